@@ -1,0 +1,9 @@
+//! Lets the binary find a libotf2 that lives in a module or Spack prefix.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let run_path = std::env::var("DEP_OTF2_RUN_PATH").unwrap_or_default();
+    for folder in run_path.split(':').filter(|folder| !folder.is_empty()) {
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+    }
+}
