@@ -1,0 +1,235 @@
+//! Hands an [`Archive`] to libotf2's writer.
+
+use std::collections::HashMap;
+use std::ffi::{CString, c_void};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::ptr::{null, null_mut};
+
+use otf2_sys::*;
+
+use crate::{Archive, Location, Record, UNDEFINED};
+
+/// The smallest that libotf2 takes, so that small archives still span several chunks.
+const CHUNK_BYTES: u64 = 256 * 1024;
+
+fn check(code: OTF2_ErrorCode) -> io::Result<()> {
+    if code == OTF2_SUCCESS {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("libotf2's writer failed with code {code}")))
+    }
+}
+
+fn non_null<T>(pointer: *mut T) -> io::Result<*mut T> {
+    if pointer.is_null() { Err(io::Error::other("libotf2 could not create a writer")) } else { Ok(pointer) }
+}
+
+unsafe extern "C" fn always_flush(_: *mut c_void, _: OTF2_FileType, _: u64, _: *mut c_void, _: bool) -> OTF2_FlushType {
+    OTF2_FLUSH as _
+}
+
+static FLUSH: OTF2_FlushCallbacks = OTF2_FlushCallbacks { otf2_pre_flush: Some(always_flush), otf2_post_flush: None };
+
+impl Archive {
+    /// Writes `traces.otf2` and its companions into `folder`, and returns that anchor's path.
+    pub fn write(&self, folder: &Path) -> io::Result<PathBuf> {
+        let c_folder = CString::new(folder.as_os_str().as_bytes())?;
+        // SAFETY: the strings outlive the call, and the handle is used until it is closed, once.
+        unsafe {
+            let handle = non_null(OTF2_Archive_Open(
+                c_folder.as_ptr(),
+                c"traces".as_ptr(),
+                OTF2_FILEMODE_WRITE as _,
+                CHUNK_BYTES,
+                CHUNK_BYTES,
+                OTF2_SUBSTRATE_POSIX as _,
+                OTF2_COMPRESSION_NONE as _,
+            ))?;
+            let written = self.write_into(handle);
+            written.and(check(OTF2_Archive_Close(handle)))?;
+        }
+        Ok(folder.join("traces.otf2"))
+    }
+
+    unsafe fn write_into(&self, handle: *mut OTF2_Archive) -> io::Result<()> {
+        let creator = CString::new(self.creator.as_str())?;
+        // SAFETY: `handle` is open, and each writer is used only until it is closed.
+        unsafe {
+            check(OTF2_Archive_SetFlushCallbacks(handle, &FLUSH, null_mut()))?;
+            check(OTF2_Archive_SetSerialCollectiveCallbacks(handle))?;
+            check(OTF2_Archive_SetCreator(handle, creator.as_ptr()))?;
+            check(OTF2_Archive_OpenEvtFiles(handle))?;
+            check(OTF2_Archive_OpenDefFiles(handle))?;
+            for location in &self.locations {
+                let events = non_null(OTF2_Archive_GetEvtWriter(handle, location.id))?;
+                for &(time, record) in &location.records {
+                    check(write_record(events, time, record))?;
+                }
+                check(OTF2_Archive_CloseEvtWriter(handle, events))?;
+                let local = non_null(OTF2_Archive_GetDefWriter(handle, location.id))?;
+                write_local_definitions(local, location)?;
+                check(OTF2_Archive_CloseDefWriter(handle, local))?;
+            }
+            check(OTF2_Archive_CloseEvtFiles(handle))?;
+            check(OTF2_Archive_CloseDefFiles(handle))?;
+            self.write_definitions(non_null(OTF2_Archive_GetGlobalDefWriter(handle))?)
+        }
+    }
+
+    unsafe fn write_definitions(&self, writer: *mut OTF2_GlobalDefWriter) -> io::Result<()> {
+        let mut known = HashMap::new();
+        let mut string = |text: &[u8]| -> io::Result<u32> {
+            if let Some(&id) = known.get(text) {
+                return Ok(id);
+            }
+            let (id, c_text) = (known.len() as u32, CString::new(text)?);
+            known.insert(text.to_vec(), id);
+            // SAFETY: `writer` is open, and copies the string.
+            check(unsafe { OTF2_GlobalDefWriter_WriteString(writer, id, c_text.as_ptr()) }).map(|()| id)
+        };
+        let empty = string(b"")?;
+        // SAFETY: `writer` is open, and each array is passed with its own length.
+        unsafe {
+            if let Some(rate) = self.ticks_per_second {
+                check(OTF2_GlobalDefWriter_WriteClockProperties(writer, rate, 0, 0, OTF2_UNDEFINED_UINT64))?;
+            }
+            check(OTF2_GlobalDefWriter_WriteAttribute(writer, 0, string(b"size")?, empty, OTF2_TYPE_UINT64 as _))?;
+            for node in &self.nodes {
+                let (name, class) = (string(node.name.as_bytes())?, string(b"node")?);
+                check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node.id, name, class, node.parent))?;
+            }
+            for process in &self.processes {
+                let name = string(process.name.as_bytes())?;
+                let (kind, creator) = match process.creator {
+                    Some(creator) => (OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, creator),
+                    None => (OTF2_LOCATION_GROUP_TYPE_PROCESS, UNDEFINED),
+                };
+                check(OTF2_GlobalDefWriter_WriteLocationGroup(
+                    writer,
+                    process.id,
+                    name,
+                    kind as _,
+                    process.node,
+                    creator,
+                ))?;
+            }
+            for location in &self.locations {
+                let (name, events) = (string(location.name.as_bytes())?, location.records.len() as u64);
+                let kind = if location.accelerator {
+                    OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                } else {
+                    OTF2_LOCATION_TYPE_CPU_THREAD
+                };
+                check(OTF2_GlobalDefWriter_WriteLocation(
+                    writer,
+                    location.id,
+                    name,
+                    kind as _,
+                    events,
+                    location.process,
+                ))?;
+            }
+            for region in &self.regions {
+                let (name, file) = (string(&region.name)?, string(region.file.as_bytes())?);
+                let (id, role, paradigm, line) =
+                    (region.id, OTF2_REGION_ROLE_FUNCTION as _, region.paradigm, region.line);
+                check(OTF2_GlobalDefWriter_WriteRegion(
+                    writer, id, name, name, empty, role, paradigm, 0, file, line, line,
+                ))?;
+            }
+            for group in &self.groups {
+                let flags = if group.global_members { OTF2_GROUP_FLAG_GLOBAL_MEMBERS } else { OTF2_GROUP_FLAG_NONE };
+                let (count, members) = (group.members.len() as u32, group.members.as_ptr());
+                let (id, kind, paradigm) = (group.id, group.kind, group.paradigm);
+                check(OTF2_GlobalDefWriter_WriteGroup(writer, id, empty, kind, paradigm, flags, count, members))?;
+            }
+            for comm in &self.comms {
+                let name = string(comm.name.as_bytes())?;
+                check(match comm.remote_group {
+                    Some(remote) => {
+                        OTF2_GlobalDefWriter_WriteInterComm(writer, comm.id, name, comm.group, remote, UNDEFINED, 0)
+                    }
+                    None => OTF2_GlobalDefWriter_WriteComm(writer, comm.id, name, comm.group, UNDEFINED, 0),
+                })?;
+            }
+            for &(id, region, parent) in &self.calling_contexts {
+                check(OTF2_GlobalDefWriter_WriteCallingContext(writer, id, region, UNDEFINED, parent))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+unsafe fn write_local_definitions(writer: *mut OTF2_DefWriter, location: &Location) -> io::Result<()> {
+    // SAFETY: `writer` is open, and the map is freed after its last use.
+    unsafe {
+        for &(time, offset) in &location.clock_offsets {
+            check(OTF2_DefWriter_WriteClockOffset(writer, time, offset, 0.0))?;
+        }
+        let regions = &location.region_mapping;
+        if !regions.is_empty() {
+            let map = non_null(OTF2_IdMap_CreateFromUint32Array(regions.len() as u64, regions.as_ptr(), false))?;
+            let code = OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_REGION as _, map);
+            OTF2_IdMap_Free(map);
+            check(code)?;
+        }
+    }
+    Ok(())
+}
+
+unsafe fn write_record(writer: *mut OTF2_EvtWriter, time: u64, record: Record) -> OTF2_ErrorCode {
+    macro_rules! write_as {
+        ($function:ident $(, $field:expr)*) => { $function(writer, null_mut(), time $(, $field)*) };
+    }
+    // SAFETY: `writer` is open, and copies whatever it is pointed to.
+    unsafe {
+        match record {
+            Record::Enter(region) => write_as!(OTF2_EvtWriter_Enter, region),
+            Record::EnterWithSize(region, size) => {
+                let attributes = OTF2_AttributeList_New();
+                OTF2_AttributeList_AddUint64(attributes, 0, size);
+                let code = OTF2_EvtWriter_Enter(writer, attributes, time, region);
+                OTF2_AttributeList_Delete(attributes);
+                code
+            }
+            Record::Leave(region) => write_as!(OTF2_EvtWriter_Leave, region),
+            Record::Send(e) => write_as!(OTF2_EvtWriter_MpiSend, e.peer, e.comm, e.tag, e.bytes),
+            Record::Isend(e, request) => write_as!(OTF2_EvtWriter_MpiIsend, e.peer, e.comm, e.tag, e.bytes, request),
+            Record::IsendComplete(request) => write_as!(OTF2_EvtWriter_MpiIsendComplete, request),
+            Record::Recv(e) => write_as!(OTF2_EvtWriter_MpiRecv, e.peer, e.comm, e.tag, e.bytes),
+            Record::IrecvRequest(request) => write_as!(OTF2_EvtWriter_MpiIrecvRequest, request),
+            Record::Irecv(e, request) => write_as!(OTF2_EvtWriter_MpiIrecv, e.peer, e.comm, e.tag, e.bytes, request),
+            Record::Cancelled(request) => write_as!(OTF2_EvtWriter_MpiRequestCancelled, request),
+            Record::CollectiveBegin => write_as!(OTF2_EvtWriter_MpiCollectiveBegin),
+            Record::CollectiveEnd(c) => {
+                write_as!(OTF2_EvtWriter_MpiCollectiveEnd, c.operation, c.comm, c.root, c.bytes, c.bytes)
+            }
+            Record::CollectiveRequest(request) => write_as!(OTF2_EvtWriter_NonBlockingCollectiveRequest, request),
+            Record::CollectiveComplete(c, request) => {
+                write_as!(
+                    OTF2_EvtWriter_NonBlockingCollectiveComplete,
+                    c.operation,
+                    c.comm,
+                    c.root,
+                    c.bytes,
+                    c.bytes,
+                    request
+                )
+            }
+            Record::BufferFlush { until } => write_as!(OTF2_EvtWriter_BufferFlush, until),
+            Record::Measurement { on } => {
+                write_as!(
+                    OTF2_EvtWriter_MeasurementOnOff,
+                    if on { OTF2_MEASUREMENT_ON } else { OTF2_MEASUREMENT_OFF } as _
+                )
+            }
+            Record::ProgramBegin { arguments: 0 } => write_as!(OTF2_EvtWriter_ProgramBegin, 0, 0, null()),
+            Record::ProgramBegin { arguments } => {
+                let strings = vec![0; arguments as usize];
+                write_as!(OTF2_EvtWriter_ProgramBegin, 0, arguments, strings.as_ptr())
+            }
+        }
+    }
+}
