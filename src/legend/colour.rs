@@ -1,0 +1,55 @@
+//! sRGB colours.
+
+use bytemuck::{Pod, Zeroable};
+
+/// Red, green, blue and opacity, not premultiplied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Colour(pub [u8; 4]);
+
+impl Colour {
+    pub const WHITE: Colour = Colour::rgb(0xffffff);
+    pub const BLACK: Colour = Colour::rgb(0x000000);
+
+    pub const fn rgb(hex: u32) -> Self {
+        let [_, red, green, blue] = hex.to_be_bytes();
+        Colour([red, green, blue, 255])
+    }
+
+    pub fn with_opacity(self, opacity: f32) -> Self {
+        let [red, green, blue, _] = self.0;
+        Colour([red, green, blue, (opacity * 255.0) as u8])
+    }
+
+    pub fn opacity(self) -> f32 {
+        f32::from(self.0[3]) / 255.0
+    }
+
+    /// `share` of the way from this to `other`.
+    #[inline]
+    pub fn mixed(self, other: Colour, share: f32) -> Self {
+        let weight = (share * 256.0) as u32;
+        Colour(std::array::from_fn(|i| {
+            ((u32::from(self.0[i]) * (256 - weight) + u32::from(other.0[i]) * weight) >> 8) as u8
+        }))
+    }
+
+    /// Near-black or white, whichever reads better on this.
+    pub fn legible_ink(self) -> Colour {
+        let [red, green, blue, _] = self.0.map(|channel| (f32::from(channel) / 255.0).powf(2.2));
+        if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.27 { Colour::rgb(0x0b0d10) } else { Colour::WHITE }
+    }
+
+    /// As `#rrggbb`.
+    pub fn hex(self) -> String {
+        let [red, green, blue, _] = self.0;
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+
+    pub fn from_hex(text: &str) -> Option<Self> {
+        let digits = text
+            .strip_prefix('#')
+            .filter(|digits| digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit()))?;
+        u32::from_str_radix(digits, 16).ok().map(Colour::rgb)
+    }
+}

@@ -1,0 +1,162 @@
+//! Rebuilds a location's call stacks from its Enters and Leaves.
+
+use rustc_hash::FxHashMap;
+
+use super::functions::{Callee, FunctionTable};
+use super::memory;
+use crate::text;
+use crate::trace::*;
+
+/// What a path costs in its table, the map that finds it, and the first checkpoint.
+pub const BYTES_PER_PATH: u64 = 80;
+
+pub struct CallBuilder<'a> {
+    lane: LaneId,
+    functions: &'a FunctionTable,
+    /// For each function, its open calls. All are zero between lanes, so one vector serves a whole batch.
+    open_calls: &'a mut Vec<u32>,
+    ticks: Vec<Tick>,
+    stacks: Vec<PathId>,
+    paths: IdVec<PathId, CallPath>,
+    children: FxHashMap<(PathId, RegionId), PathId>,
+    out_of_order: Vec<OutOfOrderLeave>,
+    open: PathId,
+    /// OTF2's ids, in the order they appeared.
+    undefined: Vec<u32>,
+    provisional: FxHashMap<u32, Callee>,
+}
+
+impl<'a> CallBuilder<'a> {
+    pub fn new(lane: LaneId, calls: usize, functions: &'a FunctionTable, open_calls: &'a mut Vec<u32>) -> Self {
+        open_calls.resize(open_calls.len().max(functions.provisional(0).function.index()), 0);
+        CallBuilder {
+            lane,
+            functions,
+            open_calls,
+            ticks: memory::column(2 * calls),
+            stacks: memory::column(2 * calls),
+            paths: vec![CallPath::default()].into(),
+            children: FxHashMap::default(),
+            out_of_order: Vec::new(),
+            open: PathId::ROOT,
+            undefined: Vec::new(),
+            provisional: FxHashMap::default(),
+        }
+    }
+
+    #[inline]
+    pub fn entries(&self) -> u32 {
+        self.ticks.len() as u32
+    }
+
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        self.paths[self.open].depth
+    }
+
+    pub fn path_count(&self) -> usize {
+        self.paths.len()
+    }
+
+    #[inline]
+    fn callee(&mut self, region: u32) -> Callee {
+        self.functions.get(region).unwrap_or_else(|| self.undefined_callee(region))
+    }
+
+    #[cold]
+    fn undefined_callee(&mut self, region: u32) -> Callee {
+        *self.provisional.entry(region).or_insert_with(|| {
+            let callee = self.functions.provisional(self.undefined.len());
+            self.undefined.push(region);
+            self.open_calls.resize(self.open_calls.len().max(callee.function.index() + 1), 0);
+            callee
+        })
+    }
+
+    fn name(&self, function: FunctionId) -> String {
+        text::shortened(&self.functions.name(function, &self.undefined), 80)
+    }
+
+    #[inline]
+    fn push(&mut self, Callee { region, function }: Callee) {
+        let (parent, open_calls) = (self.open, &mut self.open_calls[function.index()]);
+        self.open = *self.children.entry((parent, region)).or_insert_with(|| {
+            self.paths.push(CallPath {
+                parent,
+                function,
+                region,
+                depth: self.paths[parent].depth + 1,
+                recursion: *open_calls,
+            })
+        });
+        *open_calls += 1;
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Callee {
+        let CallPath { parent, function, region, .. } = self.paths[self.open];
+        self.open_calls[function.index()] -= 1;
+        self.open = parent;
+        Callee { region, function }
+    }
+
+    #[inline]
+    fn record(&mut self, time: Tick) {
+        self.ticks.push(time);
+        self.stacks.push(self.open);
+    }
+
+    #[inline]
+    pub fn enter(&mut self, time: Tick, region: u32) {
+        let callee = self.callee(region);
+        self.push(callee);
+        self.record(time);
+    }
+
+    /// Returns whether it ended the innermost call by its name, as nearly every Leave does.
+    #[inline]
+    pub fn leave(&mut self, time: Tick, region: u32, diagnostics: &mut Diagnostics) -> bool {
+        let function = self.callee(region).function;
+        let is_regular = self.open != PathId::ROOT && self.paths[self.open].function == function;
+        if is_regular {
+            self.pop();
+            self.record(time);
+        } else {
+            self.irregular_leave(time, function, diagnostics);
+        }
+        is_regular
+    }
+
+    #[cold]
+    fn irregular_leave(&mut self, time: Tick, function: FunctionId, diagnostics: &mut Diagnostics) {
+        let (lane, innermost) = (self.lane, self.paths[self.open].function);
+        if self.open == PathId::ROOT {
+            return diagnostics.add(Diagnostic::LeaveWithoutEnter, || {
+                Place::at(lane, time, format!("Leave of {}", self.name(function)))
+            });
+        }
+        if self.open_calls[function.index()] == 0 {
+            let detail = || format!("Leave of {} ends {}", self.name(function), self.name(innermost));
+            diagnostics.add(Diagnostic::MismatchedLeave, || Place::at(lane, time, detail()));
+            self.pop();
+        } else {
+            let detail = || format!("{} ends while {} is open", self.name(function), self.name(innermost));
+            diagnostics.add(Diagnostic::OutOfOrderLeave, || Place::at(lane, time, detail()));
+            let later: Vec<_> =
+                std::iter::repeat_with(|| self.pop()).take_while(|callee| callee.function != function).collect();
+            self.out_of_order.push(OutOfOrderLeave { entry: self.entries(), depth: self.depth() + 1 });
+            later.into_iter().rev().for_each(|callee| self.push(callee));
+        }
+        self.record(time);
+    }
+
+    /// Ends the calls that are still open. Also returns the undefined regions, for [`FunctionTable::adopt`].
+    pub fn finish(mut self, last_event: Tick, diagnostics: &mut Diagnostics) -> (Calls, Vec<u32>) {
+        while self.open != PathId::ROOT {
+            let function = self.pop().function;
+            diagnostics.add(Diagnostic::UnclosedCall, || Place::at(self.lane, last_event, self.name(function)));
+            self.record(last_event);
+        }
+        (Calls::new(self.ticks, self.stacks, self.paths, self.out_of_order), self.undefined)
+    }
+}

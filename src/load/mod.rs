@@ -1,0 +1,242 @@
+//! From an archive's records to a [`Trace`]. What does not fit is counted in its diagnostics, and kept.
+
+mod calls;
+mod collectives;
+mod comms;
+mod functions;
+mod lane;
+mod matching;
+mod memory;
+mod progress;
+mod requests;
+mod system;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use memory::peak_memory;
+pub use progress::{Phase, Progress};
+
+use crate::otf2::{self, Archive, LocationReader, OpenError};
+use crate::text;
+use crate::trace::*;
+use comms::CommTable;
+use functions::FunctionTable;
+use lane::LoadedLane;
+use memory::Budget;
+use requests::ProcessOrder;
+use system::System;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error(
+        "{anchor} needs about {} of memory, and {} is available.\nClose other programs, use a machine with more memory, \
+         or record a shorter run with a filter for small functions.", text::bytes(*needed), text::bytes(*available)
+    )]
+    OutOfMemory { anchor: PathBuf, needed: u64, available: u64 },
+    #[error("Loading was cancelled.")]
+    Cancelled,
+}
+
+/// What reading any one location needs.
+struct Context<'a> {
+    archive: &'a Archive,
+    system: &'a System,
+    functions: &'a FunctionTable,
+    comms: &'a CommTable,
+    file_bytes: IdVec<LaneId, u64>,
+    /// If none of the locations has a local definitions file, none is missing.
+    expects_local_definitions: bool,
+    budget: Budget,
+    progress: &'a Progress,
+}
+
+pub fn load(path: &Path, progress: &Progress) -> Result<Trace, LoadError> {
+    load_within(path, progress, memory::available())
+}
+
+fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, LoadError> {
+    progress.begin(Phase::Definitions)?;
+    let archive = Archive::open(otf2::locate(path)?)?;
+    let definitions = archive.definitions(&|| !progress.is_cancelled())?;
+    let mut diagnostics = Diagnostics::default();
+    let mut system = System::new(&definitions, &mut diagnostics);
+    let mut functions = FunctionTable::new(&definitions, &mut diagnostics);
+    let comms = CommTable::new(&definitions, &system, &mut diagnostics);
+    check_strings(&definitions, &mut diagnostics);
+    report_stray_files(&archive, &system, &mut diagnostics);
+
+    let size_of = |location: &Location| archive.paths.events(location.id).metadata().map_or(0, |file| file.len());
+    let file_bytes = IdVec::from(system.locations.par_iter().map(size_of).collect::<Vec<_>>());
+    let total_bytes = file_bytes.iter().fold(0u64, |total, &bytes| total.saturating_add(bytes));
+    progress.begin(Phase::Events)?;
+    progress.expect_bytes(total_bytes);
+    let (loaded, orders) = read_all(&Context {
+        archive: &archive,
+        system: &system,
+        functions: &functions,
+        comms: &comms,
+        file_bytes,
+        expects_local_definitions: system.locations.iter().any(|own| archive.paths.local_definitions(own.id).exists()),
+        budget: Budget::new(memory, total_bytes, &archive.paths.anchor),
+        progress,
+    })?;
+
+    progress.begin(Phase::Matching)?;
+    let mut usage = comms::Usage::default();
+    let mut finish = |mut loaded: LoadedLane| {
+        functions.adopt(&mut loaded, &mut diagnostics);
+        usage.add(loaded.lane.location.process, loaded.traffic);
+        diagnostics.merge(loaded.diagnostics);
+        loaded.lane
+    };
+    let mut lanes: IdVec<LaneId, Lane> = loaded.into_iter().map(&mut finish).collect();
+    requests::report_unfinished(&orders, &mut system.processes, &lanes, &mut diagnostics);
+    matching::pair(&mut lanes, &system.processes, &orders, &mut diagnostics);
+
+    progress.begin(Phase::Collectives)?;
+    let collectives = collectives::assemble(&lanes, &orders, &comms, &mut diagnostics);
+    drop(orders);
+    let comms = comms.finish(usage, &collectives, &mut diagnostics);
+    let clock = clock(&definitions, &lanes, &mut diagnostics);
+    progress.finish();
+
+    let name_of = |attribute: &otf2::AttributeDefinition| (attribute.id, system::string(&definitions, attribute.name));
+    let attribute_names: FxHashMap<_, _> = definitions.attributes.iter().rev().map(name_of).collect();
+    let (functions, regions) = functions.into_parts();
+    let (facts, System { nodes, processes, .. }) = (facts(archive, &definitions), system);
+    let strings = definitions.strings;
+    Ok(Trace {
+        facts,
+        clock,
+        nodes,
+        processes,
+        lanes,
+        functions,
+        regions,
+        comms,
+        collectives,
+        strings,
+        attribute_names,
+        diagnostics,
+    })
+}
+
+/// Splits `items` into runs of at most one reader's locations, and few enough bytes to keep every core busy.
+fn batches(items: Range<u32>, context: &Context, lanes_of: impl Fn(u32) -> Range<u32>) -> Vec<Range<u32>> {
+    const BATCH_BYTES: u64 = 4 << 20;
+    let (mut batches, mut lanes, mut bytes) = (Vec::<Range<u32>>::new(), 0, 0u64);
+    for item in items {
+        let own = lanes_of(item);
+        match batches.last_mut() {
+            Some(batch) if lanes + own.len() <= LocationReader::BATCH && bytes < BATCH_BYTES => batch.end += 1,
+            _ => {
+                batches.push(item..item + 1);
+                (lanes, bytes) = (0, 0);
+            }
+        }
+        lanes += own.len();
+        bytes = own.fold(bytes, |bytes, lane| bytes.saturating_add(context.file_bytes[LaneId(lane)]));
+    }
+    batches
+}
+
+type Loaded = (Vec<LoadedLane>, Vec<ProcessOrder>);
+
+/// Reads by batches of whole processes, so that each batch's request log is resolved and freed at once.
+fn read_all(context: &Context) -> Result<Loaded, LoadError> {
+    let processes = &context.system.processes;
+    let lanes_of = |process| processes[ProcessId(process)].lanes.clone();
+    let read_batch = |batch: Range<u32>| -> Result<Loaded, LoadError> {
+        let own = lanes_of(batch.start).start..lanes_of(batch.end - 1).end;
+        let parts = batches(own, context, |lane| lane..lane + 1).into_par_iter().map(|part| lane::read(context, part));
+        let mut lanes: Vec<_> = parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let mut rest = lanes.as_mut_slice();
+        let mut link = |lanes: Range<u32>| {
+            requests::link(LaneId(lanes.start), rest.split_off_mut(..lanes.len()).unwrap_or_default())
+        };
+        let orders = batch.map(lanes_of).map(&mut link).collect();
+        Ok((lanes, orders))
+    };
+    let all = batches(0..processes.len() as u32, context, lanes_of).into_par_iter().with_max_len(1).map(read_batch);
+    let (lanes, orders): (Vec<_>, Vec<_>) = all.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+    Ok((lanes.into_iter().flatten().collect(), orders.into_iter().flatten().collect()))
+}
+
+fn check_strings(definitions: &otf2::Definitions, diagnostics: &mut Diagnostics) {
+    for id in &definitions.repeated_strings {
+        diagnostics.add(Diagnostic::RepeatedDefinition, || Place::elsewhere(format!("string {id}")));
+    }
+    let mut invalid: Vec<_> =
+        definitions.strings.iter().filter(|(_, name)| name.contains(char::REPLACEMENT_CHARACTER)).collect();
+    invalid.sort();
+    for (_, name) in invalid {
+        diagnostics.add(Diagnostic::InvalidName, || Place::elsewhere(text::shortened(name, 80)));
+    }
+}
+
+fn report_stray_files(archive: &Archive, system: &System, diagnostics: &mut Diagnostics) {
+    let defined: FxHashSet<_> = system.locations.iter().map(|location| location.id).collect();
+    for stray in archive.paths.locations_with("evt").into_iter().filter(|id| !defined.contains(id)) {
+        let detail = || format!("{} belongs to no defined location", archive.paths.events(stray).display());
+        diagnostics.add(Diagnostic::StrayEventFile, || Place::elsewhere(detail()));
+    }
+}
+
+fn clock(definitions: &otf2::Definitions, lanes: &IdVec<LaneId, Lane>, diagnostics: &mut Diagnostics) -> Clock {
+    let declared = definitions.clock.as_ref().map(|clock| clock.ticks_per_second);
+    let ticks_per_second = declared.filter(|&rate| rate > 0 && rate < u64::MAX).unwrap_or_else(|| {
+        let cause = declared.map_or("there are no clock properties".into(), |rate| format!("the tick rate is {rate}"));
+        diagnostics
+            .add(Diagnostic::ClockAssumed, || Place::elsewhere(format!("{cause}, so ticks are taken as nanoseconds")));
+        1_000_000_000
+    });
+    let run = lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default();
+    let clock = Clock { ticks_per_second, run };
+    report_wild_timestamps(&clock, lanes, diagnostics);
+    clock
+}
+
+/// A timestamp is wild if it lies an hour, and a hundred runs' lengths, outside the median lane's extent.
+fn report_wild_timestamps(clock: &Clock, lanes: &IdVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
+    const YEAR_SECONDS: f64 = 365.0 * 86_400.0;
+    let (mut starts, mut ends): (Vec<_>, Vec<_>) =
+        lanes.iter().filter_map(|lane| lane.extent).map(|own| (own.start, own.end)).unzip();
+    starts.sort_unstable();
+    ends.sort_unstable();
+    let Some(&start) = starts.get(starts.len() / 2) else { return };
+    let typical = Span::between(start, ends[(ends.len() - 1) / 2]);
+    let slack = typical.ticks().saturating_mul(100).max(clock.ticks_per_second.saturating_mul(3600));
+    for (id, extent) in lanes.pairs().filter_map(|(id, lane)| Some((id, lane.extent?))) {
+        let is_early = typical.start.since(extent.start) > slack;
+        if is_early || extent.end.since(typical.end) > slack || clock.seconds(extent.ticks()) > YEAR_SECONDS {
+            let (time, which) = if is_early { (extent.start, "first") } else { (extent.end, "last") };
+            diagnostics.add(Diagnostic::WildTimestamp, || {
+                Place::at(id, time, format!("its {which} event is at tick {}", time.0))
+            });
+        }
+    }
+}
+
+fn facts(archive: Archive, definitions: &otf2::Definitions) -> Facts {
+    let otf2::Anchor { version: [major, minor, patch], creator, machine, description, .. } = archive.anchor;
+    let date = definitions.clock.as_ref().and_then(|clock| clock.unix_nanoseconds);
+    let recorded = date.map(|nanoseconds| SystemTime::UNIX_EPOCH + Duration::from_nanos(nanoseconds));
+    Facts {
+        anchor: archive.paths.anchor,
+        version: format!("{major}.{minor}.{patch}"),
+        creator,
+        machine,
+        description,
+        recorded,
+    }
+}
+
+#[cfg(test)]
+mod tests;

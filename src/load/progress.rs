@@ -1,0 +1,104 @@
+//! How far a load has come, shared with the thread that shows it and may cancel it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::LoadError;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    Definitions,
+    Events,
+    Matching,
+    Collectives,
+}
+
+impl Phase {
+    pub fn name(self) -> &'static str {
+        match self {
+            Phase::Definitions => "definitions",
+            Phase::Events => "events",
+            Phase::Matching => "matching",
+            Phase::Collectives => "collectives",
+        }
+    }
+
+    pub fn activity(self) -> &'static str {
+        match self {
+            Phase::Definitions => "Reading definitions",
+            Phase::Events => "Reading events",
+            Phase::Matching => "Pairing messages",
+            Phase::Collectives => "Assembling collectives",
+        }
+    }
+}
+
+#[derive(Default)]
+struct Phases {
+    running: Option<(Phase, Instant)>,
+    finished: Vec<(Phase, Duration)>,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    phases: Mutex<Phases>,
+    total_bytes: AtomicU64,
+    read_bytes: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    fn phases(&self) -> MutexGuard<'_, Phases> {
+        self.phases.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn phase(&self) -> Phase {
+        let phases = self.phases();
+        phases.running.map(|(phase, _)| phase).or(phases.finished.last().map(|(phase, _)| *phase)).unwrap_or_default()
+    }
+
+    pub fn timings(&self) -> Vec<(Phase, Duration)> {
+        self.phases().finished.clone()
+    }
+
+    /// The bytes of event files read so far, and in all.
+    pub fn bytes(&self) -> (u64, u64) {
+        let total = self.total_bytes.load(Relaxed);
+        (self.read_bytes.load(Relaxed).min(total), total)
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    pub(super) fn check(&self) -> Result<(), LoadError> {
+        if self.is_cancelled() { Err(LoadError::Cancelled) } else { Ok(()) }
+    }
+
+    pub(super) fn begin(&self, phase: Phase) -> Result<(), LoadError> {
+        self.finish();
+        self.phases().running = Some((phase, Instant::now()));
+        self.check()
+    }
+
+    pub(super) fn finish(&self) {
+        let mut phases = self.phases();
+        if let Some((phase, since)) = phases.running.take() {
+            phases.finished.push((phase, since.elapsed()));
+        }
+    }
+
+    pub(super) fn expect_bytes(&self, bytes: u64) {
+        self.total_bytes.store(bytes, Relaxed);
+    }
+
+    pub(super) fn add_bytes(&self, bytes: u64) {
+        self.read_bytes.fetch_add(bytes, Relaxed);
+    }
+}

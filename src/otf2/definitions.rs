@@ -1,0 +1,194 @@
+//! The global definitions as recorded: references are OTF2's own ids, and may lead nowhere.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Arc;
+
+use otf2_sys as sys;
+use rustc_hash::FxHashMap;
+
+use super::reader::{Guarded, Handle};
+
+#[derive(Default)]
+pub struct Definitions {
+    pub clock: Option<ClockDefinition>,
+    pub strings: FxHashMap<u32, Arc<str>>,
+    pub repeated_strings: Vec<u32>,
+    pub attributes: Vec<AttributeDefinition>,
+    pub nodes: Vec<NodeDefinition>,
+    pub location_groups: Vec<LocationGroupDefinition>,
+    pub locations: Vec<LocationDefinition>,
+    pub regions: Vec<RegionDefinition>,
+    pub groups: Vec<GroupDefinition>,
+    pub comms: Vec<CommDefinition>,
+}
+
+pub struct ClockDefinition {
+    pub ticks_per_second: u64,
+    pub unix_nanoseconds: Option<u64>,
+}
+
+pub struct AttributeDefinition {
+    pub id: u32,
+    pub name: u32,
+}
+
+pub struct NodeDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub class: u32,
+    pub parent: u32,
+}
+
+pub struct LocationGroupDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub is_accelerator: bool,
+    pub node: u32,
+    pub creator: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LocationType {
+    Thread,
+    Accelerator,
+    Metric,
+}
+
+pub struct LocationDefinition {
+    pub id: u64,
+    pub name: u32,
+    pub kind: LocationType,
+    pub group: u32,
+}
+
+pub struct RegionDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub description: u32,
+    pub role: u8,
+    pub paradigm: u8,
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum GroupType {
+    /// A paradigm's world, as locations.
+    WorldOfLocations,
+    /// A paradigm's world, as location groups. OTF2 3.2 adds it.
+    WorldOfProcesses,
+    /// Ranks in the paradigm's world.
+    Ranks,
+    OwnProcess,
+}
+
+pub struct GroupDefinition {
+    pub id: u32,
+    pub kind: GroupType,
+    pub paradigm: u8,
+    /// Records name peers by their rank in the world, not in this group.
+    pub global_members: bool,
+    pub members: Vec<u64>,
+}
+
+pub struct CommDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub group: u32,
+    pub remote_group: Option<u32>,
+}
+
+pub const PARADIGM_MPI: u8 = sys::OTF2_PARADIGM_MPI as u8;
+
+/// Registers a callback that runs `$body` with the definitions so far.
+macro_rules! on {
+    ($callbacks:ident, $setter:ident, |$all:ident $(, $field:ident: $kind:ty)*| $body:expr) => {{
+        unsafe extern "C" fn callback(user_data: *mut c_void $(, $field: $kind)*) -> sys::OTF2_CallbackCode {
+            // SAFETY: `read` registers these with a guarded `Definitions`. Strings end in NUL, and arrays have their stated length.
+            unsafe { Guarded::<Definitions>::call(user_data, |$all| { $body; true }) }
+        }
+        // SAFETY: `register` is given a live set of callbacks.
+        unsafe { sys::$setter($callbacks, Some(callback)) };
+    }};
+}
+
+#[rustfmt::skip]
+fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback,
+        |all, ticks_per_second: u64, _offset: u64, _length: u64, date: u64| {
+            let unix_nanoseconds = (date != sys::OTF2_UNDEFINED_UINT64 && date != 0).then_some(date);
+            all.clock.get_or_insert(ClockDefinition { ticks_per_second, unix_nanoseconds })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetStringCallback,
+        |all, id: u32, text: *const c_char| {
+            let text = CStr::from_ptr(text).to_string_lossy();
+            if **all.strings.entry(id).or_insert_with(|| text.as_ref().into()) != *text {
+                all.repeated_strings.push(id);
+            }
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
+        |all, id: u32, name: u32, _description: u32, _kind: u8| all.attributes.push(AttributeDefinition { id, name }));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback,
+        |all, id: u32, name: u32, class: u32, parent: u32| all.nodes.push(NodeDefinition { id, name, class, parent }));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback,
+        |all, id: u32, name: u32, kind: u8, node: u32, creator: u32| {
+            let is_accelerator = u32::from(kind) == sys::OTF2_LOCATION_GROUP_TYPE_ACCELERATOR;
+            all.location_groups.push(LocationGroupDefinition { id, name, is_accelerator, node, creator })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetLocationCallback,
+        |all, id: u64, name: u32, kind: u8, _events: u64, group: u32| {
+            let kind = match u32::from(kind) {
+                sys::OTF2_LOCATION_TYPE_ACCELERATOR_STREAM => LocationType::Accelerator,
+                sys::OTF2_LOCATION_TYPE_METRIC => LocationType::Metric,
+                _ => LocationType::Thread,
+            };
+            all.locations.push(LocationDefinition { id, name, kind, group })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetRegionCallback,
+        |all, id: u32, name: u32, _canonical: u32, description: u32, role: u8, paradigm: u8, _flags: u32, file: u32,
+         line: u32, _end_line: u32| {
+            all.regions.push(RegionDefinition { id, name, description, role, paradigm, file, line })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetGroupCallback,
+        |all, id: u32, _name: u32, kind: u8, paradigm: u8, flags: u32, count: u32, members: *const u64| {
+            let global_members = flags & sys::OTF2_GROUP_FLAG_GLOBAL_MEMBERS != 0;
+            let members = if count == 0 { Vec::new() } else { std::slice::from_raw_parts(members, count as usize).to_vec() };
+            all.groups.extend(group_type(kind).map(|kind| GroupDefinition { id, kind, paradigm, global_members, members }))
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetCommCallback,
+        |all, id: u32, name: u32, group: u32, _parent: u32, _flags: u32| {
+            all.comms.push(CommDefinition { id, name, group, remote_group: None })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetInterCommCallback,
+        |all, id: u32, name: u32, group: u32, remote_group: u32, _common: u32, _flags: u32| {
+            all.comms.push(CommDefinition { id, name, group, remote_group: Some(remote_group) })
+        });
+}
+
+fn group_type(recorded: u8) -> Option<GroupType> {
+    match u32::from(recorded) {
+        sys::OTF2_GROUP_TYPE_COMM_LOCATIONS => Some(GroupType::WorldOfLocations),
+        sys::OTF2_GROUP_TYPE_COMM_GROUP => Some(GroupType::Ranks),
+        sys::OTF2_GROUP_TYPE_COMM_SELF => Some(GroupType::OwnProcess),
+        7 => Some(GroupType::WorldOfProcesses),
+        _ => None,
+    }
+}
+
+/// Reads `count` definitions. The error says how many could be read.
+pub(super) fn read(handle: &Handle, count: u64) -> Result<Definitions, u64> {
+    let (mut definitions, mut read) = (Definitions::default(), 0);
+    // SAFETY: the handle is open; libotf2 copies the callbacks, and calls them only during the read.
+    let succeeded = Guarded::around(&mut definitions, |user_data| unsafe {
+        let reader = sys::OTF2_Reader_GetGlobalDefReader(handle.raw());
+        if reader.is_null() {
+            return false;
+        }
+        let callbacks = sys::OTF2_GlobalDefReaderCallbacks_New();
+        register(callbacks);
+        sys::OTF2_Reader_RegisterGlobalDefCallbacks(handle.raw(), reader, callbacks, user_data);
+        sys::OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+        sys::OTF2_Reader_ReadGlobalDefinitions(handle.raw(), reader, count, &mut read) == sys::OTF2_SUCCESS
+    });
+    if succeeded { Ok(definitions) } else { Err(read) }
+}

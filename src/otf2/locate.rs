@@ -1,0 +1,171 @@
+//! From whatever the user pointed at to an archive's anchor file.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::OpenError;
+use super::anchor::starts_like_an_anchor;
+
+/// Where an archive's files are. They all share the anchor's stem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArchivePaths {
+    pub anchor: PathBuf,
+}
+
+impl ArchivePaths {
+    pub fn definitions(&self) -> PathBuf {
+        self.anchor.with_extension("def")
+    }
+
+    pub fn event_folder(&self) -> PathBuf {
+        self.anchor.with_extension("")
+    }
+
+    pub fn events(&self, location: u64) -> PathBuf {
+        self.event_folder().join(format!("{location}.evt"))
+    }
+
+    pub fn local_definitions(&self, location: u64) -> PathBuf {
+        self.event_folder().join(format!("{location}.def"))
+    }
+
+    /// The locations that have a file with this extension, whether or not they are defined.
+    pub fn locations_with(&self, extension: &str) -> Vec<u64> {
+        let files = entries(&self.event_folder()).into_iter().filter(|file| has_extension(file, &[extension]));
+        files.filter_map(|file| file.file_stem()?.to_str()?.parse().ok()).collect()
+    }
+
+    /// Whether writing to `path` would replace a file of the archive, or add one to its event folder.
+    pub fn owns(&self, path: &Path) -> bool {
+        let resolved = |path: &Path| fs::canonicalize(path).ok();
+        let folder = std::path::absolute(path).ok().and_then(|path| resolved(path.parent()?));
+        let in_event_folder = folder.zip(resolved(&self.event_folder())).is_some_and(|(a, b)| a.starts_with(b));
+        let own = ["otf2", "def", "marker"].map(|extension| resolved(&self.anchor.with_extension(extension)));
+        in_event_folder || resolved(path).is_some_and(|path| own.contains(&Some(path)))
+    }
+}
+
+pub fn locate(given: &Path) -> Result<ArchivePaths, OpenError> {
+    let resolved = fs::canonicalize(given).map_err(|error| OpenError::from_io(given.into(), error, explain_missing))?;
+    let anchor = if resolved.is_dir() {
+        in_folder(&resolved)?
+    } else {
+        // A link among the archive's other files stays where it is: data stores link every file.
+        let in_place = std::path::absolute(given).ok().filter(|path| path.with_extension("def").is_file());
+        match in_place.and_then(|path| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?))) {
+            Some(file) => of_file(&file)?,
+            None => of_file(&resolved)?,
+        }
+    };
+    let is_stray_link = anchor.is_symlink() && !anchor.with_extension("def").is_file();
+    let anchor = if is_stray_link { fs::canonicalize(&anchor).unwrap_or(anchor) } else { anchor };
+    Ok(ArchivePaths { anchor })
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    // macOS adds a "._name" beside each file that it copies.
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"._"));
+    paths.sort();
+    paths
+}
+
+fn anchors_in(folder: &Path) -> Vec<PathBuf> {
+    entries(folder).into_iter().filter(|path| has_extension(path, &["otf2"]) && path.is_file()).collect()
+}
+
+fn holds_events(folder: &Path) -> bool {
+    entries(folder).iter().any(|path| has_extension(path, &["evt"]))
+}
+
+fn explain_missing(path: PathBuf) -> OpenError {
+    let events = path.with_extension("");
+    if has_extension(&path, &["otf2"]) && holds_events(&events) {
+        without_anchor(&events)
+    } else {
+        OpenError::NotFound(path)
+    }
+}
+
+fn without_anchor(events: &Path) -> OpenError {
+    let anchor = events.with_added_extension("otf2");
+    if events.with_added_extension("def").is_file() {
+        OpenError::AnchorMissing(anchor)
+    } else {
+        OpenError::OnlyEvents { events: events.into(), anchor }
+    }
+}
+
+fn of_file(file: &Path) -> Result<PathBuf, OpenError> {
+    if !file.is_file() {
+        return Err(OpenError::NotAnAnchor(file.into()));
+    }
+    if file.extension() == Some(OsStr::new("otf2")) {
+        return Ok(file.into());
+    }
+    if has_extension(file, &["tar", "gz", "tgz", "bz2", "xz", "zst", "zip", "7z"]) {
+        return Err(OpenError::Packed(file.into()));
+    }
+    if has_extension(file, &["otf"]) {
+        return Err(OpenError::Otf1(file.into()));
+    }
+    if starts_like_an_anchor(file) {
+        return Err(OpenError::AnchorMisnamed(file.into()));
+    }
+    let folder = file.parent().unwrap_or(file);
+    let beside = file.with_extension("otf2");
+    if has_extension(file, &["def", "marker", "thumb", "evt", "snap", "srm"]) {
+        // Thumbnails are named like traces.0.thumb.
+        let candidates =
+            [beside.clone(), beside.with_extension("").with_extension("otf2"), folder.with_added_extension("otf2")];
+        return match candidates.into_iter().find(|anchor| anchor.is_file()) {
+            Some(anchor) => Ok(anchor),
+            None if holds_events(folder) => Err(without_anchor(folder)),
+            None => Err(OpenError::AnchorMissing(beside)),
+        };
+    }
+    let is_score_p_file =
+        has_extension(file, &["cubex"]) || file.ends_with("scorep.cfg") || file.ends_with("MANIFEST.md");
+    if is_score_p_file { in_folder(folder) } else { Err(OpenError::NotAnAnchor(file.into())) }
+}
+
+fn in_folder(folder: &Path) -> Result<PathBuf, OpenError> {
+    fs::read_dir(folder).map_err(|error| OpenError::Unreadable(folder.into(), error))?;
+    let beside = folder.with_added_extension("otf2");
+    let mut anchors = anchors_in(folder);
+    if anchors.is_empty() && beside.is_file() {
+        return Ok(beside);
+    }
+    let subfolders: Vec<_> = entries(folder).into_iter().filter(|path| path.is_dir()).collect();
+    if anchors.is_empty() {
+        anchors = subfolders.iter().flat_map(|subfolder| anchors_in(subfolder)).collect();
+    }
+    // A link such as "latest" is not a second archive.
+    let mut seen = std::collections::HashSet::new();
+    anchors.retain(|anchor| seen.insert(fs::canonicalize(anchor).ok()));
+    match anchors.as_slice() {
+        [] => Err(explain_folder(folder, &subfolders)),
+        [only] => of_file(only),
+        _ => Err(OpenError::Several { folder: folder.into(), anchors }),
+    }
+}
+
+fn explain_folder(folder: &Path, subfolders: &[PathBuf]) -> OpenError {
+    let near = || std::iter::once(folder).chain(subfolders.iter().map(PathBuf::as_path));
+    let file_ending = |extensions: &[&str]| near().flat_map(entries).find(|file| has_extension(file, extensions));
+    let below = subfolders.iter().map(|subfolder| subfolder.join("traces"));
+    if let Some(events) = near().map(Path::to_path_buf).chain(below).find(|folder| holds_events(folder)) {
+        without_anchor(&events)
+    } else if let Some(profile) = file_ending(&["cubex"]) {
+        OpenError::OnlyProfile(profile.parent().unwrap_or(folder).into())
+    } else if let Some(old) = file_ending(&["otf"]) {
+        OpenError::Otf1(old)
+    } else {
+        OpenError::NoArchive(folder.into())
+    }
+}

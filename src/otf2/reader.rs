@@ -1,0 +1,256 @@
+//! An open archive, and the libotf2 readers on it.
+
+use std::ffi::{CString, c_char, c_void};
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::ptr::{NonNull, null_mut};
+use std::sync::Once;
+use std::{fmt, io};
+
+use otf2_sys as sys;
+
+use super::framing::{self, FileKind};
+use super::{Anchor, ArchivePaths, Damage, Definitions, EventSink, Framing, OpenError, definitions, events};
+use crate::limits;
+
+pub fn library_version() -> String {
+    format!("{}.{}.{}", sys::OTF2_VERSION_MAJOR, sys::OTF2_VERSION_MINOR, sys::OTF2_VERSION_BUGFIX)
+}
+
+/// Keeps libotf2's error chains off standard error. `Arguments` is the platform's `va_list`.
+unsafe extern "C" fn stay_quiet<Arguments>(
+    _: *mut c_void,
+    _: *const c_char,
+    _: u64,
+    _: *const c_char,
+    code: sys::OTF2_ErrorCode,
+    _: *const c_char,
+    _: Arguments,
+) -> sys::OTF2_ErrorCode {
+    code
+}
+
+/// What a callback's `user_data` points to. A panic is parked here, since it must not unwind through C.
+pub(super) struct Guarded<'a, T> {
+    target: &'a mut T,
+    panic: Option<Box<dyn std::any::Any + Send>>,
+}
+
+impl<'a, T> Guarded<'a, T> {
+    /// Runs `read` with the pointer for its callbacks, and then raises any panic that they parked.
+    pub(super) fn around<R>(target: &'a mut T, read: impl FnOnce(*mut c_void) -> R) -> R {
+        let mut guarded = Guarded { target, panic: None };
+        let result = read((&raw mut guarded).cast());
+        guarded.panic.map_or(result, |payload| panic::resume_unwind(payload))
+    }
+
+    /// Runs a callback's body, which returns whether to go on.
+    ///
+    /// # Safety
+    /// `user_data` is the pointer from a running [`Guarded::around`] for the same `T`.
+    #[inline(always)]
+    pub(super) unsafe fn call(user_data: *mut c_void, body: impl FnOnce(&mut T) -> bool) -> sys::OTF2_CallbackCode {
+        // SAFETY: the caller's promise; libotf2 runs one callback at a time for each reader.
+        let guarded = unsafe { &mut *user_data.cast::<Self>() };
+        match panic::catch_unwind(AssertUnwindSafe(|| body(guarded.target))) {
+            Ok(true) => return sys::OTF2_CALLBACK_SUCCESS,
+            Ok(false) => {}
+            Err(payload) => guarded.panic = Some(payload),
+        }
+        sys::OTF2_CALLBACK_INTERRUPT
+    }
+}
+
+pub(super) struct Handle(NonNull<sys::OTF2_Reader>);
+
+impl Handle {
+    fn open(anchor: &Path) -> Option<Self> {
+        static QUIET: Once = Once::new();
+        let path = CString::new(anchor.as_os_str().as_bytes()).ok()?;
+        // SAFETY: the callback touches none of its arguments, and libotf2 copies the path.
+        unsafe {
+            QUIET.call_once(|| _ = sys::OTF2_Error_RegisterCallback(Some(stay_quiet), null_mut()));
+            let handle = Handle(NonNull::new(sys::OTF2_Reader_Open(path.as_ptr()))?);
+            (sys::OTF2_Reader_SetSerialCollectiveCallbacks(handle.raw()) == sys::OTF2_SUCCESS).then_some(handle)
+        }
+    }
+
+    pub(super) fn raw(&self) -> *mut sys::OTF2_Reader {
+        self.0.as_ptr()
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // SAFETY: the reader is open, and nothing that it handed out outlives it.
+        unsafe { sys::OTF2_Reader_Close(self.raw()) };
+    }
+}
+
+/// Why a location's file gave less than everything.
+#[derive(Debug)]
+pub enum FileProblem {
+    Missing,
+    Unreadable(io::Error),
+    Damaged(Damage),
+}
+
+impl fmt::Display for FileProblem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            FileProblem::Missing => write!(f, "is missing"),
+            FileProblem::Unreadable(error) => write!(f, "cannot be read: {error}"),
+            FileProblem::Damaged(damage) => write!(f, "is {damage}"),
+        }
+    }
+}
+
+impl From<io::Error> for FileProblem {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::NotFound { FileProblem::Missing } else { FileProblem::Unreadable(error) }
+    }
+}
+
+/// Opening a pipe would block for ever.
+fn open_regular(path: &Path) -> io::Result<File> {
+    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+pub struct Archive {
+    pub paths: ArchivePaths,
+    pub anchor: Anchor,
+}
+
+impl Archive {
+    pub fn open(paths: ArchivePaths) -> Result<Self, OpenError> {
+        Ok(Archive { anchor: Anchor::read(&paths.anchor)?, paths })
+    }
+
+    /// Whether each location has files of its own, which can be listed and walked.
+    pub fn has_plain_files(&self) -> bool {
+        !self.anchor.in_sion_containers
+    }
+
+    fn handle(&self) -> Result<Handle, OpenError> {
+        let path = || self.paths.anchor.clone();
+        Handle::open(&self.paths.anchor).ok_or_else(|| match self.anchor.version {
+            _ if self.anchor.in_sion_containers => OpenError::Sion(path()),
+            [major, minor, _] => {
+                OpenError::Refused(path(), format!("its anchor, of version {major}.{minor}, is not valid to it"))
+            }
+        })
+    }
+
+    pub fn definitions(&self, keep_going: &dyn Fn() -> bool) -> Result<Definitions, OpenError> {
+        let handle = self.handle()?;
+        let (path, chunk_bytes) = (self.paths.definitions(), self.anchor.definition_chunk_bytes);
+        let framing = open_regular(&path)
+            .and_then(|file| framing::walk(file, FileKind::GlobalDefinitions, chunk_bytes, &mut Vec::new(), keep_going))
+            .map_err(|error| OpenError::from_io(path.clone(), error, OpenError::DefinitionsMissing))?;
+        // Definition chunks are not numbered, so only the anchor's count shows that zeros replaced the end of one.
+        let has_gap = framing.records < self.anchor.definitions
+            && path.metadata().is_ok_and(|file| file.len() > chunk_bytes as u64);
+        if let Some(damage) = framing.damage.or(has_gap.then_some(Damage::Undecodable(framing.records))) {
+            return Err(OpenError::DefinitionsDamaged(path, damage));
+        }
+        let definitions = definitions::read(&handle, framing.records)
+            .map_err(|read| OpenError::DefinitionsDamaged(path.clone(), Damage::Undecodable(read)))?;
+        let longest_name = definitions.strings.values().map(|text| text.len()).max().unwrap_or(0);
+        let past_limit = |what, limit| Err(OpenError::PastLimit { path: path.clone(), what, limit });
+        if longest_name > limits::NAME_BYTES {
+            return past_limit(format!("a name of {longest_name} bytes"), limits::NAME_BYTES as u64);
+        }
+        if definitions.locations.len() as u64 > limits::LOCATIONS {
+            return past_limit(format!("{} locations", definitions.locations.len()), limits::LOCATIONS);
+        }
+        if self.has_plain_files() && !definitions.locations.is_empty() {
+            let folder = self.paths.event_folder();
+            fs::read_dir(&folder).map_err(|error| OpenError::from_io(folder, error, OpenError::EventsMissing))?;
+        }
+        Ok(definitions)
+    }
+
+    /// A reader for `locations`, which should number at most [`LocationReader::BATCH`].
+    pub fn reader(&self, locations: impl Iterator<Item = u64>) -> Result<LocationReader<'_>, OpenError> {
+        let handle = self.handle()?;
+        // SAFETY: the handle is open. A failure here shows as a failure to get a location's reader.
+        unsafe {
+            for location in locations {
+                sys::OTF2_Reader_SelectLocation(handle.raw(), location);
+            }
+            sys::OTF2_Reader_OpenDefFiles(handle.raw());
+            sys::OTF2_Reader_OpenEvtFiles(handle.raw());
+        }
+        Ok(LocationReader { archive: self, handle, buffer: Vec::new() })
+    }
+}
+
+/// Reads a few locations on one thread. For each, call the methods once, in the order they stand here.
+pub struct LocationReader<'a> {
+    archive: &'a Archive,
+    handle: Handle,
+    buffer: Vec<u8>,
+}
+
+impl LocationReader<'_> {
+    /// One libotf2 reader's cost is quadratic in its locations: 18.9 s against 1.9 s in batches, at 50,000.
+    pub const BATCH: usize = 64;
+
+    fn walk(&mut self, path: &Path, kind: FileKind, keep_going: &dyn Fn() -> bool) -> Result<Framing, FileProblem> {
+        let anchor = &self.archive.anchor;
+        let chunk_bytes =
+            if kind == FileKind::Events { anchor.event_chunk_bytes } else { anchor.definition_chunk_bytes };
+        if anchor.in_sion_containers {
+            let mut unchecked = Framing::default();
+            unchecked.records = limits::EVENTS_PER_LOCATION;
+            return Ok(unchecked);
+        }
+        Ok(framing::walk(open_regular(path)?, kind, chunk_bytes, &mut self.buffer, keep_going)?)
+    }
+
+    /// Makes libotf2 apply the location's id mappings and clock offsets, as far as they can be read.
+    pub fn apply_local_definitions(&mut self, location: u64) -> Result<(), FileProblem> {
+        let framing =
+            self.walk(&self.archive.paths.local_definitions(location), FileKind::LocalDefinitions, &|| true)?;
+        let mut damage = framing.damage;
+        if framing.records > 0 {
+            let mut read = 0;
+            // SAFETY: the handle is open, and the definition reader is closed after its last use.
+            unsafe {
+                let reader = sys::OTF2_Reader_GetDefReader(self.handle.raw(), location);
+                if reader.is_null()
+                    || sys::OTF2_Reader_ReadLocalDefinitions(self.handle.raw(), reader, framing.records, &mut read)
+                        != sys::OTF2_SUCCESS
+                {
+                    damage = Some(Damage::Undecodable(read));
+                }
+                if !reader.is_null() {
+                    sys::OTF2_Reader_CloseDefReader(self.handle.raw(), reader);
+                }
+            }
+        }
+        damage.map_or(Ok(()), |damage| Err(FileProblem::Damaged(damage)))
+    }
+
+    pub fn frame_events(&mut self, location: u64, keep_going: &dyn Fn() -> bool) -> Result<Framing, FileProblem> {
+        self.walk(&self.archive.paths.events(location), FileKind::Events, keep_going)
+    }
+
+    /// Feeds the framed events to `sink`, until it says stop. Returns how many were read, and any damage.
+    pub fn read_events(
+        &mut self,
+        location: u64,
+        framing: &Framing,
+        sink: &mut impl EventSink,
+    ) -> (u64, Option<Damage>) {
+        if framing.records == 0 {
+            return (0, framing.damage);
+        }
+        match events::read(&self.handle, location, framing.records, sink) {
+            Ok(read) => (read, framing.damage),
+            Err(read) => (read, Some(Damage::Undecodable(read))),
+        }
+    }
+}

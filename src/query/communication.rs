@@ -1,0 +1,89 @@
+//! The messages and collectives that a window of the timeline shows: one by one while they are few, else as a density.
+
+use rayon::prelude::*;
+
+use super::Scope;
+use super::strips::Buckets;
+use crate::trace::*;
+
+#[derive(Clone, Debug)]
+pub struct Crowd<T> {
+    pub count: u64,
+    /// All of them, or none if they are folded.
+    pub each: Vec<T>,
+    /// How many start in each bucket.
+    pub density: Vec<u32>,
+    /// What drawing them would cost, and what it may.
+    weight: usize,
+    budget: usize,
+}
+
+impl<T> Crowd<T> {
+    fn new(buckets: &Buckets, budget: usize) -> Self {
+        Crowd { count: 0, each: Vec::new(), density: vec![0; buckets.count()], weight: 0, budget }
+    }
+
+    pub fn is_folded(&self) -> bool {
+        self.weight > self.budget
+    }
+
+    #[inline]
+    fn add(&mut self, item: T, start: Tick, weight: usize, buckets: &Buckets) {
+        self.count += 1;
+        self.weight += weight;
+        self.density[buckets.index_of(start)] += u32::from(start >= buckets.whole().start);
+        if self.is_folded() { self.each.clear() } else { self.each.push(item) }
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        self.count += other.count;
+        self.weight += other.weight;
+        self.density.iter_mut().zip(other.density).for_each(|(own, more)| *own += more);
+        if self.is_folded() {
+            self.each.clear()
+        } else {
+            self.each.extend(other.each)
+        }
+        self
+    }
+}
+
+/// The messages that touch the buckets and have an end on screen. Beyond `most`, they are folded.
+pub fn messages(scope: &Scope, buckets: &Buckets, on_screen: &IdVec<LaneId, bool>, most: usize) -> Crowd<MessageId> {
+    let (trace, window) = (&*scope.trace, buckets.whole());
+    let add_lane = |mut crowd: Crowd<MessageId>, lane: LaneId| {
+        let sends = trace.lanes[lane].send_extents.candidates(window).flatten();
+        let sends = sends.map(|index| {
+            trace.message(MessageId { record: RecordRef { lane, index: index as u32 }, side: Side::Send })
+        });
+        sends.chain(scope.unmatched_receives(lane, window)).for_each(|message| {
+            let start = message.first.time;
+            let is_seen = on_screen[lane] || scope.far_lane(message.first).is_some_and(|far| on_screen[far]);
+            if is_seen && (window.contains(start) || message.span().touches(window)) && scope.admits(&message) {
+                crowd.add(message.id, start, 1, buckets);
+            }
+        });
+        crowd
+    };
+    let empty = || Crowd::new(buckets, most);
+    (0..trace.lanes.len()).into_par_iter().map(LaneId::at).fold(empty, add_lane).reduce(empty, Crowd::merged)
+}
+
+/// The same for collectives. `weight` says what drawing one with so many members costs.
+pub fn collectives(
+    scope: &Scope,
+    buckets: &Buckets,
+    on_screen: &IdVec<LaneId, bool>,
+    budget: usize,
+    weight: impl Fn(usize) -> usize,
+) -> Crowd<CollectiveId> {
+    let (all, window, mut crowd) = (&scope.trace.collectives, buckets.whole(), Crowd::new(buckets, budget));
+    for id in all.extents.candidates(window).flatten().map(CollectiveId::at) {
+        let collective = &all.operations[id];
+        let is_seen = || scope.trace.members(collective).any(|(lane, _)| on_screen[lane]);
+        if collective.span.touches(window) && is_seen() && scope.keeps_collective(collective) {
+            crowd.add(id, collective.span.start, weight(collective.members as usize), buckets);
+        }
+    }
+    crowd
+}

@@ -1,0 +1,191 @@
+//! The user's filters, and what they keep of one trace.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::parse::NumberList;
+use crate::legend::Legend;
+use crate::trace::*;
+
+/// A kind of communication.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    BlockingMessage,
+    NonBlockingMessage,
+    UnmatchedEnd,
+    BlockingCollective,
+    NonBlockingCollective,
+}
+
+impl Kind {
+    pub fn of_message(message: &Message) -> Kind {
+        match (message.is_paired(), message.is_blocking()) {
+            (false, _) => Kind::UnmatchedEnd,
+            (true, true) => Kind::BlockingMessage,
+            (true, false) => Kind::NonBlockingMessage,
+        }
+    }
+
+    pub fn of_collective(collective: &Collective) -> Kind {
+        if collective.is_blocking() { Kind::BlockingCollective } else { Kind::NonBlockingCollective }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::BlockingMessage => "Blocking messages",
+            Kind::NonBlockingMessage => "Non-blocking messages",
+            Kind::UnmatchedEnd => "Unmatched ends",
+            Kind::BlockingCollective => "Blocking collectives",
+            Kind::NonBlockingCollective => "Non-blocking collectives",
+        }
+    }
+}
+
+/// The default keeps everything.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Empty means all.
+    pub comms: BTreeSet<CommId>,
+    pub ranks: Option<NumberList>,
+    pub hidden_lanes: BTreeSet<LaneId>,
+    pub hidden_functions: BTreeSet<FunctionId>,
+    pub hidden_groups: BTreeSet<GroupId>,
+    pub hidden_kinds: BTreeSet<Kind>,
+    pub tags: Option<NumberList>,
+    pub least_bytes: Option<u64>,
+    pub most_bytes: Option<u64>,
+}
+
+/// A trace seen through a filter.
+pub struct Scope {
+    pub trace: Arc<Trace>,
+    pub legend: Arc<Legend>,
+    pub filter: Filter,
+    pub lanes: Vec<LaneId>,
+    pub shows_lane: IdVec<LaneId, bool>,
+    pub shows_function: IdVec<FunctionId, bool>,
+    /// The processes that have a lane shown.
+    pub processes: Vec<ProcessId>,
+}
+
+/// Scopes are compared to see whether an answer is still current, so identity is enough.
+impl PartialEq for Scope {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Scope {
+    pub fn new(trace: Arc<Trace>, legend: Arc<Legend>, filter: Filter) -> Arc<Self> {
+        let mut is_member = trace.processes.map(|_| filter.comms.is_empty());
+        for &member in filter.comms.iter().filter_map(|&id| trace.comm(id)).flat_map(|comm| comm.members.iter()) {
+            is_member[member] = true;
+        }
+        let keeps = |process| {
+            is_member[process]
+                && filter.ranks.as_ref().is_none_or(|ranks| ranks.contains(trace.processes[process].rank))
+        };
+        let shows_lane: IdVec<LaneId, bool> = trace
+            .lanes
+            .pairs()
+            .map(|(id, lane)| keeps(lane.location.process) && !filter.hidden_lanes.contains(&id))
+            .collect();
+        let lanes: Vec<_> = shows_lane.ids().filter(|&lane| shows_lane[lane]).collect();
+        let mut processes: Vec<_> = lanes.iter().map(|&lane| trace.lanes[lane].location.process).collect();
+        processes.dedup();
+        let is_hidden = |id, group| filter.hidden_functions.contains(&id) || filter.hidden_groups.contains(group);
+        let shows_function = legend.group_of.pairs().map(|(id, group)| !is_hidden(id, group)).collect();
+        Arc::new(Scope { trace, legend, filter, lanes, shows_lane, shows_function, processes })
+    }
+
+    pub fn lanes_of(&self, process: ProcessId) -> impl Iterator<Item = LaneId> {
+        self.trace.processes[process].lane_ids().filter(|&lane| self.shows_lane[lane])
+    }
+
+    #[inline]
+    fn keeps_comm(&self, comm: CommId) -> bool {
+        self.filter.comms.is_empty() || self.filter.comms.contains(&comm)
+    }
+
+    /// Whether a message passes the filters on communicator, tag, size and kind.
+    #[inline]
+    pub fn admits(&self, message: &Message) -> bool {
+        let (filter, end) = (&self.filter, message.first);
+        self.keeps_comm(end.comm)
+            && filter.tags.as_ref().is_none_or(|tags| tags.contains(end.tag))
+            && (filter.least_bytes.unwrap_or(0)..=filter.most_bytes.unwrap_or(u64::MAX)).contains(&end.bytes)
+            && (filter.hidden_kinds.is_empty() || !filter.hidden_kinds.contains(&Kind::of_message(message)))
+    }
+
+    /// The lane at a message's far end: its partner's, or else the main thread of its peer.
+    #[inline]
+    pub fn far_lane(&self, end: &MessageEnd) -> Option<LaneId> {
+        let peers_lane = || self.trace.processes[end.known_peer()?].lane_ids().next();
+        end.partner.some().map(|partner| partner.lane).or_else(peers_lane)
+    }
+
+    /// A message stays if either of its ends is on a shown lane.
+    #[inline]
+    fn keeps(&self, message: &Message) -> bool {
+        let is_shown = self.shows_lane[message.id.record.lane]
+            || self.far_lane(message.first).is_some_and(|lane| self.shows_lane[lane]);
+        is_shown && self.admits(message)
+    }
+
+    /// The kept messages that start on `lane` within `span`: its sends, and then its unmatched receives.
+    pub fn messages_from(&self, lane: LaneId, span: Span) -> impl Iterator<Item = Message<'_>> {
+        let sends = &self.trace.lanes[lane].sends;
+        let inside =
+            sends.partition_point(|send| send.time < span.start)..sends.partition_point(|send| send.time <= span.end);
+        let sends = inside.map(move |index| {
+            self.trace.message(MessageId { record: RecordRef { lane, index: index as u32 }, side: Side::Send })
+        });
+        sends.chain(self.unmatched_receives(lane, span)).filter(|message| self.keeps(message))
+    }
+
+    /// Unfiltered.
+    pub fn unmatched_receives(&self, lane: LaneId, span: Span) -> impl Iterator<Item = Message<'_>> {
+        let Lane { unmatched_receives, receives, .. } = &self.trace.lanes[lane];
+        let first = unmatched_receives.partition_point(|&index| receives[index as usize].time < span.start);
+        let later = unmatched_receives[first..]
+            .iter()
+            .map(move |&index| MessageId { record: RecordRef { lane, index }, side: Side::Receive });
+        later.map(|id| self.trace.message(id)).take_while(move |message| message.first.time <= span.end)
+    }
+
+    /// The kept messages that start within `span`, in no order.
+    pub fn messages(&self, span: Span) -> impl ParallelIterator<Item = Message<'_>> {
+        (0..self.trace.lanes.len())
+            .into_par_iter()
+            .flat_map_iter(move |lane| self.messages_from(LaneId::at(lane), span))
+    }
+
+    /// A collective stays if any of its members is on a shown lane.
+    pub fn keeps_collective(&self, collective: &Collective) -> bool {
+        self.keeps_comm(collective.comm)
+            && !self.filter.hidden_kinds.contains(&Kind::of_collective(collective))
+            && self.trace.members(collective).any(|(lane, _)| self.shows_lane[lane])
+    }
+
+    /// The kept collectives that start within `span`, in order of start.
+    pub fn collectives(&self, span: Span) -> impl Iterator<Item = (CollectiveId, &Collective)> {
+        let all = &self.trace.collectives.operations;
+        let inside = all.partition_point(|own| own.span.start < span.start)
+            ..all.partition_point(|own| own.span.start <= span.end);
+        inside
+            .map(CollectiveId::at)
+            .map(move |id| (id, &all[id]))
+            .filter(|(_, collective)| self.keeps_collective(collective))
+    }
+
+    /// For each of a lane's paths, how many of its calls are of shown functions.
+    pub fn levels(&self, calls: &Calls) -> IdVec<PathId, u32> {
+        let mut levels = calls.paths.map(|_| 0);
+        for (id, path) in calls.paths.pairs().skip(1) {
+            levels[id] = levels[path.parent] + u32::from(self.shows_function[path.function]);
+        }
+        levels
+    }
+}

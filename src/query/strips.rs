@@ -1,0 +1,201 @@
+//! What fills each pixel of a row of the timeline: the functions with the most time in it.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Scope;
+use crate::trace::*;
+
+/// Time cut into buckets of about a pixel. They are anchored at time zero, so panning moves none and nothing shimmers.
+#[derive(Clone, Debug)]
+pub struct Buckets {
+    /// One more than there are buckets.
+    edges: Vec<Tick>,
+}
+
+impl Buckets {
+    /// Covers `span` with about `pixels` buckets, none shorter than a tick.
+    pub fn new(zero: Tick, span: Span, pixels: usize) -> Self {
+        let ticks = u128::from(span.ticks().max(1));
+        let per_span = ticks.min(pixels.max(1) as u128);
+        let first = u128::from(span.start.since(zero)) * per_span / ticks;
+        let edge = |bucket: u128| zero.plus(u64::try_from(bucket * ticks / per_span).unwrap_or(u64::MAX));
+        let count = if edge(first + per_span) < span.end { per_span + 1 } else { per_span };
+        Buckets { edges: (first..=first + count).map(edge).collect() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.edges.len() - 1
+    }
+
+    pub fn span(&self, buckets: Range<usize>) -> Span {
+        Span { start: self.edges[buckets.start], end: self.edges[buckets.end] }
+    }
+
+    pub fn whole(&self) -> Span {
+        self.span(0..self.count())
+    }
+
+    /// The bucket that holds `tick`, or the nearest.
+    #[inline]
+    pub fn index_of(&self, tick: Tick) -> usize {
+        let whole = self.whole();
+        ((tick.since(whole.start) as f64 / whole.ticks() as f64 * self.count() as f64) as usize).min(self.count() - 1)
+    }
+}
+
+/// Functions of one class share a layer. Classes stack in their order.
+pub type Class = u16;
+/// The class of functions that must stay visible however little time they have.
+pub const EMPHASISED: Class = 0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cell {
+    /// For up to three classes, in order: the function with the most time.
+    pub functions: [FunctionId; 3],
+    /// Each layer's share of the bucket, in 255ths. What is left over is idle.
+    pub shares: [u8; 3],
+    /// A shown call starts or ends in this bucket.
+    pub has_edge: bool,
+}
+
+impl Cell {
+    /// The function whose one call fills the bucket.
+    pub fn filled_by(&self) -> Option<FunctionId> {
+        (!self.has_edge && self.shares[0] == u8::MAX).then_some(self.functions[0])
+    }
+}
+
+/// For each path, the one that a row shows while it is open: its innermost shown call, or the shown call at `level`.
+fn displayed_paths(scope: &Scope, calls: &Calls, level: Option<u32>) -> IdVec<PathId, PathId> {
+    let (levels, mut displayed) = (scope.levels(calls), calls.paths.map(|_| PathId::ROOT));
+    for (id, path) in calls.paths.pairs().skip(1) {
+        let is_displayed = scope.shows_function[path.function] && level.is_none_or(|level| levels[id] == level);
+        displayed[id] = if is_displayed { id } else { displayed[path.parent] };
+    }
+    displayed
+}
+
+/// The call that a row shows at `tick`.
+pub fn displayed_call(scope: &Scope, lane: LaneId, level: Option<u32>, tick: Tick) -> Option<Call> {
+    let calls = &scope.trace.lanes[lane].calls;
+    let entries = calls.entries_until(tick);
+    let mut shown: Vec<_> =
+        calls.ancestors(calls.stack_after(entries)).filter(|path| scope.shows_function[path.function]).collect();
+    shown.reverse();
+    let path = level.map_or(shown.last(), |level| shown.get(level as usize - 1))?;
+    calls.call_open_after(entries, path.depth)
+}
+
+/// Sums one bucket's time per function.
+struct Tally {
+    /// By function id plus one. Slot 0 takes the time outside any call.
+    ticks: Vec<f64>,
+    touched: Vec<u32>,
+    /// Per class: its ticks, and its leading function's ticks and id.
+    classes: Vec<(Class, f64, f64, FunctionId)>,
+}
+
+impl Tally {
+    #[inline]
+    fn add(&mut self, slot: u32, ticks: u64) {
+        let total = &mut self.ticks[slot as usize];
+        if *total == 0.0 && ticks > 0 {
+            self.touched.push(slot);
+        }
+        *total += ticks as f64;
+    }
+
+    fn take_cell(&mut self, class_of: &IdVec<FunctionId, Class>, has_edge: bool) -> Cell {
+        const LEAST_EMPHASISED_SHARE: f64 = 0.4;
+        let idle = std::mem::take(&mut self.ticks[0]);
+        self.classes.clear();
+        for slot in self.touched.drain(..).filter(|&slot| slot > 0) {
+            let (function, ticks) = (FunctionId(slot - 1), std::mem::take(&mut self.ticks[slot as usize]));
+            match self.classes.iter_mut().find(|entry| entry.0 == class_of[function]) {
+                Some((_, total, most, leader)) => {
+                    *total += ticks;
+                    if ticks > *most {
+                        (*most, *leader) = (ticks, function);
+                    }
+                }
+                None => self.classes.push((class_of[function], ticks, ticks, function)),
+            }
+        }
+        let mut busy: f64 = self.classes.iter().map(|entry| entry.1).sum();
+        if let Some((_, total, ..)) = self.classes.iter_mut().find(|entry| entry.0 == EMPHASISED) {
+            let raised = total.max((busy + idle - *total) * LEAST_EMPHASISED_SHARE / (1.0 - LEAST_EMPHASISED_SHARE));
+            (busy, *total) = (busy + raised - *total, raised);
+        }
+        if self.classes.len() > 3 {
+            self.classes.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+            self.classes.truncate(3);
+        }
+        self.classes.sort_unstable_by_key(|entry| entry.0);
+        let scale = 255.0 * busy / (busy + idle) / self.classes.iter().map(|entry| entry.1).sum::<f64>();
+        let (mut cell, mut above) = (Cell { has_edge, ..Cell::default() }, 0.0_f64);
+        for (layer, &(_, total, _, function)) in self.classes.iter().enumerate() {
+            let below = above + total * scale;
+            (cell.functions[layer], cell.shares[layer]) = (function, (below + 0.5) as u8 - (above + 0.5) as u8);
+            above = below;
+        }
+        cell
+    }
+}
+
+struct Source<'a> {
+    calls: &'a Calls,
+    displayed: IdVec<PathId, PathId>,
+    slots: IdVec<PathId, u32>,
+}
+
+/// The first entry from `from` on that is not before `tick`. It gallops, since the answer is usually near.
+#[inline]
+fn first_not_before(ticks: &[Tick], from: usize, tick: Tick) -> usize {
+    let (mut low, mut reach) = (from, 1);
+    while ticks.get(low + reach - 1).is_some_and(|&own| own < tick) {
+        (low, reach) = (low + reach, reach * 2);
+    }
+    low + ticks[low..ticks.len().min(low + reach - 1)].partition_point(|&own| own < tick)
+}
+
+/// One cell for each bucket, summed over `lanes`. With a `level`, only that level of their call stacks counts.
+pub fn strip(
+    scope: &Scope,
+    lanes: &[LaneId],
+    level: Option<u32>,
+    buckets: &Buckets,
+    class_of: &IdVec<FunctionId, Class>,
+) -> Vec<Cell> {
+    const BUCKETS_PER_TASK: usize = 256;
+    let with_calls = lanes.iter().map(|&lane| &scope.trace.lanes[lane].calls).filter(|calls| !calls.ticks().is_empty());
+    let source_of = |calls| {
+        let displayed = displayed_paths(scope, calls, level);
+        let slots = displayed.map(|&path| if path == PathId::ROOT { 0 } else { calls.paths[path].function.0 + 1 });
+        Source { calls, displayed, slots }
+    };
+    let sources: Vec<_> = with_calls.map(source_of).collect();
+    let mut cells = vec![Cell::default(); buckets.count()];
+    let new_tally = || Tally { ticks: vec![0.0; class_of.len() + 1], touched: Vec::new(), classes: Vec::new() };
+    let task_length = if sources.len() > 1 { BUCKETS_PER_TASK } else { buckets.count() };
+    cells.par_chunks_mut(task_length).enumerate().for_each_init(new_tally, |tally, (task, cells)| {
+        let first = task * task_length;
+        let mut cursors: Vec<_> =
+            sources.iter().map(|source| first_not_before(source.calls.ticks(), 0, buckets.edges[first])).collect();
+        for (bucket, cell) in (first..).zip(cells) {
+            let (span, mut has_edge) = (buckets.span(bucket..bucket + 1), sources.len() > 1);
+            for (Source { calls, displayed, slots }, cursor) in sources.iter().zip(&mut cursors) {
+                let inside = *cursor..first_not_before(calls.ticks(), *cursor, span.end);
+                let before = displayed[calls.stack_after(inside.start)];
+                *cursor = inside.end;
+                calls.time_by_path(span, inside, &mut |path, ticks| {
+                    has_edge |= displayed[path] != before;
+                    tally.add(slots[path], ticks);
+                });
+            }
+            *cell = tally.take_cell(class_of, has_edge);
+        }
+    });
+    cells
+}

@@ -1,0 +1,215 @@
+//! The lanes as one image, with labels where calls are wide enough.
+//!
+//! On software OpenGL, 64 lanes cost 155 ms a frame as rectangles and 8 ms as a texture.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::scene::{Align, Area, Image, Scene, Shape, point};
+use super::{Geometry, Theme, font};
+use crate::legend::Colour;
+use crate::query::Scope;
+use crate::query::strips::{self, Buckets, Cell};
+use crate::trace::{FunctionId, IdVec, InterruptionKind, Span};
+use crate::view::{Paint, Row};
+
+/// What all rows of one picture share.
+pub struct Canvas<'a> {
+    pub scope: &'a Scope,
+    pub paint: &'a Paint,
+    pub theme: &'a Theme,
+    pub geometry: &'a Geometry,
+    pub buckets: &'a Buckets,
+    /// Pixels per point.
+    pub scale: f32,
+}
+
+pub fn colours(paint: &Paint, theme: &Theme) -> IdVec<FunctionId, Colour> {
+    paint
+        .colour_of
+        .pairs()
+        .map(|(id, &colour)| if paint.is_dimmed(id) { theme.dimmed(colour) } else { colour })
+        .collect()
+}
+
+/// Paints each cell as a column of `pixels`: its layers from the top, and what is idle below them.
+pub fn paint_cells(cells: &[Cell], colour_of: &IdVec<FunctionId, Colour>, idle: Colour, pixels: &mut [Colour]) {
+    let height = (pixels.len() / cells.len()) as u32;
+    for (y, line) in (0..).zip(pixels.chunks_exact_mut(cells.len())) {
+        // In 255ths of a pixel, so that a boundary between layers blends within the pixel that it crosses.
+        let (top, bottom) = (y * 255, (y + 1) * 255);
+        for (pixel, cell) in line.iter_mut().zip(cells) {
+            let (mut layer_top, mut covered) = (0, 0);
+            for (&function, &share) in cell.functions.iter().zip(&cell.shares) {
+                let layer_bottom = layer_top + u32::from(share) * height;
+                let part = layer_bottom.min(bottom).saturating_sub(layer_top.max(top));
+                if part > 0 {
+                    covered += part;
+                    *pixel = if part == covered {
+                        colour_of[function]
+                    } else {
+                        pixel.mixed(colour_of[function], part as f32 / covered as f32)
+                    };
+                }
+                layer_top = layer_bottom;
+            }
+            if covered < 255 {
+                *pixel = pixel.mixed(idle, (255 - covered) as f32 / 255.0);
+            }
+        }
+    }
+}
+
+/// The runs of cells that one call fills, each with its function.
+fn filled_runs(cells: &[Cell]) -> impl Iterator<Item = (Range<usize>, FunctionId)> {
+    let mut end = 0;
+    cells.chunk_by(|_, next| !next.has_edge).filter_map(move |run| {
+        let start = std::mem::replace(&mut end, 0);
+        end = start + run.len();
+        // The cell that holds a call's edge is wholly that call's if the edge is at its very start.
+        let last = run.last()?;
+        last.filled_by()
+            .or((last.shares[0] == u8::MAX).then_some(last.functions[0]))
+            .map(|function| (start..end, function))
+    })
+}
+
+impl Canvas<'_> {
+    pub fn draw(&self) -> Scene {
+        let (layout, scroll, width) = (&self.geometry.layout, self.geometry.scroll, self.buckets.count());
+        let height = self.pixel(layout.viewport_height.min(layout.height())).max(1) as usize;
+        let (mut pixels, colour_of) = (vec![self.theme.background; width * height], colours(self.paint, self.theme));
+        let (mut rest, mut painted) = (pixels.as_mut_slice(), 0);
+        let mut lines_of = |row: usize| {
+            let (whole, visible) = (layout.extent(row, scroll), layout.visible_extent(row, scroll));
+            let top = (self.pixel(visible.start).max(0) as usize).clamp(painted, height);
+            let bottom = (self.pixel(visible.end).max(0) as usize).clamp(top, height);
+            _ = rest.split_off_mut(..(top - painted) * width);
+            painted = bottom;
+            (
+                row,
+                (top as i64 - self.pixel(whole.start)).max(0) as usize,
+                rest.split_off_mut(..(bottom - top) * width).unwrap_or_default(),
+            )
+        };
+        let rows: Vec<_> = layout.visible_rows(scroll).map(&mut lines_of).collect();
+        let labels: Vec<_> =
+            rows.into_par_iter().map(|(row, hidden, lines)| self.draw_row(row, hidden, lines, &colour_of)).collect();
+
+        let covered = self.buckets.whole();
+        let xs = self.geometry.exact_x(covered.start) as f32..self.geometry.exact_x(covered.end) as f32;
+        let image = Shape::Image(Area::new(xs, 0.0..height as f32 / self.scale), Arc::new(Image { width, pixels }));
+        Scene([image].into_iter().chain(labels.into_iter().flat_map(|scene| scene.0)).collect())
+    }
+
+    fn pixel(&self, points: f32) -> i64 {
+        (points * self.scale).round() as i64
+    }
+
+    /// Paints a row's `lines`, which follow `hidden` ones that have scrolled away, and returns its labels.
+    fn draw_row(
+        &self,
+        index: usize,
+        hidden: usize,
+        lines: &mut [Colour],
+        colour_of: &IdVec<FunctionId, Colour>,
+    ) -> Scene {
+        let (layout, width) = (&self.geometry.layout, self.buckets.count());
+        let (row, extent) = (&layout.rows[index].row, layout.extent(index, self.geometry.scroll));
+        let gap = match extent.end - extent.start {
+            _ if row.level().is_some() => 1.0,
+            28.0.. => 4.0,
+            18.0.. => 2.0,
+            4.0.. => 1.0,
+            _ => 0.0,
+        };
+        let height = (self.pixel(extent.end) - self.pixel(extent.start) - self.pixel(gap)).max(0) as usize;
+        let cells = strips::strip(self.scope, &row.lanes, row.level(), self.buckets, &self.paint.class_of);
+        let mut bar = vec![self.theme.idle; width * height];
+        let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };
+        paint_cells(&cells, colour_of, idle, &mut bar);
+        let runs: Vec<_> = if row.lane().is_some() { filled_runs(&cells).collect() } else { Vec::new() };
+        self.separate_calls(&runs, &mut bar);
+
+        let (mut labels, ys) = (Scene::default(), extent.start..extent.end - gap);
+        let visible = layout.visible_extent(index, self.geometry.scroll);
+        let middle = ys.start.midpoint(ys.end);
+        let size = Some((ys.end - ys.start).min(12.0))
+            .filter(|&size| size >= 8.5 && (visible.start + 4.0..visible.end - 4.0).contains(&middle));
+        let mut label = |span: Span, name: &str, colour: Colour| {
+            let xs = self.geometry.x(span.start).max(0.0)..self.geometry.x(span.end).min(self.geometry.width);
+            let fitted = size
+                .filter(|_| xs.end - xs.start > 24.0)
+                .and_then(|size| Some((font::fitted(name, size, xs.end - xs.start - 7.0)?, size)));
+            if let Some((text, size)) = fitted {
+                labels.text(point(xs.start.midpoint(xs.end), middle), Align::Centre, text, size, colour);
+            }
+        };
+        for (run, function) in runs {
+            let ink =
+                if self.paint.is_dimmed(function) { self.theme.weak_text } else { colour_of[function].legible_ink() };
+            label(self.buckets.span(run), &self.scope.trace.functions[function].name, ink);
+        }
+        self.mark_gaps(row, &mut bar, &mut label);
+        lines.iter_mut().zip(bar.iter().skip(hidden * width)).for_each(|(pixel, &painted)| *pixel = painted);
+        labels
+    }
+
+    /// Darkens the first column of each wide call, so that neighbours of one colour stay apart.
+    fn separate_calls(&self, runs: &[(Range<usize>, FunctionId)], bar: &mut [Colour]) {
+        let width = self.buckets.count();
+        let columns_are_pixels = width as f32 >= self.geometry.width * self.scale / 2.0;
+        for (run, _) in
+            runs.iter().filter(|(run, _)| columns_are_pixels && run.start > 0 && run.len() as f32 >= 5.0 * self.scale)
+        {
+            bar.iter_mut().skip(run.start).step_by(width).for_each(|pixel| *pixel = pixel.mixed(Colour::BLACK, 0.3));
+        }
+    }
+
+    /// Hatches the spans in which nothing was measured, and what follows the end of a damaged file.
+    fn mark_gaps(&self, row: &Row, bar: &mut [Colour], label: &mut impl FnMut(Span, &str, Colour)) {
+        let (window, width) = (self.buckets.whole(), self.buckets.count());
+        let mut marks = Vec::new();
+        for lane in row.lanes.iter().map(|&lane| &self.scope.trace.lanes[lane]) {
+            let mut mark = |span: Span, colour| {
+                marks.resize(width, None);
+                let first = self.buckets.index_of(span.start);
+                marks[first..=self.buckets.index_of(span.end).max(first + 1).min(width - 1)].fill(Some(colour));
+            };
+            for interruption in lane.interruptions.iter().filter(|interruption| interruption.span.touches(window)) {
+                mark(
+                    interruption.span,
+                    if interruption.kind == InterruptionKind::BufferFlush {
+                        self.theme.warning
+                    } else {
+                        self.theme.rule
+                    },
+                );
+            }
+            let unknown = Span { start: lane.extent.map_or(window.start, |extent| extent.end), end: window.end };
+            if lane.incomplete && unknown.start <= window.end {
+                mark(unknown, self.theme.warning.mixed(self.theme.idle, 0.7));
+                if row.lane().is_some() && row.level().is_none_or(|level| level == 1) {
+                    label(
+                        unknown,
+                        if lane.events == 0 {
+                            "No data: its event file is missing or damaged"
+                        } else {
+                            "Data ends here: its event file is damaged"
+                        },
+                        self.theme.text,
+                    );
+                }
+            }
+        }
+        let stripe = (3.0 * self.scale) as usize + 1;
+        for (y, line) in bar.chunks_exact_mut(width).enumerate() {
+            for (x, (pixel, mark)) in line.iter_mut().zip(&marks).enumerate() {
+                let is_edge = x > 0 && marks[x - 1].is_none();
+                *pixel = mark.filter(|_| is_edge || ((x + y) / stripe).is_multiple_of(2)).unwrap_or(*pixel);
+            }
+        }
+    }
+}

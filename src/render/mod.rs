@@ -1,0 +1,20 @@
+//! From a view and its answers to a scene of plain shapes, which egui, SVG and PNG all draw alike.
+
+pub mod communication;
+pub mod file;
+pub mod font;
+mod geometry;
+pub mod lanes;
+pub mod names;
+pub mod page;
+pub mod ruler;
+pub mod scene;
+mod svg;
+mod theme;
+pub mod timeline;
+
+pub use geometry::Geometry;
+pub use theme::Theme;
+
+#[cfg(test)]
+mod tests;

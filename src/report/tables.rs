@@ -1,0 +1,132 @@
+//! The columns of each report. Their keys are a promise to scripts: add keys, but never rename or remove one.
+
+use std::sync::Arc;
+
+use super::Value::{self, *};
+use super::{Column, Rows, Table, Target, for_machines, shown};
+use crate::query::profile::{self, FunctionProfile};
+use crate::query::traffic::{self, CollectiveSum, MatrixCell};
+use crate::query::{Item, Scope};
+use crate::trace::{CollectiveId, CommId, MessageId, ProcessId, Side, Span};
+
+fn table<R: Send + Sync + 'static>(
+    scope: &Arc<Scope>,
+    rows: Vec<R>,
+    target: fn(&R) -> Target,
+    columns: Vec<Column<R>>,
+) -> Box<dyn Table> {
+    Box::new(Rows { scope: scope.clone(), rows, columns, target })
+}
+
+fn seconds(scope: &Scope, ticks: impl Into<u128>) -> Value<'_> {
+    Seconds(scope.trace.clock.seconds(ticks))
+}
+
+fn rank(scope: &Scope, process: Option<ProcessId>) -> Value<'_> {
+    Value::or_missing(process, |process| Id(scope.trace.processes[process].rank.into()))
+}
+
+fn comm_name(scope: &Scope, comm: CommId) -> Value<'_> {
+    match scope.trace.comm(comm) {
+        Some(comm) if !comm.name.is_empty() => Value::text(&*comm.name),
+        // The ranks that the window adds would make each row cost as much as the communicator is large.
+        _ => Value::text(format!("Comm {comm}")),
+    }
+}
+
+pub fn profile(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
+    let columns: Vec<Column<FunctionProfile>> = vec![
+        shown("region", "Function", |scope, row| Value::text(&*scope.trace.functions[row.function].name)),
+        shown("group", "Group", |scope, row| {
+            Value::text(scope.legend.groups[scope.legend.group_of[row.function]].name)
+        }),
+        shown("calls", "Calls", |_, row| Count(row.totals.calls)),
+        shown("inclusive_s", "Inclusive", |scope, row| seconds(scope, row.totals.inclusive)),
+        shown("exclusive_s", "Exclusive", |scope, row| seconds(scope, row.totals.exclusive)),
+        shown("share", "Share", |_, row| Share(row.share)),
+        shown("rank_min_s", "Rank min", |scope, row| seconds(scope, row.least)),
+        shown("rank_mean_s", "Rank mean", |scope, row| {
+            Seconds(scope.trace.clock.seconds(row.totals.exclusive) / scope.processes.len() as f64)
+        }),
+        shown("rank_max_s", "Rank max", |scope, row| seconds(scope, row.most)),
+    ];
+    table(scope, profile::profile(scope, span), |row| Target::Function(row.function), columns)
+}
+
+pub fn messages(scope: &Arc<Scope>, span: Span, with_unmatched: bool) -> Box<dyn Table> {
+    fn time(scope: &Scope, id: MessageId, side: Side) -> Value<'_> {
+        Value::or_missing(scope.trace.message(id).end(side), |(_, end)| Instant(scope.trace.clock.seconds_at(end.time)))
+    }
+    fn location(scope: &Scope, id: MessageId, side: Side) -> Value<'_> {
+        Value::or_missing(scope.trace.message(id).end(side), |(lane, _)| Id(scope.trace.lanes[lane].location.id))
+    }
+    let columns: Vec<Column<MessageId>> = vec![
+        shown("send_s", "Sent", |scope, &id| time(scope, id, Side::Send)),
+        shown("receive_s", "Received", |scope, &id| time(scope, id, Side::Receive)),
+        shown("duration_s", "Duration", |scope, &id| Value::or_missing(scope.trace.message(id).seconds(), Seconds)),
+        for_machines("sender", |scope, &id| location(scope, id, Side::Send)),
+        for_machines("receiver", |scope, &id| location(scope, id, Side::Receive)),
+        shown("sender_rank", "From rank", |scope, &id| rank(scope, scope.trace.message(id).process(Side::Send))),
+        shown("receiver_rank", "To rank", |scope, &id| rank(scope, scope.trace.message(id).process(Side::Receive))),
+        for_machines("comm", |scope, &id| Id(scope.trace.message(id).first.comm.0.into())),
+        shown("comm_name", "Communicator", |scope, &id| comm_name(scope, scope.trace.message(id).first.comm)),
+        shown("tag", "Tag", |scope, &id| Id(scope.trace.message(id).first.tag.into())),
+        shown("bytes", "Size", |scope, &id| Bytes(scope.trace.message(id).first.bytes.into())),
+        shown("bytes_per_second", "Rate", |scope, &id| {
+            Value::or_missing(scope.trace.message(id).bytes_per_second(), BytesPerSecond)
+        }),
+        shown("kind", "Kind", |scope, &id| Value::text(scope.trace.message(id).kind_name())),
+    ];
+    table(scope, traffic::messages(scope, span, with_unmatched), |&id| Target::Item(Item::Message(id)), columns)
+}
+
+pub fn collectives(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
+    fn of(scope: &Scope, id: CollectiveId) -> &crate::trace::Collective {
+        &scope.trace.collectives.operations[id]
+    }
+    let columns: Vec<Column<CollectiveId>> = vec![
+        shown("operation", "Operation", |scope, &id| Value::text(of(scope, id).operation.to_string())),
+        for_machines("comm", |scope, &id| Id(of(scope, id).comm.0.into())),
+        shown("comm_name", "Communicator", |scope, &id| comm_name(scope, of(scope, id).comm)),
+        shown("start_s", "Start", |scope, &id| Instant(scope.trace.clock.seconds_at(of(scope, id).span.start))),
+        shown("end_s", "End", |scope, &id| Instant(scope.trace.clock.seconds_at(of(scope, id).span.end))),
+        shown("duration_s", "Duration", |scope, &id| seconds(scope, of(scope, id).span.ticks())),
+        shown("members", "Members", |scope, &id| Count(of(scope, id).members.into())),
+        shown("root_rank", "Root", |scope, &id| rank(scope, of(scope, id).known_root())),
+        shown("last_rank", "Came last", |scope, &id| {
+            rank(
+                scope,
+                Some(scope.trace.lanes[traffic::participation(&scope.trace, of(scope, id)).last.lane].location.process),
+            )
+        }),
+        shown("bytes_sent", "Sent", |scope, &id| Bytes(traffic::participation(&scope.trace, of(scope, id)).sent)),
+        shown("kind", "Kind", |scope, &id| {
+            Value::text(if of(scope, id).is_blocking() { "blocking" } else { "non-blocking" })
+        }),
+    ];
+    table(scope, scope.collectives(span).map(|(id, _)| id).collect(), |&id| Target::Item(Item::Collective(id)), columns)
+}
+
+pub fn collective_sums(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
+    let columns: Vec<Column<CollectiveSum>> = vec![
+        shown("operation", "Operation", |_, row| Value::text(row.operation.to_string())),
+        for_machines("comm", |_, row| Id(row.comm.0.into())),
+        shown("comm_name", "Communicator", |scope, row| comm_name(scope, row.comm)),
+        shown("count", "Count", |_, row| Count(row.count)),
+        shown("bytes_sent", "Sent", |_, row| Bytes(row.sent)),
+        shown("member_time_s", "Time of all members", |scope, row| seconds(scope, row.member_ticks)),
+        shown("longest_s", "Longest", |scope, row| seconds(scope, row.longest.0)),
+    ];
+    table(scope, traffic::collective_sums(scope, span), |row| Target::Item(Item::Collective(row.longest.1)), columns)
+}
+
+pub fn matrix(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
+    let columns: Vec<Column<MatrixCell>> = vec![
+        shown("sender_rank", "From rank", |scope, cell| rank(scope, Some(cell.sender))),
+        shown("receiver_rank", "To rank", |scope, cell| rank(scope, Some(cell.receiver))),
+        shown("messages", "Messages", |_, cell| Count(cell.flow.messages)),
+        shown("bytes", "Size", |_, cell| Bytes(cell.flow.bytes)),
+        shown("time_s", "Time in flight", |scope, cell| seconds(scope, cell.flow.ticks)),
+    ];
+    table(scope, traffic::matrix(scope, span), |cell| Target::Item(Item::Message(cell.flow.slowest.1)), columns)
+}

@@ -1,0 +1,75 @@
+//! One cell of a table: a value that knows its unit.
+
+use std::borrow::Cow;
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value<'a> {
+    Missing,
+    Text(Cow<'a, str>),
+    /// A rank, a tag or one of OTF2's ids.
+    Id(u64),
+    Count(u64),
+    Bytes(u128),
+    Seconds(f64),
+    /// Seconds after time zero.
+    Instant(f64),
+    BytesPerSecond(f64),
+    /// From 0 to 1.
+    Share(f64),
+}
+
+impl<'a> Value<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Value::Text(text.into())
+    }
+
+    pub fn or_missing<T>(value: Option<T>, present: impl FnOnce(T) -> Self) -> Self {
+        value.map_or(Value::Missing, present)
+    }
+
+    pub fn for_people(&self) -> String {
+        const LONGEST_NAME: usize = 72;
+        match *self {
+            Value::Missing => "-".into(),
+            Value::Text(ref name) => text::shortened(name, LONGEST_NAME),
+            Value::Id(id) => id.to_string(),
+            Value::Count(count) => text::count(count),
+            Value::Bytes(bytes) => text::bytes(bytes),
+            Value::Seconds(seconds) => text::duration(seconds),
+            Value::Instant(seconds) => text::instant(seconds, seconds * 1e-6),
+            Value::BytesPerSecond(rate) => format!("{}/s", text::bytes(rate as u128)),
+            Value::Share(share) => text::percent(share),
+        }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Value::Text(_))
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Value::Missing | Value::Text(_) => None,
+            Value::Id(number) | Value::Count(number) => Some(number as f64),
+            Value::Bytes(bytes) => Some(bytes as f64),
+            Value::Seconds(number) | Value::Instant(number) | Value::BytesPerSecond(number) | Value::Share(number) => {
+                Some(number)
+            }
+        }
+    }
+}
+
+impl serde::Serialize for Value<'_> {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Value::Missing => to.serialize_none(),
+            Value::Text(ref text) => to.serialize_str(text),
+            Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
+            Value::Bytes(bytes) => to.serialize_u128(bytes),
+            Value::Seconds(number) | Value::Instant(number) | Value::BytesPerSecond(number) | Value::Share(number) => {
+                to.serialize_f64(number)
+            }
+        }
+    }
+}

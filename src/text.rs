@@ -1,0 +1,140 @@
+//! Numbers and names as people read them.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// The unit in which `seconds` is at least 1, and that unit's length in seconds.
+pub fn time_unit(seconds: f64) -> (&'static str, f64) {
+    let units = [("s", 1.0), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)];
+    // 999.6 ms would round to "1000 ms".
+    let fitting = units.into_iter().find(|(_, length)| seconds.abs() >= length * 0.9995);
+    fitting.unwrap_or(if seconds == 0.0 { units[0] } else { ("ps", 1e-12) })
+}
+
+fn three_digits(value: f64) -> String {
+    let decimals = match value.abs() {
+        0.0 | 99.95.. => 0,
+        9.995.. => 1,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}
+
+/// Such as `1.24 ms`.
+pub fn duration(seconds: f64) -> String {
+    let (unit, length) = time_unit(seconds);
+    format!("{} {unit}", three_digits(seconds / length))
+}
+
+/// The decimals that show a difference of `step`.
+pub fn decimals_for(step: f64) -> usize {
+    (-step.log10() - 1e-6).ceil().clamp(0.0, 12.0) as usize
+}
+
+/// Such as `1.240375 ms`, with the digits that show a difference of `resolution` seconds.
+pub fn instant(seconds: f64, resolution: f64) -> String {
+    let (unit, length) = time_unit(seconds);
+    let decimals = if seconds == 0.0 { 0 } else { decimals_for(resolution / length) };
+    format!("{:.decimals$} {unit}", seconds / length)
+}
+
+/// Such as `8 KiB` or `1.50 MiB`.
+pub fn bytes(bytes: impl Into<u128>) -> String {
+    let (mut value, mut unit) = (bytes.into() as f64, "B");
+    for larger in ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] {
+        if value >= 1024.0 {
+            (value, unit) = (value / 1024.0, larger);
+        }
+    }
+    if value.fract() == 0.0 { format!("{value} {unit}") } else { format!("{} {unit}", three_digits(value)) }
+}
+
+/// Such as `1,234,567`.
+pub fn count(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// Such as `1 message` or `2,000 messages`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", share * 100.0) }
+}
+
+/// Rising numbers as `0-7,12`.
+pub fn number_ranges(numbers: impl Iterator<Item = u32>) -> String {
+    let mut ranges: Vec<(u32, u32)> = Vec::new();
+    for number in numbers {
+        match ranges.last_mut() {
+            Some((_, last)) if number == *last || number.checked_sub(1) == Some(*last) => *last = number,
+            _ => ranges.push((number, number)),
+        }
+    }
+    let mut text = String::new();
+    for (first, last) in ranges {
+        let comma = if text.is_empty() { "" } else { "," };
+        _ = if first == last { write!(text, "{comma}{first}") } else { write!(text, "{comma}{first}-{last}") };
+    }
+    text
+}
+
+/// Whether a character could steer a terminal, reorder a line, or break XML.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// `text` with each unprintable character written as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Like [`printable`], for a message of several lines.
+pub fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Printable, and cut in the middle to at most `most` characters: a C++ name says most at its two ends.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return printable(text).into_owned();
+    }
+    let tail = most.saturating_sub(1) * 2 / 5;
+    let head_end = text.char_indices().nth(most.saturating_sub(1) - tail).map_or(0, |(at, _)| at);
+    let tail_start = text.char_indices().rev().take(tail).last().map_or(text.len(), |(at, _)| at);
+    format!("{}…{}", printable(&text[..head_end]), printable(&text[tail_start..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_have_units_and_three_digits() {
+        let durations = [0.0, 1.238e-3, 0.9996, 12.34, 3600.0, 4e-8, -2.5e-6, 5e-13].map(duration);
+        assert_eq!(durations, ["0 s", "1.24 ms", "1.00 s", "12.3 s", "3600 s", "40.0 ns", "-2.50 µs", "0.50 ps"]);
+        assert_eq!([0u64, 1023, 8192, 1536, 8 << 30].map(bytes), ["0 B", "1023 B", "8 KiB", "1.50 KiB", "8 GiB"]);
+        assert_eq!([0, 999, 1_234_567].map(count), ["0", "999", "1,234,567"]);
+        assert_eq!(instant(1.240375e-3, 1e-9), "1.240375 ms");
+        assert_eq!(instant(1.240375e-3, 2e-5), "1.24 ms");
+    }
+
+    #[test]
+    fn ranks_fold_into_ranges() {
+        assert_eq!(number_ranges([0, 1, 2, 2, 3, 7, 9, 10].into_iter()), "0-3,7,9-10");
+    }
+
+    #[test]
+    fn names_stay_text() {
+        assert_eq!(printable("\x1b[31mred\n\u{202e}é"), "\\u{1b}[31mred\\n\\u{202e}é");
+        assert_eq!(shortened("ääääääääääöööööööööö", 6), "äää…öö");
+        assert_eq!(shortened("short", 5), "short");
+    }
+}

@@ -1,0 +1,92 @@
+//! Collective operations, and each process's part in them.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{CollectiveId, CommId, Extents, IdVec, LaneId, ProcessId, RecordRef, Site, Span, Tick, Trace};
+
+/// OTF2's number for the kind of collective.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Operation(pub u8);
+
+impl std::fmt::Display for Operation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        #[rustfmt::skip]
+        const NAMES: [&str; 23] = [
+            "barrier", "bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall",
+            "alltoallv", "alltoallw", "allreduce", "reduce", "reduce_scatter", "scan", "exscan", "reduce_scatter_block",
+            "create_handle", "destroy_handle", "allocate", "deallocate", "create_handle_and_allocate",
+            "destroy_handle_and_deallocate",
+        ];
+        match NAMES.get(usize::from(self.0)) {
+            Some(name) => f.write_str(name),
+            None => write!(f, "operation_{}", self.0),
+        }
+    }
+}
+
+/// One process's part, stored on the lane that recorded its end.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct CollectiveMember {
+    pub begin: Site,
+    pub end: Tick,
+    pub sent: u64,
+    pub received: u64,
+    pub comm: CommId,
+    /// Or [`CollectiveMember::NO_ROOT`].
+    pub root: ProcessId,
+    pub end_entries: u32,
+    pub operation: Operation,
+    pub non_blocking: u8,
+    pub padding: [u8; 2],
+}
+
+impl CollectiveMember {
+    pub const NO_ROOT: ProcessId = ProcessId(u32::MAX);
+
+    pub fn span(&self) -> Span {
+        Span::between(self.begin.time, self.end)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Collective {
+    /// From the earliest begin to the latest end.
+    pub span: Span,
+    /// An index into [`Collectives::members`].
+    pub first_member: u64,
+    pub members: u32,
+    pub comm: CommId,
+    pub root: ProcessId,
+    pub operation: Operation,
+    pub non_blocking: u8,
+    pub padding: [u8; 2],
+}
+
+impl Collective {
+    pub fn known_root(&self) -> Option<ProcessId> {
+        (self.root != CollectiveMember::NO_ROOT).then_some(self.root)
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.non_blocking == 0
+    }
+}
+
+#[derive(Default)]
+pub struct Collectives {
+    /// In order of start.
+    pub operations: IdVec<CollectiveId, Collective>,
+    /// Each operation's members stand together, in order of rank.
+    pub members: Vec<RecordRef>,
+    pub extents: Extents,
+}
+
+impl Trace {
+    pub fn members(&self, collective: &Collective) -> impl Iterator<Item = (LaneId, &CollectiveMember)> {
+        let members = &self.collectives.members[collective.first_member as usize..][..collective.members as usize];
+        members.iter().map(|member| (member.lane, &self.lanes[member.lane].collective_members[member.index as usize]))
+    }
+}

@@ -1,0 +1,158 @@
+//! The loaded trace: immutable columns and their indices. It knows nothing of files or screens.
+
+mod calls;
+mod collectives;
+mod definitions;
+mod diagnostics;
+mod extents;
+mod ids;
+mod messages;
+mod time;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use calls::{Call, CallPath, Calls, OutOfOrderLeave};
+pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
+pub use definitions::*;
+pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
+pub use extents::Extents;
+pub use ids::*;
+pub use messages::{Message, MessageEnd, MessageId, RecordRef, Side, Site};
+pub use time::{Clock, Span, Tick};
+
+pub struct Trace {
+    pub facts: Facts,
+    pub clock: Clock,
+    pub nodes: IdVec<NodeId, Node>,
+    /// In order of rank.
+    pub processes: IdVec<ProcessId, Process>,
+    /// Each process's lanes stand together.
+    pub lanes: IdVec<LaneId, Lane>,
+    pub functions: IdVec<FunctionId, Function>,
+    pub regions: IdVec<RegionId, Region>,
+    /// In order of id.
+    pub comms: Vec<Comm>,
+    pub collectives: Collectives,
+    pub strings: FxHashMap<u32, Arc<str>>,
+    pub attribute_names: FxHashMap<u32, Arc<str>>,
+    pub diagnostics: Diagnostics,
+}
+
+/// What the archive says about itself.
+pub struct Facts {
+    pub anchor: PathBuf,
+    pub version: String,
+    pub creator: String,
+    pub machine: String,
+    pub description: String,
+    pub recorded: Option<std::time::SystemTime>,
+}
+
+/// One OTF2 location.
+pub struct Lane {
+    pub location: Location,
+    pub events: u64,
+    pub one_sided: u64,
+    /// From its first event to its last.
+    pub extent: Option<Span>,
+    /// Its event file is missing or damaged, so nothing is known after `extent`.
+    pub incomplete: bool,
+    pub calls: Calls,
+    /// In order of time, as are `receives`.
+    pub sends: Vec<MessageEnd>,
+    pub receives: Vec<MessageEnd>,
+    pub send_extents: Extents,
+    /// Indices into `receives`.
+    pub unmatched_receives: Vec<u32>,
+    pub collective_members: Vec<CollectiveMember>,
+    pub interruptions: Vec<Interruption>,
+    /// In order of entry.
+    pub attributes: Vec<Attribute>,
+}
+
+/// A span in which the measurement did not watch the program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interruption {
+    pub span: Span,
+    pub kind: InterruptionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InterruptionKind {
+    BufferFlush,
+    MeasurementOff,
+}
+
+/// An attribute of the Enter or Leave that made `entry`.
+#[derive(Clone, Copy)]
+pub struct Attribute {
+    pub entry: u32,
+    pub id: u32,
+    pub value: AttributeValue,
+}
+
+#[derive(Clone, Copy)]
+pub enum AttributeValue {
+    Unsigned(u64),
+    Signed(i64),
+    Real(f64),
+    /// A key of [`Trace::strings`].
+    String(u32),
+}
+
+impl Trace {
+    pub fn comm(&self, id: CommId) -> Option<&Comm> {
+        self.comms.binary_search_by_key(&id, |comm| comm.id).ok().map(|index| &self.comms[index])
+    }
+
+    pub fn has_communication(&self) -> bool {
+        self.comms.iter().any(|comm| comm.traffic.sends + comm.traffic.collectives > 0)
+    }
+
+    pub fn process_of(&self, lane: LaneId) -> &Process {
+        &self.processes[self.lanes[lane].location.process]
+    }
+
+    /// The process's name, and the location's too if the process has several.
+    pub fn lane_name(&self, lane: LaneId) -> String {
+        let process = self.process_of(lane);
+        match process.lanes.len() {
+            1 => process.name.to_string(),
+            _ => format!("{}, {}", process.name, self.lanes[lane].location.name),
+        }
+    }
+
+    /// The communicator's name, or else its id and ranks.
+    pub fn comm_name(&self, id: CommId) -> String {
+        const LONGEST_LIST: usize = 32;
+        let Some(comm) = self.comm(id) else { return format!("Comm {id}") };
+        if !comm.name.is_empty() {
+            return comm.name.to_string();
+        }
+        let mut ranks = self.rank_list(comm.members.iter().copied());
+        if ranks.len() > LONGEST_LIST {
+            ranks.replace_range(ranks[..LONGEST_LIST].rfind(',').unwrap_or(LONGEST_LIST).., ",…");
+        }
+        match (comm.kind, comm.members.len()) {
+            (CommKind::OwnProcess, _) => format!("Comm {id} (self)"),
+            (_, 0) => format!("Comm {id}"),
+            (_, 1) => format!("Comm {id} (rank {ranks})"),
+            _ => format!("Comm {id} (ranks {ranks})"),
+        }
+    }
+
+    /// Such as `0-7,12`.
+    pub fn rank_list(&self, processes: impl Iterator<Item = ProcessId>) -> String {
+        crate::text::number_ranges(processes.map(|process| self.processes[process].rank))
+    }
+
+    /// The name of the archive's folder, which says more than `traces.otf2` does.
+    pub fn title(&self) -> String {
+        let anchor = &self.facts.anchor;
+        let folder = anchor.parent().and_then(|folder| folder.file_name());
+        folder.unwrap_or(anchor.as_os_str()).to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,121 @@
+//! Every way in which the view can change.
+
+use std::sync::Arc;
+
+use super::{Arrangement, Bookmark, Colouring, Order, Paint, View, rows};
+use crate::query::{Filter, Item, Scope};
+use crate::trace::{LaneId, MessageId, RecordRef, Side, Span};
+
+pub enum Command {
+    Show(Span),
+    /// A step of a gesture that is under way. One undo takes back the whole gesture.
+    KeepShowing(Span),
+    UndoZoom,
+    RedoZoom,
+    Filter(Filter),
+    Arrange(Arrangement),
+    /// Moves a lane to where another one is.
+    MoveLane {
+        lane: LaneId,
+        to: LaneId,
+    },
+    Colour(Colouring),
+    Select(Option<Item>),
+    /// Selects an item, and moves the view so that it can be seen.
+    Reveal(Item),
+    /// Goes to that end of the selected message, or of the selected call's first message.
+    Follow(Side),
+    JumpBack,
+    Measure(Option<Span>),
+    /// Zooms to the measured range, or else to the selected item.
+    FrameSelection,
+    /// Replaces any bookmark of the same name.
+    AddBookmark(Bookmark),
+    RemoveBookmark(String),
+}
+
+impl View {
+    pub fn apply(&mut self, command: Command) {
+        match command {
+            Command::Show(span) => self.zoom.show(span, false),
+            Command::KeepShowing(span) => self.zoom.show(span, true),
+            Command::UndoZoom => self.zoom.undo(),
+            Command::RedoZoom => self.zoom.redo(),
+            Command::Filter(filter) => {
+                self.scope = Scope::new(self.scope.trace.clone(), self.scope.legend.clone(), filter);
+                self.rows = rows::arrange(&self.scope, &self.arrangement);
+                self.paint = Arc::new(Paint::new(&self.scope, &self.colouring));
+            }
+            Command::Arrange(arrangement) => {
+                self.rows = rows::arrange(&self.scope, &arrangement);
+                self.arrangement = arrangement;
+            }
+            Command::MoveLane { lane, to } => {
+                let mut lanes = rows::ordered_lanes(&self.scope, &self.arrangement.order);
+                let place = lanes.iter().position(|&own| own == to).unwrap_or(0);
+                lanes.retain(|&own| own != lane);
+                lanes.insert(place, lane);
+                self.apply(Command::Arrange(Arrangement { order: Order::Listed(lanes), ..self.arrangement.clone() }));
+            }
+            Command::Colour(colouring) => {
+                self.paint = Arc::new(Paint::new(&self.scope, &colouring));
+                self.colouring = colouring;
+            }
+            Command::Select(item) => {
+                self.selected = item;
+                self.trail.clear();
+            }
+            Command::Reveal(item) => self.jump_to(item, item.span(self.trace())),
+            Command::Follow(side) => self.follow(side),
+            Command::JumpBack => {
+                if let Some((item, span)) = self.trail.pop() {
+                    self.selected = Some(item);
+                    self.zoom.show(span, false);
+                }
+            }
+            Command::Measure(span) => self.measured = span,
+            Command::FrameSelection => {
+                if let Some(span) =
+                    self.measured.or(self.selected.map(|item| self.zoom.framing(item.span(self.trace()))))
+                {
+                    self.zoom.show(span, false);
+                }
+            }
+            Command::AddBookmark(bookmark) => {
+                self.bookmarks.retain(|own| own.name != bookmark.name);
+                self.bookmarks.push(bookmark);
+            }
+            Command::RemoveBookmark(name) => self.bookmarks.retain(|own| own.name != name),
+        }
+    }
+
+    fn jump_to(&mut self, item: Item, span: Span) {
+        let left = self.selected.replace(item).filter(|&left| left != item);
+        self.trail.extend(left.map(|left| (left, self.zoom.span())));
+        self.zoom.show(self.zoom.revealing(span), false);
+    }
+
+    fn follow(&mut self, side: Side) {
+        let trace = self.trace().clone();
+        let Some(message) = self.message_to_follow(side).map(|id| trace.message(id)) else { return };
+        if let Some((lane, end)) = message.end(side) {
+            let item = Item::call_at(&trace, end.site(lane)).unwrap_or(Item::Message(message.id));
+            self.jump_to(item, message.span().union(Span::at(end.time)));
+        }
+    }
+
+    /// Going to the sender from a call means a message that the call received, and the other way round.
+    fn message_to_follow(&self, side: Side) -> Option<MessageId> {
+        let (lane, call) = match self.selected? {
+            Item::Message(id) => return Some(id),
+            Item::Call(lane, call) => (lane, call),
+            Item::Collective(_) => return None,
+        };
+        let own = &self.trace().lanes[lane];
+        let ends = if side == Side::Send { &own.receives } else { &own.sends };
+        let index = ends.partition_point(|end| end.entries <= call.enter);
+        let end = ends.get(index).filter(|end| end.entries <= call.leave)?;
+        let send = if side == Side::Send { end.partner.some()? } else { RecordRef { lane, index: index as u32 } };
+        Some(MessageId { record: send, side: Side::Send })
+    }
+}

@@ -1,0 +1,143 @@
+//! What the user looks at: time range, filters, rows, colours and selection. It changes only by commands.
+
+mod command;
+mod layout;
+mod paint;
+mod rows;
+mod zoom;
+
+use std::sync::Arc;
+
+pub use command::Command;
+pub use layout::Layout;
+pub use paint::{ColourBy, Colouring, Paint, Search};
+pub use rows::{Arrangement, Order, Row, RowKind};
+pub use zoom::Zoom;
+
+use crate::query::{Filter, Item, Scope};
+use crate::trace::{Site, Span, Trace};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bookmark {
+    pub name: String,
+    pub span: Span,
+}
+
+pub struct View {
+    scope: Arc<Scope>,
+    zoom: Zoom,
+    arrangement: Arrangement,
+    rows: Arc<[Row]>,
+    colouring: Colouring,
+    paint: Arc<Paint>,
+    selected: Option<Item>,
+    measured: Option<Span>,
+    bookmarks: Vec<Bookmark>,
+    /// Where jumps to a message's other end started, for the way back.
+    trail: Vec<(Item, Span)>,
+}
+
+impl View {
+    pub fn new(scope: Arc<Scope>, span: Span) -> Self {
+        let zoom = Zoom::new(scope.trace.clock.run, span);
+        let (arrangement, colouring) = (Arrangement::default(), Colouring::default());
+        let (rows, paint) = (rows::arrange(&scope, &arrangement), Arc::new(Paint::new(&scope, &colouring)));
+        View {
+            scope,
+            zoom,
+            arrangement,
+            rows,
+            colouring,
+            paint,
+            selected: None,
+            measured: None,
+            bookmarks: Vec::new(),
+            trail: Vec::new(),
+        }
+    }
+
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.scope.trace
+    }
+
+    pub fn scope(&self) -> &Arc<Scope> {
+        &self.scope
+    }
+
+    pub fn filter(&self) -> &Filter {
+        &self.scope.filter
+    }
+
+    pub fn zoom(&self) -> &Zoom {
+        &self.zoom
+    }
+
+    /// The visible range.
+    pub fn span(&self) -> Span {
+        self.zoom.span()
+    }
+
+    /// The range that the panels report on: the measured one, or else the visible one.
+    pub fn focus(&self) -> Span {
+        self.measured.unwrap_or(self.span())
+    }
+
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    pub fn rows(&self) -> &Arc<[Row]> {
+        &self.rows
+    }
+
+    pub fn colouring(&self) -> &Colouring {
+        &self.colouring
+    }
+
+    pub fn paint(&self) -> &Arc<Paint> {
+        &self.paint
+    }
+
+    pub fn selected(&self) -> Option<Item> {
+        self.selected
+    }
+
+    pub fn measured(&self) -> Option<Span> {
+        self.measured
+    }
+
+    pub fn bookmarks(&self) -> &[Bookmark] {
+        &self.bookmarks
+    }
+
+    pub fn can_jump_back(&self) -> bool {
+        !self.trail.is_empty()
+    }
+}
+
+impl Item {
+    pub fn span(self, trace: &Trace) -> Span {
+        match self {
+            Item::Call(_, call) => call.span,
+            Item::Message(id) => trace.message(id).span(),
+            Item::Collective(id) => trace.collectives.operations[id].span,
+        }
+    }
+
+    /// The lane to bring on screen for it.
+    pub fn lane(self, trace: &Trace) -> Option<crate::trace::LaneId> {
+        match self {
+            Item::Call(lane, _) => Some(lane),
+            Item::Message(id) => Some(id.record.lane),
+            Item::Collective(id) => trace.members(&trace.collectives.operations[id]).next().map(|(lane, _)| lane),
+        }
+    }
+
+    /// The innermost call that is open at a record.
+    pub fn call_at(trace: &Trace, site: Site) -> Option<Item> {
+        trace.lanes[site.lane].calls.innermost_after(site.entries as usize).map(|call| Item::Call(site.lane, call))
+    }
+}
+
+#[cfg(test)]
+mod tests;

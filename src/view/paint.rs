@@ -1,0 +1,85 @@
+//! The colour that each function has right now, after the user's choices and search.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::legend::Colour;
+use crate::query::Scope;
+use crate::query::strips::{Class, EMPHASISED};
+use crate::trace::{FunctionId, IdVec};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum ColourBy {
+    #[default]
+    Function,
+    Group,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Search {
+    pub text: String,
+    pub is_regex: bool,
+}
+
+impl Search {
+    /// Letter case never matters. An empty search is none.
+    fn pattern(&self) -> Option<Result<regex::Regex, String>> {
+        let text = Some(self.text.trim()).filter(|text| !text.is_empty())?;
+        let pattern = if self.is_regex { text.to_owned() } else { regex::escape(text) };
+        let built = regex::RegexBuilder::new(&pattern).case_insensitive(true).build();
+        Some(built.map_err(|error| {
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        }))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Colouring {
+    pub by: ColourBy,
+    /// By name, so that a choice holds across runs.
+    pub picked: BTreeMap<String, Colour>,
+    /// If there are any, all other functions are greyed out.
+    pub highlighted: BTreeSet<FunctionId>,
+    pub search: Search,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Paint {
+    pub colour_of: IdVec<FunctionId, Colour>,
+    pub class_of: IdVec<FunctionId, Class>,
+    /// Whether some functions stand out, so that those not of class [`EMPHASISED`] are dimmed.
+    pub has_emphasis: bool,
+    /// The shown functions that the search finds, or what is wrong with it.
+    pub found: Option<Result<IdVec<FunctionId, bool>, String>>,
+}
+
+impl Paint {
+    pub fn new(scope: &Scope, colouring: &Colouring) -> Self {
+        let (functions, legend) = (&scope.trace.functions, &scope.legend);
+        let find = |pattern: regex::Regex| {
+            functions.pairs().map(|(id, own)| scope.shows_function[id] && pattern.is_match(&own.name)).collect()
+        };
+        let found: Option<Result<IdVec<FunctionId, bool>, _>> =
+            colouring.search.pattern().map(|pattern| pattern.map(find));
+        let matches = found.as_ref().and_then(|found| found.as_ref().ok());
+        let stands_out = |id| matches.map_or_else(|| colouring.highlighted.contains(&id), |matches| matches[id]);
+        let class_of = functions
+            .ids()
+            .map(|id| if stands_out(id) { EMPHASISED } else { 1 + legend.group_of[id].0 as Class })
+            .collect();
+        let colour_of = functions.pairs().map(|(id, function)| match colouring.by {
+            ColourBy::Function => colouring.picked.get(&*function.name).copied().unwrap_or(legend.colour_of[id]),
+            ColourBy::Group => legend.groups[legend.group_of[id]].colour(),
+        });
+        Paint {
+            colour_of: colour_of.collect(),
+            class_of,
+            has_emphasis: matches.is_some() || !colouring.highlighted.is_empty(),
+            found,
+        }
+    }
+
+    pub fn is_dimmed(&self, function: FunctionId) -> bool {
+        self.has_emphasis && self.class_of[function] != EMPHASISED
+    }
+}

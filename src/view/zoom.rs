@@ -1,0 +1,103 @@
+//! The visible range and its history. All arithmetic is in whole ticks.
+
+use crate::trace::{Span, Tick};
+
+const LONGEST_HISTORY: usize = 200;
+
+pub struct Zoom {
+    /// The run, at least a tick long.
+    whole: Span,
+    span: Span,
+    earlier: Vec<Span>,
+    later: Vec<Span>,
+}
+
+impl Zoom {
+    pub fn new(run: Span, span: Span) -> Self {
+        let whole = Span { start: run.start, end: run.end.max(run.start.plus(1)) };
+        let mut zoom = Zoom { whole, span: whole, earlier: Vec::new(), later: Vec::new() };
+        zoom.span = zoom.placed(span.start, span.ticks());
+        zoom
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    pub fn whole(&self) -> Span {
+        self.whole
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.later.is_empty()
+    }
+
+    /// A range of this length, moved as little as needed to lie within the run.
+    fn placed(&self, start: Tick, ticks: u64) -> Span {
+        let ticks = ticks.max(1).min(self.whole.ticks());
+        let start = start.clamp(self.whole.start, self.whole.end.minus(ticks));
+        Span { start, end: start.plus(ticks) }
+    }
+
+    /// With `continues`, the change belongs to the same gesture as the last, and one undo takes back both.
+    pub(super) fn show(&mut self, span: Span, continues: bool) {
+        let span = self.placed(span.start, span.ticks());
+        if span == self.span {
+            return;
+        }
+        if !continues || self.earlier.is_empty() {
+            self.earlier.push(self.span);
+            self.earlier.drain(..self.earlier.len().saturating_sub(LONGEST_HISTORY));
+        }
+        self.later.clear();
+        self.span = span;
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.later.extend(self.earlier.pop().map(|span| std::mem::replace(&mut self.span, span)));
+    }
+
+    pub(super) fn redo(&mut self) {
+        self.earlier.extend(self.later.pop().map(|span| std::mem::replace(&mut self.span, span)));
+    }
+
+    /// The visible range `factor` times as long, with the instant at `anchor` (0 to 1) staying where it is.
+    pub fn scaled(&self, factor: f64, anchor: f64) -> Span {
+        let before = self.span.ticks();
+        let exact = before as f64 * factor;
+        // Rounding away from the old length keeps small steps working at a few ticks.
+        let ticks = if factor < 1.0 { exact.floor() } else { exact.ceil() } as u64;
+        self.placed(self.span.tick_at(anchor).minus((ticks.max(1) as f64 * anchor).round() as u64), ticks)
+    }
+
+    /// `span` moved by a `share` of its length, to later times if that is positive.
+    pub fn panned(&self, span: Span, share: f64) -> Span {
+        let ticks = (span.ticks() as f64 * share.abs()).ceil() as u64;
+        self.placed(if share < 0.0 { span.start.minus(ticks) } else { span.start.plus(ticks) }, span.ticks())
+    }
+
+    /// `span` in the middle, with some of its surroundings.
+    pub fn framing(&self, span: Span) -> Span {
+        let margin = if span.ticks() == 0 { self.whole.ticks() / 2000 } else { span.ticks() / 2 }.max(1);
+        self.placed(span.start.minus(margin), span.ticks().saturating_add(2 * margin))
+    }
+
+    /// The visible range if `span` can be made out in it, or else one in which it can.
+    pub fn revealing(&self, span: Span) -> Span {
+        const SMALLEST_SHARE: u64 = 100;
+        let visible = self.span.ticks();
+        if span.ticks() > visible || span.ticks() == 0 {
+            self.framing(span)
+        } else if span.ticks() < visible / SMALLEST_SHARE {
+            self.framing(self.framing(span))
+        } else if self.span.contains(span.start) && self.span.contains(span.end) {
+            self.span
+        } else {
+            self.placed(span.start.minus((visible - span.ticks()) / 2), visible)
+        }
+    }
+}
