@@ -14,6 +14,7 @@ mod output;
 mod query;
 mod render;
 mod report;
+mod settings;
 mod text;
 mod trace;
 #[cfg(feature = "gui")]

@@ -64,6 +64,10 @@ impl ViewOptions {
         Ok(Scope::new(trace, legend, Filter { comms, ranks: self.ranks.clone(), ..Filter::default() }))
     }
 
+    pub fn unfiltered(trace: Arc<Trace>) -> Arc<Scope> {
+        Scope::new(trace.clone(), Arc::new(Legend::new(&trace)), Filter::default())
+    }
+
     pub fn span(&self, trace: &Trace) -> Result<Span, String> {
         parse::window(&trace.clock, self.from, self.to)
     }

@@ -53,3 +53,17 @@ impl Colour {
         u32::from_str_radix(digits, 16).ok().map(Colour::rgb)
     }
 }
+
+impl serde::Serialize for Colour {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&self.hex())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Colour {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(from)?;
+        Colour::from_hex(&text)
+            .ok_or_else(|| serde::de::Error::custom(format!("`{text}` is not a colour such as \"#3f88c5\"")))
+    }
+}

@@ -39,7 +39,7 @@ const GROUPS: [Group; 9] = [
     Group { name: "Pthreads", paradigms: &[7], prefixes: &["pthread_"], shades: &[0xa89a4f, 0xbdb06a, 0x918441] },
     Group { name: "OpenMP", paradigms: &[3], prefixes: &["!$omp", "omp_", "OpenMP "], shades: &[0xeeb331, 0xf4c95d, 0xdba11f] },
     Group { name: "SHMEM", paradigms: &[13], prefixes: &["shmem_", "nvshmem", "rocshmem"], shades: &[0xc2456b, 0xd8648a, 0xa93658] },
-    Group { name: "MPI", paradigms: &[4], prefixes: &["MPI_", "mpi_"], shades: &[0xdd5a2c, 0xee7b4a, 0xc4431f, 0xe8663f, 0xf09268] },
+    Group { name: "MPI", paradigms: &[4], prefixes: &["MPI_", "mpi_"], shades: &[0xdd5a2c, 0xee7b4a, 0xc4431f, 0xe2574c, 0xf09268, 0xb8492f, 0xf0855f] },
 ];
 
 pub struct Legend {

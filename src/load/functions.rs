@@ -53,7 +53,7 @@ impl FunctionTable {
 
     fn define(&mut self, id: u32, function: Function, file: Arc<str>, line: u32) -> Callee {
         let function = *self.by_name.entry(function.name.clone()).or_insert_with(|| self.functions.push(function));
-        let callee = Callee { region: self.regions.push(Region { function, file, line }), function };
+        let callee = Callee { region: self.regions.push(Region { file, line }), function };
         if (id as usize) < DENSE_IDS {
             self.dense.resize(self.dense.len().max(id as usize + 1), None);
             self.dense[id as usize] = Some(callee);

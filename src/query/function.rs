@@ -68,7 +68,7 @@ fn open_at(calls: &Calls, tick: Tick, wanted: &IdVec<PathId, bool>) -> Option<Ca
 /// The wanted call that follows or precedes the position `from`, wrapping around the run's ends.
 pub fn step(
     scope: &Scope,
-    from: (Tick, LaneId, u32),
+    from: Option<(Tick, LaneId, u32)>,
     forwards: bool,
     wanted: &(impl Fn(FunctionId) -> bool + Sync),
 ) -> Option<Found> {
@@ -85,7 +85,7 @@ pub fn step(
         });
         if forwards { nearest.min_by_key(order) } else { nearest.max_by_key(order) }
     };
-    search(Some(from)).or_else(|| search(None))
+    search(from).or_else(|| search(None))
 }
 
 /// How many wanted calls are entered in `span`.

@@ -12,7 +12,7 @@ pub mod traffic;
 
 pub use scope::{Filter, Kind, Scope};
 
-use crate::trace::{Call, CollectiveId, LaneId, MessageId};
+use crate::trace::{Call, CollectiveId, LaneId, MessageId, Site, Span, Trace};
 
 /// One thing on the timeline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,30 @@ pub enum Item {
     Call(LaneId, Call),
     Message(MessageId),
     Collective(CollectiveId),
+}
+
+impl Item {
+    pub fn span(self, trace: &Trace) -> Span {
+        match self {
+            Item::Call(_, call) => call.span,
+            Item::Message(id) => trace.message(id).span(),
+            Item::Collective(id) => trace.collectives.operations[id].span,
+        }
+    }
+
+    /// The lane to bring on screen for it.
+    pub fn lane(self, trace: &Trace) -> Option<LaneId> {
+        match self {
+            Item::Call(lane, _) => Some(lane),
+            Item::Message(id) => Some(id.record.lane),
+            Item::Collective(id) => trace.members(&trace.collectives.operations[id]).next().map(|(lane, _)| lane),
+        }
+    }
+
+    /// The innermost call that is open at a record.
+    pub fn call_at(trace: &Trace, site: Site) -> Option<Item> {
+        trace.lanes[site.lane].calls.innermost_after(site.entries as usize).map(|call| Item::Call(site.lane, call))
+    }
 }
 
 #[cfg(test)]

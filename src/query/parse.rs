@@ -96,6 +96,12 @@ impl NumberList {
     }
 }
 
+impl From<u32> for NumberList {
+    fn from(number: u32) -> Self {
+        NumberList(vec![number..=number])
+    }
+}
+
 impl std::fmt::Display for NumberList {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let item = |range: &RangeInclusive<u32>| match (range.start(), range.end()) {

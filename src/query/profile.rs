@@ -71,6 +71,12 @@ pub fn of_process(scope: &Scope, process: ProcessId, span: Span) -> FxHashMap<Fu
 
 /// The shown functions that are called or open in `span`, by falling exclusive time.
 pub fn profile(scope: &Scope, span: Span) -> Vec<FunctionProfile> {
+    let mut rows = with_hidden_functions(scope, span);
+    rows.retain(|row| scope.shows_function[row.function]);
+    rows
+}
+
+pub fn with_hidden_functions(scope: &Scope, span: Span) -> Vec<FunctionProfile> {
     type Rows = FxHashMap<FunctionId, FunctionProfile>;
     fn add(mut rows: Rows, more: impl Iterator<Item = FunctionProfile>) -> Rows {
         for more in more {
@@ -95,7 +101,7 @@ pub fn profile(scope: &Scope, span: Span) -> Vec<FunctionProfile> {
         .fold(Rows::default, |rows, &process| add(rows, of_process(scope, process, span).into_iter().map(of_one)))
         .reduce(Rows::default, |rows, more| add(rows, more.into_values()));
     let all_time = rows.values().map(|row| row.totals.exclusive).sum::<u128>().max(1);
-    let mut rows: Vec<_> = rows.into_values().filter(|row| scope.shows_function[row.function]).collect();
+    let mut rows: Vec<_> = rows.into_values().collect();
     for row in &mut rows {
         row.share = row.totals.exclusive as f64 / all_time as f64;
         row.least = if row.ranks < scope.processes.len() { 0 } else { row.least };

@@ -10,7 +10,8 @@ use crate::legend::Legend;
 use crate::trace::*;
 
 /// A kind of communication.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     BlockingMessage,
     NonBlockingMessage,
@@ -20,6 +21,14 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Kind; 5] = [
+        Kind::BlockingMessage,
+        Kind::NonBlockingMessage,
+        Kind::UnmatchedEnd,
+        Kind::BlockingCollective,
+        Kind::NonBlockingCollective,
+    ];
+
     pub fn of_message(message: &Message) -> Kind {
         match (message.is_paired(), message.is_blocking()) {
             (false, _) => Kind::UnmatchedEnd,

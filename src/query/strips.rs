@@ -56,14 +56,16 @@ pub struct Cell {
     pub functions: [FunctionId; 3],
     /// Each layer's share of the bucket, in 255ths. What is left over is idle.
     pub shares: [u8; 3],
+    /// Each function's share of its layer, in 255ths.
+    pub leads: [u8; 3],
     /// A shown call starts or ends in this bucket.
     pub has_edge: bool,
 }
 
 impl Cell {
-    /// The function whose one call fills the bucket.
+    /// The function that fills the bucket alone.
     pub fn filled_by(&self) -> Option<FunctionId> {
-        (!self.has_edge && self.shares[0] == u8::MAX).then_some(self.functions[0])
+        (self.shares[0] == u8::MAX && self.leads[0] >= u8::MAX - 1).then_some(self.functions[0])
     }
 }
 
@@ -135,9 +137,10 @@ impl Tally {
         self.classes.sort_unstable_by_key(|entry| entry.0);
         let scale = 255.0 * busy / (busy + idle) / self.classes.iter().map(|entry| entry.1).sum::<f64>();
         let (mut cell, mut above) = (Cell { has_edge, ..Cell::default() }, 0.0_f64);
-        for (layer, &(_, total, _, function)) in self.classes.iter().enumerate() {
+        for (layer, &(_, total, most, function)) in self.classes.iter().enumerate() {
             let below = above + total * scale;
             (cell.functions[layer], cell.shares[layer]) = (function, (below + 0.5) as u8 - (above + 0.5) as u8);
+            cell.leads[layer] = (255.0 * most / total) as u8;
             above = below;
         }
         cell

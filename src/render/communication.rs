@@ -107,7 +107,7 @@ impl Arrow {
         let (Arrow { from, to, .. }, length, solid) = (*self, self.length().max(1e-3), Pen::solid(colour, width));
         scene.line(from, to, Pen { dashes, ..solid });
         let (head, (dx, dy)) =
-            ((5.0 + 2.0 * width).min(length * 0.7), ((to.x - from.x) / length, (to.y - from.y) / length));
+            ((7.0 * width).min(10.0).min(length * 0.4).max(3.0), ((to.x - from.x) / length, (to.y - from.y) / length));
         let barb = |side: f32| point(to.x - head * (dx + side * dy), to.y - head * (dy - side * dx));
         match self.style {
             ArrowStyle::Blocking => scene.add(Shape::Triangle([barb(0.45), to, barb(-0.45)], colour)),
@@ -121,19 +121,67 @@ impl Arrow {
             }
         }
         if self.missing != Some(Side::Send) {
-            scene.add(Shape::Dot(from, 0.7 + width, colour));
+            scene.add(Shape::Dot(from, 0.5 + width, colour));
         }
     }
 }
 
-/// Draws the arrows, fainter the more of the area they would cover.
-pub fn draw_arrows(arrows: &[(MessageId, Arrow)], geometry: &Geometry, theme: &Theme, scene: &mut Scene) {
-    const FULL_INK_COVERAGE: f32 = 0.025;
-    let coverage =
-        arrows.iter().map(|(_, arrow)| arrow.length() + 15.0).sum::<f32>() / (geometry.width * geometry.height());
-    let opacity = (FULL_INK_COVERAGE / coverage).sqrt().clamp(0.25, 0.9);
+/// How much of each narrow column of the timeline the lines would cover, so that a crowd can be drawn fainter.
+struct Ink {
+    coverage: Vec<f32>,
+    height: f32,
+}
+
+impl Ink {
+    const COLUMN: f32 = 8.0;
+
+    fn new(geometry: &Geometry) -> Self {
+        Ink {
+            coverage: vec![0.0; (geometry.width / Self::COLUMN) as usize + 1],
+            height: geometry.height().min(geometry.layout.height()),
+        }
+    }
+
+    fn columns(&mut self, a: f32, b: f32) -> &mut [f32] {
+        let [first, last] = [a.min(b), a.max(b)].map(|x| ((x / Self::COLUMN) as usize).min(self.coverage.len() - 1));
+        &mut self.coverage[first..=last]
+    }
+
+    fn add(&mut self, a: f32, b: f32, length: f32) {
+        let area = Self::COLUMN * self.height;
+        let columns = self.columns(a, b);
+        let each = length / area / columns.len() as f32;
+        columns.iter_mut().for_each(|coverage| *coverage += each);
+    }
+
+    /// The opacity at which the lines between `a` and `b` leave the lanes visible.
+    fn opacity(&mut self, a: f32, b: f32) -> f32 {
+        const DARKEST: f32 = 0.2;
+        let columns = self.columns(a, b);
+        (DARKEST * columns.len() as f32 / columns.iter().sum::<f32>()).clamp(0.04, 1.0)
+    }
+}
+
+pub fn draw(
+    arrows: &[(MessageId, Arrow)],
+    bands: &[(CollectiveId, Band)],
+    geometry: &Geometry,
+    theme: &Theme,
+    scene: &mut Scene,
+) {
+    const HEAD_AND_DOT: f32 = 12.0;
+    let mut ink = Ink::new(geometry);
+    arrows.iter().for_each(|(_, arrow)| ink.add(arrow.from.x, arrow.to.x, arrow.length() + HEAD_AND_DOT));
+    for piece in bands.iter().flat_map(|(_, band)| &band.pieces) {
+        [piece.left, piece.right].into_iter().for_each(|x| ink.add(x, x, piece.height()));
+    }
+    for (_, band) in bands {
+        let opacity = band.pieces.iter().map(|piece| ink.opacity(piece.right, piece.right)).fold(0.65, f32::min);
+        band.draw(scene, theme.ink.with_opacity(opacity), 1.0);
+    }
+    let width = if geometry.layout.lane_height < 14.0 { 0.8 } else { 1.0 };
     for (_, arrow) in arrows {
-        arrow.draw(scene, theme.ink.with_opacity(opacity), 1.0);
+        arrow.draw(scene, theme.ink.with_opacity(ink.opacity(arrow.from.x, arrow.to.x).min(0.9)), width);
     }
 }
 
@@ -184,13 +232,5 @@ impl Band {
                 scene.line(above, start, Pen { colour: colour.with_opacity(0.7 * colour.opacity()), ..pen });
             }
         }
-    }
-}
-
-pub fn draw_bands(bands: &[(CollectiveId, Band)], geometry: &Geometry, theme: &Theme, scene: &mut Scene) {
-    let rows = bands.iter().map(|(_, band)| band.pieces.iter().map(|piece| piece.height()).sum::<f32>()).sum::<f32>();
-    let opacity = (0.02 * geometry.width * geometry.height() / rows).sqrt().clamp(0.3, 0.7);
-    for (_, band) in bands {
-        band.draw(scene, theme.ink.with_opacity(opacity), 1.0);
     }
 }

@@ -25,10 +25,20 @@ pub fn width(text: &str, size: f32) -> f32 {
 /// `name`, printable and shortened to fit `room`, unless too little of it would be left to mean anything.
 pub fn fitted(name: &str, size: f32, room: f32) -> Option<String> {
     const FEWEST_CHARACTERS: usize = 6;
+    const BOTH_ENDS_FROM: usize = 16;
     const NARROWEST_CHARACTER: f32 = 0.3;
     let mut most = (room / size / NARROWEST_CHARACTER) as usize;
     loop {
-        let label = text::shortened(name, most.max(FEWEST_CHARACTERS));
+        let kept = most.max(FEWEST_CHARACTERS);
+        // A few characters say more from the start alone than from both ends.
+        let label = match name
+            .char_indices()
+            .nth(kept - 1)
+            .filter(|_| kept < BOTH_ENDS_FROM && name.chars().nth(kept).is_some())
+        {
+            Some((end, _)) => format!("{}…", text::printable(&name[..end])),
+            None => text::shortened(name, kept),
+        };
         let needed = width(&label, size);
         if needed <= room {
             return Some(label);

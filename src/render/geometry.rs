@@ -51,10 +51,6 @@ impl Geometry {
         self.span.start.plus((f64::from(x / self.width) * self.span.ticks() as f64) as u64)
     }
 
-    pub fn ticks_per_point(&self) -> u64 {
-        (self.span.ticks() as f64 / f64::from(self.width)) as u64
-    }
-
     /// The row in which a record shows, given how many of its lane's entries precede it.
     pub fn row_of_record(&self, scope: &Scope, lane: LaneId, entries: u32) -> Option<usize> {
         let (rows, calls) = (self.layout.rows_of(lane)?, &scope.trace.lanes[lane].calls);

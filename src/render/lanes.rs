@@ -12,7 +12,7 @@ use super::{Geometry, Theme, font};
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::query::strips::{self, Buckets, Cell};
-use crate::trace::{FunctionId, IdVec, InterruptionKind, Span};
+use crate::trace::{FunctionId, IdVec, Span};
 use crate::view::{Paint, Row};
 
 /// What all rows of one picture share.
@@ -35,29 +35,26 @@ pub fn colours(paint: &Paint, theme: &Theme) -> IdVec<FunctionId, Colour> {
 }
 
 /// Paints each cell as a column of `pixels`: its layers from the top, and what is idle below them.
-pub fn paint_cells(cells: &[Cell], colour_of: &IdVec<FunctionId, Colour>, idle: Colour, pixels: &mut [Colour]) {
-    let height = (pixels.len() / cells.len()) as u32;
-    for (y, line) in (0..).zip(pixels.chunks_exact_mut(cells.len())) {
+///
+/// `colour_of` is given a layer's leading function, and that function's share of the layer.
+pub fn paint_cells(cells: &[Cell], colour_of: impl Fn(FunctionId, u8) -> Colour, idle: Colour, pixels: &mut [Colour]) {
+    let (width, height) = (cells.len(), pixels.len() / cells.len());
+    for (x, cell) in cells.iter().enumerate() {
+        let layers = (0..3).filter(|&layer| cell.shares[layer] > 0);
+        let layers = layers.map(|layer| (cell.shares[layer], colour_of(cell.functions[layer], cell.leads[layer])));
         // In 255ths of a pixel, so that a boundary between layers blends within the pixel that it crosses.
-        let (top, bottom) = (y * 255, (y + 1) * 255);
-        for (pixel, cell) in line.iter_mut().zip(cells) {
-            let (mut layer_top, mut covered) = (0, 0);
-            for (&function, &share) in cell.functions.iter().zip(&cell.shares) {
-                let layer_bottom = layer_top + u32::from(share) * height;
-                let part = layer_bottom.min(bottom).saturating_sub(layer_top.max(top));
-                if part > 0 {
-                    covered += part;
-                    *pixel = if part == covered {
-                        colour_of[function]
-                    } else {
-                        pixel.mixed(colour_of[function], part as f32 / covered as f32)
-                    };
-                }
-                layer_top = layer_bottom;
+        let mut top = 0;
+        for (share, colour) in layers.chain([(u8::MAX, idle)]) {
+            let bottom = (top + usize::from(share) * height).min(255 * height);
+            for y in top / 255..bottom.div_ceil(255) {
+                let (pixel, above) = (&mut pixels[y * width + x], top.saturating_sub(y * 255));
+                *pixel = if above == 0 {
+                    colour
+                } else {
+                    colour.mixed(*pixel, above as f32 / (bottom - y * 255).min(255) as f32)
+                };
             }
-            if covered < 255 {
-                *pixel = pixel.mixed(idle, (255 - covered) as f32 / 255.0);
-            }
+            top = bottom;
         }
     }
 }
@@ -66,13 +63,9 @@ pub fn paint_cells(cells: &[Cell], colour_of: &IdVec<FunctionId, Colour>, idle: 
 fn filled_runs(cells: &[Cell]) -> impl Iterator<Item = (Range<usize>, FunctionId)> {
     let mut end = 0;
     cells.chunk_by(|_, next| !next.has_edge).filter_map(move |run| {
-        let start = std::mem::replace(&mut end, 0);
-        end = start + run.len();
-        // The cell that holds a call's edge is wholly that call's if the edge is at its very start.
-        let last = run.last()?;
-        last.filled_by()
-            .or((last.shares[0] == u8::MAX).then_some(last.functions[0]))
-            .map(|function| (start..end, function))
+        let start = end;
+        end += run.len();
+        run.last()?.filled_by().map(|function| (start..end, function))
     })
 }
 
@@ -129,7 +122,7 @@ impl Canvas<'_> {
         let cells = strips::strip(self.scope, &row.lanes, row.level(), self.buckets, &self.paint.class_of);
         let mut bar = vec![self.theme.idle; width * height];
         let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };
-        paint_cells(&cells, colour_of, idle, &mut bar);
+        paint_cells(&cells, |function, lead| self.layer_colour(function, lead, colour_of), idle, &mut bar);
         let runs: Vec<_> = if row.lane().is_some() { filled_runs(&cells).collect() } else { Vec::new() };
         self.separate_calls(&runs, &mut bar);
 
@@ -157,6 +150,17 @@ impl Canvas<'_> {
         labels
     }
 
+    /// Where no function has much of a layer, the leader is a matter of chance, and its group's colour is truer.
+    fn layer_colour(&self, function: FunctionId, lead: u8, colour_of: &IdVec<FunctionId, Colour>) -> Colour {
+        const DOMINANT: u8 = 100;
+        const ONE_OF_MANY: u8 = 30;
+        if lead >= DOMINANT || self.paint.has_emphasis {
+            return colour_of[function];
+        }
+        self.paint.group_colour_of[function]
+            .mixed(colour_of[function], f32::from(lead.saturating_sub(ONE_OF_MANY)) / f32::from(DOMINANT - ONE_OF_MANY))
+    }
+
     /// Darkens the first column of each wide call, so that neighbours of one colour stay apart.
     fn separate_calls(&self, runs: &[(Range<usize>, FunctionId)], bar: &mut [Colour]) {
         let width = self.buckets.count();
@@ -179,14 +183,7 @@ impl Canvas<'_> {
                 marks[first..=self.buckets.index_of(span.end).max(first + 1).min(width - 1)].fill(Some(colour));
             };
             for interruption in lane.interruptions.iter().filter(|interruption| interruption.span.touches(window)) {
-                mark(
-                    interruption.span,
-                    if interruption.kind == InterruptionKind::BufferFlush {
-                        self.theme.warning
-                    } else {
-                        self.theme.rule
-                    },
-                );
+                mark(interruption.span, self.theme.hatching(interruption.kind));
             }
             let unknown = Span { start: lane.extent.map_or(window.start, |extent| extent.end), end: window.end };
             if lane.incomplete && unknown.start <= window.end {

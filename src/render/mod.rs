@@ -4,6 +4,7 @@ pub mod communication;
 pub mod file;
 pub mod font;
 mod geometry;
+pub mod heat;
 pub mod lanes;
 pub mod names;
 pub mod page;

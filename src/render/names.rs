@@ -62,10 +62,9 @@ impl Columns {
         }
     }
 
-    /// The branch at `x` in a row, and whether `x` is on its mark.
-    pub fn branch_at(&self, trace: &Trace, row: &Row, x: f32) -> Option<(Branch, bool)> {
-        let column = (0..3).rfind(|&column| self.left(column) <= x && self.branch(trace, row, column).is_some())?;
-        Some((self.branch(trace, row, column)?, x < self.left(column) + INDENT))
+    /// The branch at `x` in a row.
+    pub fn branch_at(&self, trace: &Trace, row: &Row, x: f32) -> Option<Branch> {
+        (0..3).rev().filter(|&column| self.left(column) <= x).find_map(|column| self.branch(trace, row, column))
     }
 
     pub fn scene(&self, trace: &Trace, geometry: &Geometry, theme: &Theme, with_marks: bool) -> Scene {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::communication::{Arrow, ArrowStyle, Band};
 use super::names::Columns;
 use super::ruler::{self, Ruler};
-use super::scene::{Align, Area, Scene, Shape, point};
+use super::scene::{Align, Area, Pen, Scene, Shape, point};
 use super::timeline::{DENSITY_HEIGHT, Picture, Request};
 use super::{Geometry, Theme, font, lanes};
 use crate::legend::Colour;
 use crate::query::profile::{FunctionProfile, profile};
 use crate::query::{Filter, Scope};
 use crate::text;
-use crate::trace::{GroupId, Span};
+use crate::trace::{Diagnostic, GroupId, InterruptionKind, Span, Trace};
 use crate::view::{ColourBy, Layout, Paint, Row, View};
 
 const MARGIN: f32 = 10.0;
@@ -38,6 +38,7 @@ pub enum Symbol {
     Swatch(Colour),
     Arrow(ArrowStyle),
     Band,
+    Hatched(InterruptionKind),
 }
 
 impl Symbol {
@@ -51,8 +52,26 @@ impl Symbol {
             Symbol::Arrow(style) => Arrow { from: point(x + 2.0, y), to: point(x + 23.0, y), style, missing: None }
                 .draw(scene, theme.ink, 1.0),
             Symbol::Band => Band::covering(Area::new(x + 6.5..x + 19.5, y - 6.0..y + 6.0)).draw(scene, theme.ink, 1.0),
+            Symbol::Hatched(kind) => {
+                let pen = Pen::solid(theme.hatching(kind), 2.5);
+                [6.0, 13.0, 20.0]
+                    .into_iter()
+                    .for_each(|dx| scene.line(point(x + dx - 4.0, y + 6.0), point(x + dx + 4.0, y - 6.0), pen));
+            }
         }
         SYMBOL_WIDTH
+    }
+
+    /// The kinds of interruption that a trace has.
+    pub fn interruptions(trace: &Trace) -> impl Iterator<Item = (Symbol, &'static str)> {
+        let kinds = [
+            (Diagnostic::BufferFlush, InterruptionKind::BufferFlush, "Buffer flush"),
+            (Diagnostic::MeasurementOff, InterruptionKind::MeasurementOff, "Measurement off"),
+        ];
+        kinds
+            .into_iter()
+            .filter(|(found, ..)| trace.diagnostics.count(*found) > 0)
+            .map(|(_, kind, name)| (Symbol::Hatched(kind), name))
     }
 
     /// The kinds of communication that a picture shows.
@@ -218,8 +237,11 @@ impl Page {
             }
             y += if shown > 0 { LINE_HEIGHT } else { 0.0 };
         }
-        let symbols: Vec<_> =
-            Symbol::used_in(picture).into_iter().map(|(symbol, name)| (symbol, name.to_owned())).collect();
+        let symbols: Vec<_> = Symbol::used_in(picture)
+            .into_iter()
+            .chain(Symbol::interruptions(&scope.trace))
+            .map(|(symbol, name)| (symbol, name.to_owned()))
+            .collect();
         let x = self.legend_line(scene, &symbols, y, width).1;
         if let Some(note) = picture.folding_note().and_then(|note| font::fitted(&note, TEXT_SIZE, width - MARGIN - x)) {
             scene.text(point(x, y), Align::Left, note, TEXT_SIZE, self.theme.weak_text);

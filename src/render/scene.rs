@@ -35,10 +35,6 @@ impl Area {
         self.bottom - self.top
     }
 
-    pub fn middle(self) -> Point {
-        point(self.left.midpoint(self.right), self.top.midpoint(self.bottom))
-    }
-
     pub fn contains(self, at: Point) -> bool {
         (self.left..=self.right).contains(&at.x) && (self.top..=self.bottom).contains(&at.y)
     }

@@ -1,6 +1,7 @@
 //! The colours of everything but functions.
 
 use crate::legend::Colour;
+use crate::trace::InterruptionKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Theme {
@@ -42,6 +43,10 @@ impl Theme {
         accent: Colour::rgb(0x7db7ff),
         warning: Colour::rgb(0xffc14d),
     };
+
+    pub fn hatching(&self, kind: InterruptionKind) -> Colour {
+        if kind == InterruptionKind::BufferFlush { self.ink } else { self.rule.mixed(self.weak_text, 0.3) }
+    }
 
     /// A function's colour while others stand out.
     pub fn dimmed(&self, colour: Colour) -> Colour {

@@ -66,8 +66,7 @@ impl Picture {
             .iter()
             .filter_map(|&id| Some((id, Arrow::of(scope, geometry, &trace.message(id))?)))
             .collect();
-        communication::draw_bands(&bands, geometry, theme, &mut lanes);
-        communication::draw_arrows(&arrows, geometry, theme, &mut lanes);
+        communication::draw(&arrows, &bands, geometry, theme, &mut lanes);
 
         let density = density(&messages, &collectives, &buckets, &request);
         let folded = |is_folded, count| if is_folded { count } else { 0 };
@@ -139,7 +138,12 @@ pub fn overview(scope: &Scope, whole: Span, [width, height]: [usize; 2], theme: 
     let (legend, buckets) = (&scope.legend, Buckets::new(whole.start, whole, width));
     let cells = strips::strip(scope, &scope.lanes, None, &buckets, &legend.group_of.map(|group| 1 + group.0 as Class));
     let mut pixels = vec![theme.idle; cells.len() * height.max(1)];
-    lanes::paint_cells(&cells, &legend.group_of.map(|&group| legend.groups[group].colour()), theme.idle, &mut pixels);
+    lanes::paint_cells(
+        &cells,
+        |function, _| legend.groups[legend.group_of[function]].colour(),
+        theme.idle,
+        &mut pixels,
+    );
     Image { width: cells.len(), pixels }
 }
 

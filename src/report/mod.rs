@@ -1,17 +1,20 @@
 //! Answers as tables. The commands print them and the panels show them, so both give the same numbers.
 
+pub mod details;
 pub mod info;
+mod sorted;
 pub mod tables;
 mod value;
 mod write;
 
 use std::sync::Arc;
 
+pub use sorted::{Sort, Sorted};
 pub use value::Value;
 pub use write::{Format, write, write_json};
 
-use crate::query::{Item, Scope};
-use crate::trace::FunctionId;
+use crate::query::{Item, Scope, function};
+use crate::trace::{FunctionId, LaneId, PathId, Span};
 
 #[derive(Clone, Copy)]
 pub struct Heading {
@@ -26,6 +29,23 @@ pub struct Heading {
 pub enum Target {
     Item(Item),
     Function(FunctionId),
+    /// One lane's call path.
+    Path(LaneId, PathId),
+}
+
+impl Target {
+    /// The item that stands for it in `span`: for many calls, the longest.
+    pub fn item(self, scope: &Scope, span: Span) -> Option<Item> {
+        match self {
+            Target::Item(item) => Some(item),
+            Target::Function(id) => {
+                function::longest(scope, span, &|own| own == id).map(|(lane, call)| Item::Call(lane, call))
+            }
+            Target::Path(lane, path) => {
+                function::longest_of_path(&scope.trace.lanes[lane].calls, span, path).map(|call| Item::Call(lane, call))
+            }
+        }
+    }
 }
 
 /// Cells are made on demand, since a table may have millions of rows.

@@ -94,10 +94,6 @@ impl Calls {
         &self.ticks
     }
 
-    pub fn stacks(&self) -> &[PathId] {
-        &self.stacks
-    }
-
     /// The number of entries at or before `tick`.
     pub fn entries_until(&self, tick: Tick) -> usize {
         self.ticks.partition_point(|&own| own <= tick)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{CommId, FunctionId, LaneId, NodeId, ProcessId};
+use super::{CommId, LaneId, NodeId, ProcessId};
 
 /// A node of the system tree: a machine, a rack, a host or a socket. The tree has no cycles.
 pub struct Node {
@@ -52,7 +52,6 @@ pub struct Function {
 }
 
 pub struct Region {
-    pub function: FunctionId,
     pub file: Arc<str>,
     pub line: u32,
 }

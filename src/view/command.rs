@@ -14,9 +14,9 @@ pub enum Command {
     RedoZoom,
     Filter(Filter),
     Arrange(Arrangement),
-    /// Moves a lane to where another one is.
-    MoveLane {
-        lane: LaneId,
+    /// Moves lanes to where another one is.
+    MoveLanes {
+        lanes: Vec<LaneId>,
         to: LaneId,
     },
     Colour(Colouring),
@@ -50,13 +50,7 @@ impl View {
                 self.rows = rows::arrange(&self.scope, &arrangement);
                 self.arrangement = arrangement;
             }
-            Command::MoveLane { lane, to } => {
-                let mut lanes = rows::ordered_lanes(&self.scope, &self.arrangement.order);
-                let place = lanes.iter().position(|&own| own == to).unwrap_or(0);
-                lanes.retain(|&own| own != lane);
-                lanes.insert(place, lane);
-                self.apply(Command::Arrange(Arrangement { order: Order::Listed(lanes), ..self.arrangement.clone() }));
-            }
+            Command::MoveLanes { lanes, to } => self.move_lanes(lanes, to),
             Command::Colour(colouring) => {
                 self.paint = Arc::new(Paint::new(&self.scope, &colouring));
                 self.colouring = colouring;
@@ -87,6 +81,20 @@ impl View {
             }
             Command::RemoveBookmark(name) => self.bookmarks.retain(|own| own.name != name),
         }
+    }
+
+    /// Lanes that come from above land below `to`, and the other way round.
+    fn move_lanes(&mut self, moved: Vec<LaneId>, to: LaneId) {
+        let mut order = rows::ordered_lanes(&self.scope, &self.arrangement.order);
+        let is_moved: rustc_hash::FxHashSet<_> = moved.iter().copied().collect();
+        let Some(target) = order.iter().position(|&lane| lane == to).filter(|_| !is_moved.contains(&to)) else {
+            return;
+        };
+        let from_above = order[..target].iter().filter(|lane| is_moved.contains(lane)).count();
+        order.retain(|lane| !is_moved.contains(lane));
+        let place = target - from_above + usize::from(from_above > 0);
+        order.splice(place..place, moved);
+        self.apply(Command::Arrange(Arrangement { order: Order::Listed(order), ..self.arrangement.clone() }));
     }
 
     fn jump_to(&mut self, item: Item, span: Span) {

@@ -8,6 +8,7 @@ use crate::trace::{IdVec, LaneId};
 /// Thinner rows are merged. At one pixel, a single odd row is easily missed.
 const THINNEST: f32 = 2.0;
 const TALLEST_FITTED: f32 = 56.0;
+const TALLEST: f32 = 160.0;
 /// Room for a label, which pinned rows and call stacks always get.
 const LABELLED: f32 = 17.0;
 
@@ -34,7 +35,7 @@ impl Layout {
         let labelled = rows.iter().filter(|row| needs_label(row)).count() as f32;
         let room = (viewport_height - labelled * LABELLED).max(viewport_height / 3.0);
         let fitted = (viewport_height / rows.len().max(1) as f32).min(room / (rows.len() as f32 - labelled).max(1.0));
-        let lane_height = wanted_height.unwrap_or(fitted.min(TALLEST_FITTED)).max(1e-4);
+        let lane_height = wanted_height.unwrap_or(fitted.min(TALLEST_FITTED)).clamp(1e-4, TALLEST);
         let per_line = (THINNEST / lane_height).ceil() as usize;
 
         let (mut placed, mut row_of) = (Vec::new(), IdVec::from(vec![None; lanes]));

@@ -10,12 +10,12 @@ use std::sync::Arc;
 
 pub use command::Command;
 pub use layout::Layout;
-pub use paint::{ColourBy, Colouring, Paint, Search};
+pub use paint::{ColourBy, Colouring, Paint};
 pub use rows::{Arrangement, Order, Row, RowKind};
 pub use zoom::Zoom;
 
 use crate::query::{Filter, Item, Scope};
-use crate::trace::{Site, Span, Trace};
+use crate::trace::{Span, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bookmark {
@@ -112,30 +112,6 @@ impl View {
 
     pub fn can_jump_back(&self) -> bool {
         !self.trail.is_empty()
-    }
-}
-
-impl Item {
-    pub fn span(self, trace: &Trace) -> Span {
-        match self {
-            Item::Call(_, call) => call.span,
-            Item::Message(id) => trace.message(id).span(),
-            Item::Collective(id) => trace.collectives.operations[id].span,
-        }
-    }
-
-    /// The lane to bring on screen for it.
-    pub fn lane(self, trace: &Trace) -> Option<crate::trace::LaneId> {
-        match self {
-            Item::Call(lane, _) => Some(lane),
-            Item::Message(id) => Some(id.record.lane),
-            Item::Collective(id) => trace.members(&trace.collectives.operations[id]).next().map(|(lane, _)| lane),
-        }
-    }
-
-    /// The innermost call that is open at a record.
-    pub fn call_at(trace: &Trace, site: Site) -> Option<Item> {
-        trace.lanes[site.lane].calls.innermost_after(site.entries as usize).map(|call| Item::Call(site.lane, call))
     }
 }
 

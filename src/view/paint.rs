@@ -46,6 +46,8 @@ pub struct Colouring {
 #[derive(Debug, PartialEq)]
 pub struct Paint {
     pub colour_of: IdVec<FunctionId, Colour>,
+    /// For a pixel in which the function leads but does not dominate.
+    pub group_colour_of: IdVec<FunctionId, Colour>,
     pub class_of: IdVec<FunctionId, Class>,
     /// Whether some functions stand out, so that those not of class [`EMPHASISED`] are dimmed.
     pub has_emphasis: bool,
@@ -73,6 +75,7 @@ impl Paint {
         });
         Paint {
             colour_of: colour_of.collect(),
+            group_colour_of: legend.group_of.map(|&group| legend.groups[group].colour()),
             class_of,
             has_emphasis: matches.is_some() || !colouring.highlighted.is_empty(),
             found,

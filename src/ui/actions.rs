@@ -1,0 +1,167 @@
+//! The one table of commands that feeds the menus, the keys and the help sheet.
+
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Menu {
+    File,
+    View,
+    Go,
+    Lanes,
+    Help,
+}
+
+macro_rules! actions {
+    ($($menu:ident $action:ident $label:literal [$($modifiers:ident $key:ident),*] $hint:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Action { $($action),* }
+
+        impl Action {
+            pub const ALL: &[Action] = &[$(Action::$action),*];
+
+            pub fn menu(self) -> Menu { match self { $(Action::$action => Menu::$menu),* } }
+            pub fn label(self) -> &'static str { match self { $(Action::$action => $label),* } }
+            pub fn hint(self) -> &'static str { match self { $(Action::$action => $hint),* } }
+            pub fn shortcuts(self) -> &'static [KeyboardShortcut] {
+                match self { $(Action::$action => const { &[$(KeyboardShortcut::new($modifiers, Key::$key)),*] }),* }
+            }
+        }
+    };
+}
+
+actions! {
+    File Open "Open…" [COMMAND O] "Choose an archive in the desktop's file dialog"
+    File OpenPath "Open a typed path…" [COMMAND L] "Type or paste the path of an archive or its folder"
+    File OpenExample "Open the example" [] "A small synthetic MPI and OpenMP run with one slow rank"
+    File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG or SVG, with ruler, lane names and legend"
+    File Close "Close the archive" [COMMAND W] "Return to the start page"
+    File Quit "Quit" [COMMAND Q] "Close the window"
+    View ShowAll "Show all" [PLAIN Num0, PLAIN Home] "Show the whole run"
+    View ZoomIn "Zoom in" [PLAIN W] "Zoom in at the pointer"
+    View ZoomOut "Zoom out" [PLAIN S] "Zoom out at the pointer"
+    View PanLeft "Pan left" [PLAIN A, PLAIN ArrowLeft] "Move to earlier times"
+    View PanRight "Pan right" [PLAIN D, PLAIN ArrowRight] "Move to later times"
+    View UndoZoom "Undo zoom" [PLAIN Backspace] "Return to the range before"
+    View RedoZoom "Redo zoom" [SHIFT Backspace] "Go forward in the zoom history"
+    View FrameSelection "Zoom to selection" [PLAIN F] "Zoom to the measured range, or else to the selected call, message or collective"
+    View ClearSelection "Clear selection" [PLAIN Escape] "Drop the selection, the measured range and the greying out"
+    View ClearFilters "Clear filters" [] "Show every lane, function and message again"
+    View ToggleSidebar "Sidebar on or off" [PLAIN I] "The inspector and the legend"
+    View TogglePanels "Panels on or off" [PLAIN P] "The tables and charts under the timeline"
+    Go Search "Search" [PLAIN Slash, COMMAND F] "Find functions by name"
+    Go NextMatch "Next match" [PLAIN N] "The next call that the search finds"
+    Go PreviousMatch "Previous match" [SHIFT N] "The previous call that the search finds"
+    Go LongestMatch "Longest match" [PLAIN L] "The longest call that the search finds"
+    Go TypeRange "Type a time range" [PLAIN G] "Type the start and end of the visible range"
+    Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives"
+    Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends"
+    Go JumpBack "Jump back" [PLAIN J] "Return to where the last jump started"
+    Go AddBookmark "Add bookmark…" [PLAIN B] "Give the visible range a name"
+    Lanes FitLanes "Fit the height" [PLAIN H] "Make all lanes fit the window"
+    Lanes TallerLanes "Taller" [PLAIN Plus, PLAIN Equals] "Make the lanes taller"
+    Lanes ShorterLanes "Shorter" [PLAIN Minus] "Make the lanes shorter"
+    Lanes ScrollUp "Scroll up" [PLAIN ArrowUp, PLAIN PageUp] "Show the lanes above"
+    Lanes ScrollDown "Scroll down" [PLAIN ArrowDown, PLAIN PageDown] "Show the lanes below"
+    Lanes ToggleStack "Call stack of the selection" [PLAIN E] "Expand or fold the selected item's lane"
+    Lanes CollapseProcesses "Collapse processes" [] "One row for each process"
+    Lanes CollapseNodes "Collapse nodes" [] "One row for each node"
+    Lanes OrderByNode "Order by node" [] "Each node's ranks together"
+    Lanes OrderByRank "Order by rank" [] "Ranks in order, whatever their node"
+    Lanes ResetLanes "Reset lanes" [] "Undo all collapsing, expanding, pinning and ordering"
+    Help ShowKeys "Keys and gestures" [PLAIN Questionmark, PLAIN F1] "This list"
+    Help ShowTrust "Trust report" [PLAIN T] "What did not fit in this archive, and what that does to the numbers"
+}
+
+pub const GESTURES: [(&str, &str); 10] = [
+    ("Drag", "Zoom to the range"),
+    ("Shift + drag", "Measure, snapping to call edges"),
+    ("Right or middle drag", "Pan"),
+    ("Ctrl + wheel, pinch", "Zoom at the pointer"),
+    ("Wheel", "Scroll lanes, or zoom if all fit"),
+    ("Click", "Inspect a call, an arrow or a band's edge"),
+    ("Double-click", "Zoom to it"),
+    ("Right-click", "Hide, highlight, sort, pin"),
+    ("Drag a lane's name", "Move the lane"),
+    ("Ctrl + wheel on names", "Change the lanes' height"),
+];
+
+impl Action {
+    pub fn needs_trace(self) -> bool {
+        !matches!(self, Action::Open | Action::OpenPath | Action::OpenExample | Action::Quit | Action::ShowKeys)
+    }
+
+    pub fn keys(self, context: &egui::Context) -> Vec<String> {
+        let name = |shortcut: &KeyboardShortcut| match shortcut.logical_key {
+            key @ (Key::Slash
+            | Key::OpenBracket
+            | Key::CloseBracket
+            | Key::Questionmark
+            | Key::Plus
+            | Key::Equals
+            | Key::Minus) => key.symbol_or_name().to_owned(),
+            _ => context.format_shortcut(shortcut),
+        };
+        self.shortcuts().iter().map(name).collect()
+    }
+
+    /// The hint, with the first key.
+    pub fn tooltip(self, context: &egui::Context) -> String {
+        self.keys(context).first().map_or(self.hint().into(), |key| format!("{} ({key})", self.hint()))
+    }
+
+    /// Shift may be needed to type a symbol at all, so it counts only where the table lists the key with it.
+    pub fn for_key(key: Key, held: Modifiers) -> Option<Action> {
+        let find = |fits: &dyn Fn(Modifiers) -> bool| {
+            let has_it =
+                |action: &&Action| action.shortcuts().iter().any(|own| own.logical_key == key && fits(own.modifiers));
+            Action::ALL.iter().find(has_it).copied()
+        };
+        find(&|wanted| held.matches_exact(wanted)).or_else(|| find(&|wanted| held.matches_logically(wanted)))
+    }
+
+    /// The actions whose keys were pressed. Plain keys go to a text field, menu or dialog if one is open.
+    pub fn pressed(context: &egui::Context, was_typing: bool) -> Vec<Action> {
+        let is_busy =
+            was_typing || context.any_popup_open() || context.memory(|memory| memory.top_modal_layer().is_some());
+        let arrows_move_focus = context.memory(|memory| memory.focused().is_some());
+        let action_of = |event: &egui::Event| match *event {
+            egui::Event::Key { key: Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown, .. }
+                if arrows_move_focus =>
+            {
+                None
+            }
+            egui::Event::Key { key, pressed: true, modifiers, .. } if !is_busy || modifiers.command => {
+                Action::for_key(key, modifiers)
+            }
+            _ => None,
+        };
+        context.input(|input| input.events.iter().filter_map(action_of).collect())
+    }
+
+    /// A menu entry. Returns whether it was chosen.
+    pub fn entry(self, ui: &mut egui::Ui, is_enabled: bool) -> bool {
+        let key = self.keys(ui.ctx()).into_iter().next().unwrap_or_default();
+        ui.add_enabled(is_enabled, egui::Button::new(self.label()).shortcut_text(key))
+            .on_hover_text(self.hint())
+            .clicked()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_leads_to_its_own_action() {
+        for &action in Action::ALL {
+            for shortcut in action.shortcuts() {
+                assert_eq!(Action::for_key(shortcut.logical_key, shortcut.modifiers), Some(action));
+            }
+        }
+        assert_eq!(Action::for_key(Key::Questionmark, SHIFT), Some(Action::ShowKeys));
+    }
+}

@@ -1,0 +1,283 @@
+//! The window's states: the start page, a load under way, a failure, or an open trace.
+
+use std::sync::Arc;
+
+use eframe::egui::{self, ViewportCommand};
+
+use super::actions::{Action, Menu};
+use super::bench::is_possible;
+use super::dialogs::{self, OpenDialog};
+use super::job::{Job, Jobs};
+use super::pages::{self, Choice};
+use super::style;
+use super::workbench::Workbench;
+use crate::load::Progress;
+use crate::opening::{Failure, Source, ViewOptions};
+use crate::settings::{Store, ThemeChoice};
+use crate::text;
+
+/// Seconds between two looks at whether there is something to remember.
+const SAVE_INTERVAL: f64 = 1.5;
+
+struct Loading {
+    source: Source,
+    progress: Arc<Progress>,
+    job: Job<Result<Workbench, Failure>>,
+}
+
+impl Drop for Loading {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+pub struct App {
+    pub jobs: Jobs,
+    pub store: Store,
+    /// It stays while another archive loads or fails, so that a slip loses nothing.
+    pub workbench: Option<Workbench>,
+    loading: Option<Loading>,
+    failure: Option<Failure>,
+    /// Kept for the archive that the user picks from a folder of several.
+    options: ViewOptions,
+    open_dialog: OpenDialog,
+    shows_keys: bool,
+    notices: Vec<String>,
+    title: String,
+    was_typing: bool,
+    save_due: Option<f64>,
+    prints_timings: bool,
+}
+
+impl App {
+    pub fn new(context: &egui::Context, store: Store, has_native_dialogs: bool, prints_timings: bool) -> Self {
+        style::install(context, &store.settings.preferences);
+        App {
+            jobs: Jobs::new(context),
+            store,
+            workbench: None,
+            loading: None,
+            failure: None,
+            options: ViewOptions::default(),
+            open_dialog: OpenDialog::new(has_native_dialogs),
+            shows_keys: false,
+            notices: Vec::new(),
+            title: String::new(),
+            was_typing: false,
+            save_due: None,
+            prints_timings,
+        }
+    }
+
+    pub fn open(&mut self, source: Source, options: ViewOptions) {
+        self.remember();
+        (self.options, self.failure) = (options.clone(), None);
+        let (progress, settings, prints_timings) =
+            (Arc::<Progress>::default(), self.store.settings.clone(), self.prints_timings);
+        let (shared, own_source) = (progress.clone(), source.clone());
+        let job = self.jobs.start(move || {
+            let trace = Arc::new(own_source.load(&shared)?);
+            if prints_timings {
+                crate::cli::console::timings(&shared, &trace, None);
+            }
+            Ok(Workbench::new(trace, &own_source, &options, &settings))
+        });
+        self.loading = Some(Loading { source, progress, job });
+    }
+
+    fn finish_loading(&mut self) {
+        let Some(outcome) = self.loading.as_ref().and_then(|loading| loading.job.poll()) else { return };
+        self.loading = None;
+        match outcome {
+            Some(Ok(workbench)) => {
+                self.close();
+                self.workbench = Some(workbench);
+            }
+            Some(Err(failure)) => {
+                crate::cli::console::say(&format!("tracelane: {failure}"));
+                self.failure = Some(failure);
+            }
+            None => {}
+        }
+    }
+
+    fn close(&mut self) {
+        self.remember();
+        let closed = self.workbench.take();
+        // Freeing gigabytes takes a moment.
+        self.jobs.start(move || drop(closed));
+    }
+
+    fn remember(&mut self) {
+        if let Some(workbench) = &self.workbench {
+            workbench.remember(&mut self.store.settings);
+        }
+        self.store.save();
+    }
+
+    /// Saves a moment after the user's last input, so that a killed window loses next to nothing.
+    fn remember_soon(&mut self, context: &egui::Context) {
+        let (now, had_input) = context.input(|input| (input.time, !input.events.is_empty()));
+        if had_input || self.loading.is_some() {
+            self.save_due.get_or_insert(now + SAVE_INTERVAL);
+        }
+        match self.save_due {
+            Some(due) if now >= due => {
+                let preferences = &mut self.store.settings.preferences;
+                preferences.scale = context.zoom_factor();
+                preferences.window_size = (context.content_rect().size() * preferences.scale).round().into();
+                self.save_due = None;
+                self.remember();
+            }
+            Some(due) => context.request_repaint_after_secs((due - now) as f32),
+            None => {}
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Open => self.open_dialog.browse(&self.jobs),
+            Action::OpenPath => self.open_dialog.type_path(),
+            Action::OpenExample => self.open(Source::Example, ViewOptions::default()),
+            Action::Close => self.close(),
+            Action::Quit => self.jobs.context.send_viewport_cmd(ViewportCommand::Close),
+            Action::ShowKeys => self.shows_keys = true,
+            Action::ClearSelection if self.loading.is_some() || self.failure.is_some() => {
+                (self.loading, self.failure) = (None, None)
+            }
+            _ => {
+                if let Some(workbench) =
+                    self.workbench.as_mut().filter(|_| self.loading.is_none() && self.failure.is_none())
+                {
+                    workbench.act(action, &self.jobs, &mut self.store.settings.preferences);
+                }
+            }
+        }
+    }
+
+    fn menus(&mut self, ui: &mut egui::Ui) -> Vec<Choice> {
+        let mut choices = Vec::new();
+        for (menu, name) in
+            [(Menu::File, "File"), (Menu::View, "View"), (Menu::Go, "Go"), (Menu::Lanes, "Lanes"), (Menu::Help, "Help")]
+        {
+            ui.menu_button(name, |ui| {
+                for &action in Action::ALL.iter().filter(|action| action.menu() == menu) {
+                    let is_enabled = self
+                        .workbench
+                        .as_ref()
+                        .map_or(!action.needs_trace(), |workbench| is_possible(&workbench.view, action));
+                    choices.extend(action.entry(ui, is_enabled).then_some(Choice::Act(action)));
+                    if action == Action::OpenPath && self.store.settings.recent().next().is_some() {
+                        ui.menu_button("Open recent", |ui| choices.extend(pages::recent(ui, &self.store.settings)));
+                    }
+                }
+                if menu == Menu::View {
+                    ui.separator();
+                    self.appearance(ui);
+                }
+            });
+        }
+        choices
+    }
+
+    fn appearance(&mut self, ui: &mut egui::Ui) {
+        let preferences = &mut self.store.settings.preferences;
+        for (choice, label) in [
+            (ThemeChoice::System, "System theme"),
+            (ThemeChoice::Light, "Light theme"),
+            (ThemeChoice::Dark, "Dark theme"),
+        ] {
+            if ui.radio_value(&mut preferences.theme, choice, label).clicked() {
+                style::apply_theme(ui.ctx(), choice);
+            }
+        }
+        ui.menu_button("Scale", |ui| {
+            for scale in [0.8, 1.0, 1.25, 1.5, 2.0] {
+                if ui.radio(ui.ctx().zoom_factor() == scale, format!("{:.0}%", scale * 100.0)).clicked() {
+                    ui.ctx().set_zoom_factor(scale);
+                }
+            }
+        });
+    }
+
+    fn show_notices(&mut self, ui: &mut egui::Ui) {
+        self.notices.append(&mut self.store.notices);
+        self.notices.extend(self.workbench.iter_mut().flat_map(|workbench| workbench.notices.drain(..)));
+        self.notices.extend(
+            self.jobs
+                .take_failures()
+                .into_iter()
+                .map(|cause| format!("A calculation failed, which is a bug in tracelane: {cause}")),
+        );
+        let Some(notice) = self.notices.first().map(|notice| text::printable_lines(notice)) else { return };
+        egui::Panel::top("notice").show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                if ui.button("Dismiss").on_hover_text("Close this message").clicked() {
+                    self.notices.remove(0);
+                }
+                ui.add(egui::Label::new(egui::RichText::new(notice).color(ui.visuals().warn_fg_color)).wrap());
+            });
+        });
+    }
+
+    fn update_title(&mut self, context: &egui::Context) {
+        let name = self.workbench.as_ref().map(|workbench| text::shortened(&workbench.view.trace().title(), 120));
+        let title = name.map_or("tracelane".into(), |name| format!("{name} - tracelane"));
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let context = ui.ctx().clone();
+        self.finish_loading();
+        Action::pressed(&context, self.was_typing).into_iter().for_each(|action| self.act(action));
+        let is_working = self.loading.is_none() && self.failure.is_none();
+        let mut choices = Vec::new();
+        egui::Panel::top("menus").show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                ui.scope(|ui| {
+                    egui::containers::menu::menu_style(ui.style_mut());
+                    choices = self.menus(ui);
+                });
+                if let Some(workbench) = self.workbench.as_mut().filter(|_| is_working) {
+                    workbench.toolbar(ui, &self.jobs);
+                }
+            });
+        });
+        self.show_notices(ui);
+        match (&self.loading, &self.failure, &mut self.workbench) {
+            (Some(loading), ..) => choices.extend(pages::loading(ui, &loading.source, &loading.progress)),
+            (_, Some(failure), workbench) => choices.extend(pages::failure(ui, failure, workbench.is_some())),
+            (.., Some(workbench)) => {
+                workbench.ui(ui, &self.jobs, &mut self.store.settings.preferences, self.open_dialog.is_native)
+            }
+            (.., None) => choices.extend(pages::start(ui, &self.store.settings)),
+        }
+        choices.extend(self.open_dialog.ui(&context, &self.jobs).map(Choice::Open));
+        choices.extend(
+            context.input(|input| input.raw.dropped_files.first().map(|file| Choice::Open(file.path().into()))),
+        );
+        self.shows_keys = self.shows_keys && dialogs::keys(&context);
+        for choice in choices {
+            match choice {
+                Choice::Act(action) => self.act(action),
+                Choice::Open(path) => self.open(Source::Path(path), ViewOptions::default()),
+                Choice::OneOfSeveral(path) => self.open(Source::Path(path), self.options.clone()),
+                Choice::Back => (self.loading, self.failure) = (None, None),
+            }
+            context.request_repaint();
+        }
+        self.was_typing = context.text_edit_focused();
+        self.update_title(&context);
+        self.remember_soon(&context);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
+        self.remember();
+    }
+}

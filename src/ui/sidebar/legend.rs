@@ -1,0 +1,199 @@
+//! The legend: groups and functions with their share of the visible time, and the switches that hide or colour them.
+
+use eframe::egui::{self, Align2, FontId, Rect, Sense, vec2};
+
+use crate::legend::Colour;
+use crate::query::profile::{FunctionProfile, with_hidden_functions};
+use crate::render::communication::ArrowStyle;
+use crate::render::font;
+use crate::render::page::{SYMBOL_WIDTH, Symbol, group_shares};
+use crate::render::scene::Scene;
+use crate::text;
+use crate::trace::{Diagnostic, FunctionId, GroupId};
+use crate::ui::bench::{Bench, Subject, toggle};
+use crate::ui::canvas;
+use crate::ui::job::Latest;
+use crate::ui::style::{TEXT_SIZE, rgba};
+use crate::ui::widgets::name_area;
+use crate::view::ColourBy;
+
+const ROW_HEIGHT: f32 = 18.0;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Group(GroupId, f64),
+    Function(FunctionId, f64),
+    Gap,
+    Symbol(Symbol, &'static str),
+}
+
+#[derive(Default)]
+pub struct Legend {
+    entries: Latest<Subject, Vec<Entry>>,
+}
+
+fn entries((scope, span): Subject) -> Vec<Entry> {
+    let (profile, diagnostics) = (with_hidden_functions(&scope, span), &scope.trace.diagnostics);
+    let mut entries: Vec<_> =
+        group_shares(&scope, &profile).into_iter().map(|(group, share)| Entry::Group(group, share)).collect();
+    if scope.trace.has_communication() {
+        let occurs = |style: &ArrowStyle| match style {
+            ArrowStyle::Blocking | ArrowStyle::NonBlocking => true,
+            ArrowStyle::Presumed => {
+                diagnostics.count(Diagnostic::UnmatchedSend) > 0
+                    && scope.trace.processes.iter().any(|own| own.has_unfinished_receives)
+            }
+            ArrowStyle::Unmatched => {
+                diagnostics.count(Diagnostic::UnmatchedSend) + diagnostics.count(Diagnostic::UnmatchedReceive) > 0
+            }
+        };
+        entries.push(Entry::Gap);
+        entries.extend(
+            ArrowStyle::ALL.into_iter().filter(occurs).map(|style| Entry::Symbol(Symbol::Arrow(style), style.name())),
+        );
+        entries.push(Entry::Symbol(Symbol::Band, "Collective"));
+    }
+    entries.extend(Symbol::interruptions(&scope.trace).map(|(symbol, name)| Entry::Symbol(symbol, name)));
+    entries.push(Entry::Gap);
+    entries.extend(profile.iter().map(|&FunctionProfile { function, share, .. }| Entry::Function(function, share)));
+    entries
+}
+
+impl Legend {
+    pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
+        ui.horizontal(|ui| {
+            ui.label(egui::RichText::new("Legend").size(15.0));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.weak("share of the time"));
+        });
+        let entries = bench.ask(&mut self.entries, bench.subject(), entries).unwrap_or_default();
+        if !entries.iter().any(|entry| matches!(entry, Entry::Function(..))) {
+            ui.weak("No calls in this range.");
+        }
+        ui.spacing_mut().item_spacing = vec2(3.0, 0.0);
+        ui.spacing_mut().interact_size.y = ROW_HEIGHT;
+        egui::ScrollArea::vertical().id_salt("legend").auto_shrink(false).show_rows(
+            ui,
+            ROW_HEIGHT,
+            entries.len(),
+            |ui, rows| {
+                for &entry in &entries[rows] {
+                    ui.horizontal(|ui| match entry {
+                        Entry::Group(group, share) => group_row(ui, bench, group, share),
+                        Entry::Function(function, share) => {
+                            _ = ui.push_id(function, |ui| function_row(ui, bench, function, share))
+                        }
+                        Entry::Gap => {
+                            _ = ui.painter().hline(
+                                ui.max_rect().x_range(),
+                                ui.max_rect().center().y,
+                                (1.0, rgba(bench.theme.rule)),
+                            )
+                        }
+                        Entry::Symbol(symbol, name) => {
+                            let (rect, mut sample) =
+                                (ui.allocate_space(vec2(SYMBOL_WIDTH + 8.0, ROW_HEIGHT)).1, Scene::default());
+                            symbol.draw(&mut sample, 2.0, ROW_HEIGHT / 2.0, &bench.theme);
+                            canvas::paint_shapes(ui.painter(), rect.min, &sample);
+                            ui.label(name);
+                        }
+                    });
+                }
+            },
+        );
+    }
+}
+
+/// Returns whether it was switched.
+fn tick_box(ui: &mut egui::Ui, name: &str, mut is_shown: bool) -> bool {
+    let response = ui
+        .add(egui::Checkbox::without_text(&mut is_shown))
+        .accessible_name(format!("Show {}", text::shortened(name, 80)));
+    response.on_hover_text("Untick to hide it, and show its callers in its place").changed()
+}
+
+fn swatch(ui: &mut egui::Ui, colour: Colour, sense: Sense) -> egui::Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(14.0, ROW_HEIGHT), sense);
+    ui.painter().rect_filled(Rect::from_center_size(rect.center(), vec2(12.0, 12.0)), 2.0, rgba(colour));
+    response
+}
+
+/// The name and the share, over a bar that shows the share.
+fn name_and_share(
+    ui: &mut egui::Ui,
+    bench: &Bench,
+    name: &str,
+    (colour, share): (Colour, f64),
+    is_lit: bool,
+) -> egui::Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+    name_area(&response, || format!("Highlight {}", text::shortened(name, 80)));
+    let (painter, theme, font) = (ui.painter(), &bench.theme, FontId::proportional(TEXT_SIZE));
+    painter.rect_filled(
+        rect.shrink(1.0).with_max_x(rect.left() + 1.0 + rect.width() * share as f32),
+        2.0,
+        rgba(colour.with_opacity(0.2)),
+    );
+    if is_lit || response.hovered() || response.has_focus() {
+        painter.rect_stroke(
+            rect,
+            2.0,
+            (1.0, rgba(if is_lit { theme.accent } else { theme.rule })),
+            egui::StrokeKind::Inside,
+        );
+    }
+    let label = font::fitted(name, TEXT_SIZE, rect.width() - 52.0).unwrap_or_default();
+    painter.text(rect.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, label, font.clone(), rgba(theme.text));
+    painter.text(
+        rect.right_center() - vec2(3.0, 0.0),
+        Align2::RIGHT_CENTER,
+        text::percent(share),
+        font,
+        rgba(theme.weak_text),
+    );
+    response.on_hover_ui(|ui| _ = ui.label(format!("{}\nClick to grey out the others", text::shortened(name, 600))))
+}
+
+fn group_row(ui: &mut egui::Ui, bench: &mut Bench, id: GroupId, share: f64) {
+    let legend = &bench.view.scope().legend;
+    let group = &legend.groups[id];
+    if tick_box(ui, group.name, !bench.view.filter().hidden_groups.contains(&id)) {
+        bench.filter(|filter| toggle(&mut filter.hidden_groups, id));
+    }
+    swatch(ui, group.colour(), Sense::hover());
+    if name_and_share(ui, bench, group.name, (group.colour(), share), false).clicked() {
+        let members = legend.group_of.ids().filter(|&function| legend.group_of[function] == id).collect();
+        bench.colour(|own| own.highlighted = if own.highlighted == members { [].into() } else { members });
+    }
+}
+
+fn function_row(ui: &mut egui::Ui, bench: &mut Bench, function: FunctionId, share: f64) {
+    let (name, colour, scope) =
+        (&bench.trace().functions[function].name, bench.view.paint().colour_of[function], bench.view.scope());
+    let group_is_shown = !scope.filter.hidden_groups.contains(&scope.legend.group_of[function]);
+    if ui.add_enabled_ui(group_is_shown, |ui| tick_box(ui, name, scope.shows_function[function])).inner {
+        bench.filter(|filter| toggle(&mut filter.hidden_functions, function));
+    }
+    let square = swatch(ui, colour, Sense::click()).on_hover_text("Pick this function's colour");
+    name_area(&square, || format!("Colour of {}", text::shortened(name, 80)));
+    egui::Popup::from_toggle_button_response(&square)
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .show(|ui| {
+            ui.spacing_mut().slider_width = 220.0;
+            let mut picked = rgba(colour);
+            if egui::color_picker::color_picker_color32(ui, &mut picked, egui::color_picker::Alpha::Opaque) {
+                bench.colour(|own| {
+                    own.picked.insert(name.to_string(), Colour(picked.to_array()));
+                    own.by = ColourBy::Function;
+                });
+            }
+            if ui.button("Default colour").clicked() {
+                bench.colour(|own| _ = own.picked.remove(&**name));
+            }
+        });
+    let response =
+        name_and_share(ui, bench, name, (colour, share), bench.view.colouring().highlighted.contains(&function));
+    if response.clicked() {
+        bench.colour(|own| toggle(&mut own.highlighted, function));
+    }
+    response.context_menu(|ui| bench.function_menu(ui, function));
+}

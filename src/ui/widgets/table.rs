@@ -1,0 +1,270 @@
+//! Shows a report. Only the rows on screen are touched, so it stays quick with millions.
+
+use std::sync::Arc;
+
+use eframe::egui::{self, Align2, FontId, Rangef, Rect, Sense, pos2, vec2};
+
+use super::{SCROLLBAR_WIDTH, name_area, scrollbar};
+use crate::legend::Colour;
+use crate::query::Scope;
+use crate::render::font;
+use crate::report::{Sort, Sorted, Table, Target, Value};
+use crate::text;
+use crate::trace::Span;
+use crate::ui::bench::{Bench, LEAD_HINT, Subject};
+use crate::ui::job::{Latest, Same};
+use crate::ui::style::rgba;
+
+const ROW_HEIGHT: f32 = 18.0;
+const TEXT_SIZE: f32 = 12.5;
+const PADDING: f32 = 6.0;
+const INDENT: f32 = 12.0;
+
+/// What stands before a row's first cell.
+#[derive(Default)]
+pub struct Prefix {
+    pub colour: Option<Colour>,
+    pub indent: usize,
+    /// For a row with children: whether they show.
+    pub is_open: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct TableView {
+    pub sort: Option<Sort>,
+    first_row: f64,
+}
+
+struct Column {
+    index: usize,
+    title: &'static str,
+    is_text: bool,
+    xs: Rangef,
+}
+
+impl TableView {
+    /// Returns the row whose children were asked to show or hide.
+    pub fn ui(
+        &mut self,
+        ui: &mut egui::Ui,
+        bench: &mut Bench,
+        table: &dyn Table,
+        prefix: &dyn Fn(usize) -> Prefix,
+    ) -> Option<usize> {
+        let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        ui.painter().rect_filled(area, 0.0, rgba(bench.theme.background));
+        if ui.rect_contains_pointer(area) {
+            self.first_row -= f64::from(ui.input(|input| input.smooth_scroll_delta().y) / ROW_HEIGHT);
+        }
+        let (body, bar) = area.split_left_right_at_x(area.right() - SCROLLBAR_WIDTH);
+        let visible = ((area.height() / ROW_HEIGHT).floor() - 1.0).max(1.0);
+        scrollbar(
+            ui,
+            bar.with_min_y(area.top() + ROW_HEIGHT),
+            &mut self.first_row,
+            [visible.into(), table.rows() as f64],
+            &bench.theme,
+        );
+        let rows = self.first_row as usize..table.rows().min(self.first_row as usize + visible as usize + 1);
+        let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(body));
+        let scrolled = egui::ScrollArea::horizontal().auto_shrink(false).show(&mut inner, |ui| {
+            let columns = lay_out(table, rows.clone(), prefix, ui.max_rect().left(), body.width());
+            let width = columns.last().map_or(0.0, |last| last.xs.max - columns[0].xs.min);
+            let (all, _) = ui.allocate_exact_size(vec2(width, ui.available_height()), Sense::hover());
+            ui.shrink_clip_rect(all);
+            let line =
+                |nth: usize| Rect::from_min_size(all.min + vec2(0.0, nth as f32 * ROW_HEIGHT), vec2(width, ROW_HEIGHT));
+            self.header(ui, bench, &columns, line(0));
+            let toggled = rows
+                .clone()
+                .filter(|&row| show_row(ui, bench, (table, row), &columns, (prefix(row), line(row - rows.start + 1))));
+            toggled.collect::<Vec<_>>().pop()
+        });
+        scrolled.inner
+    }
+
+    fn header(&mut self, ui: &mut egui::Ui, bench: &Bench, columns: &[Column], line: Rect) {
+        ui.painter().hline(line.x_range(), line.bottom() - 0.5, (1.0, rgba(bench.theme.rule)));
+        for column in columns {
+            let response = ui.interact(
+                Rect::from_x_y_ranges(column.xs, line.y_range()),
+                ui.scope_id().with(column.title),
+                Sense::click(),
+            );
+            name_area(&response, || format!("Sort by {}", column.title));
+            let own = self.sort.filter(|sort| sort.column == column.index);
+            let title = own.map_or(column.title.into(), |sort| {
+                format!("{} {}", column.title, if sort.falling { "⏷" } else { "⏶" })
+            });
+            let is_lit = own.is_some() || response.hovered() || response.has_focus();
+            put(ui, column, line, 0.0, title, if is_lit { bench.theme.accent } else { bench.theme.weak_text });
+            if response.on_hover_text("Sort by this column").clicked() {
+                self.sort =
+                    Some(Sort { column: column.index, falling: own.map_or(!column.is_text, |sort| !sort.falling) });
+                self.first_row = 0.0;
+                ui.ctx().request_repaint();
+            }
+        }
+    }
+}
+
+/// Numbers get the width they need, and the first column of text gets what is left.
+fn lay_out(
+    table: &dyn Table,
+    rows: std::ops::Range<usize>,
+    prefix: &dyn Fn(usize) -> Prefix,
+    left: f32,
+    room: f32,
+) -> Vec<Column> {
+    const NARROWEST_NAME: f32 = 130.0;
+    let titled = table.headings().into_iter().enumerate().filter_map(|(index, heading)| Some((index, heading.title?)));
+    let measure = |(index, title): (usize, &'static str)| {
+        let widths = rows.clone().map(|row| font::width(&table.cell(row, index).for_people(), TEXT_SIZE));
+        // Rounded up, so that scrolling seldom moves a column.
+        let width = (widths.fold(font::width(title, TEXT_SIZE) + 4.0, f32::max) / 8.0).ceil() * 8.0 + 2.0 * PADDING;
+        Column {
+            index,
+            title,
+            is_text: table.rows() > 0 && table.cell(0, index).is_text(),
+            xs: Rangef::new(0.0, width.min(260.0)),
+        }
+    };
+    let mut columns: Vec<_> = titled.map(measure).collect();
+    let spare = room - columns.iter().map(|column| column.xs.span()).sum::<f32>();
+    let (each, mut x) = (spare.max(0.0) / columns.len() as f32, left);
+    let has_names = rows.clone().next().is_some_and(|row| prefix(row).colour.is_some());
+    for (nth, column) in columns.iter_mut().enumerate() {
+        let width = match (has_names, nth) {
+            (true, 0) => (column.xs.span() + spare).max(NARROWEST_NAME),
+            (true, _) => column.xs.span(),
+            (false, _) => column.xs.span() + each,
+        };
+        (column.xs, x) = (Rangef::new(x, x + width), x + width);
+    }
+    columns
+}
+
+fn put(ui: &egui::Ui, column: &Column, line: Rect, indent: f32, text: String, colour: Colour) {
+    let (x, anchor) = if column.is_text {
+        (column.xs.min + PADDING + indent, Align2::LEFT_CENTER)
+    } else {
+        (column.xs.max - PADDING, Align2::RIGHT_CENTER)
+    };
+    ui.painter().text(pos2(x, line.center().y), anchor, text, FontId::proportional(TEXT_SIZE), rgba(colour));
+}
+
+/// Returns whether its children were asked to show or hide.
+fn show_row(
+    ui: &mut egui::Ui,
+    bench: &mut Bench,
+    (table, row): (&dyn Table, usize),
+    columns: &[Column],
+    (prefix, line): (Prefix, Rect),
+) -> bool {
+    let (response, target, theme) =
+        (ui.interact(line, ui.scope_id().with(row), Sense::click()), table.target(row), bench.theme);
+    let cells = |separator| {
+        columns.iter().map(|column| table.cell(row, column.index).for_people()).collect::<Vec<_>>().join(separator)
+    };
+    name_area(&response, || cells(", "));
+    let function = match target {
+        Target::Function(function) => Some(function),
+        Target::Path(lane, path) => Some(bench.trace().lanes[lane].calls.paths[path].function),
+        Target::Item(_) => None,
+    };
+    let is_selected = bench.view.selected().map(Target::Item) == Some(target)
+        || (function.is_some() && function == bench.selected_function());
+    let fill = match () {
+        () if is_selected => ui.visuals().selection.bg_fill,
+        () if response.hovered() || response.has_focus() => rgba(theme.idle),
+        () if row % 2 == 1 => ui.visuals().faint_bg_color,
+        () => egui::Color32::TRANSPARENT,
+    };
+    ui.painter().rect_filled(line, 0.0, fill);
+
+    let (mut indent, mut is_toggled) =
+        ((prefix.indent as f32 * INDENT).min(columns[0].xs.span() - 90.0).max(0.0), false);
+    if let Some(is_open) = prefix.is_open {
+        let mark = Rect::from_min_size(line.min + vec2(indent - INDENT + 2.0, 0.0), vec2(INDENT + 4.0, ROW_HEIGHT));
+        let toggle = ui.interact(mark, ui.scope_id().with((row, "toggle")), Sense::click());
+        name_area(&toggle, || format!("Callees of {}", table.cell(row, columns[0].index).for_people()));
+        ui.painter().text(
+            mark.center(),
+            Align2::CENTER_CENTER,
+            if is_open { "⏷" } else { "⏵" },
+            FontId::proportional(11.0),
+            rgba(theme.weak_text),
+        );
+        is_toggled = toggle.clicked();
+    }
+    if let Some(colour) = prefix.colour {
+        ui.painter().rect_filled(
+            Rect::from_center_size(pos2(line.left() + PADDING + indent + 5.0, line.center().y), vec2(10.0, 10.0)),
+            2.0,
+            rgba(colour),
+        );
+        indent += 15.0;
+    }
+    for column in columns {
+        let text = match table.cell(row, column.index) {
+            Value::Text(name) => {
+                font::fitted(&name, TEXT_SIZE, column.xs.span() - PADDING - indent).unwrap_or_default()
+            }
+            value => value.for_people(),
+        };
+        put(ui, column, line, std::mem::take(&mut indent), text, theme.text);
+    }
+
+    bench.lead_to(&response, target);
+    response.context_menu(|ui| {
+        function.into_iter().for_each(|function| bench.function_menu(ui, function));
+        if ui.button("Copy row").clicked() {
+            ui.ctx().copy_text(cells("\t"));
+        }
+    });
+    response.on_hover_ui_at_pointer(|ui| {
+        function
+            .into_iter()
+            .for_each(|function| _ = ui.label(text::shortened(&bench.trace().functions[function].name, 600)));
+        ui.weak(LEAD_HINT);
+    });
+    is_toggled
+}
+
+/// A report that follows the view, in the order that the user chose.
+#[derive(Default)]
+pub struct Report {
+    built: Latest<Subject, Arc<dyn Table>>,
+    sorted: Latest<(Same<dyn Table>, Sort), Arc<dyn Table>>,
+    view: TableView,
+    /// What is on screen.
+    pub shown: Option<Arc<dyn Table>>,
+}
+
+impl Report {
+    /// `if_empty` says why there are no rows.
+    pub fn ui(
+        &mut self,
+        ui: &mut egui::Ui,
+        bench: &mut Bench,
+        build: fn(&Arc<Scope>, Span) -> Box<dyn Table>,
+        if_empty: &str,
+    ) {
+        let built = bench
+            .ask(&mut self.built, bench.subject(), move |(scope, span)| Arc::from(build(&scope, span)))
+            .map(|table| (*table).clone());
+        let sorted = built.clone().zip(self.view.sort).and_then(|(table, sort)| {
+            self.sorted.ask(bench.jobs, (Same(table), sort), |(table, sort)| Arc::new(Sorted::new(table.0, sort)))
+        });
+        self.shown = sorted.map(|table| (*table).clone()).or(built);
+        let Some(table) = &self.shown else { return super::placeholder(ui, "Counting…") };
+        if table.rows() == 0 {
+            return super::placeholder(ui, if_empty);
+        }
+        let paint = bench.view.paint();
+        let colour = |row| {
+            if let Target::Function(function) = table.target(row) { Some(paint.colour_of[function]) } else { None }
+        };
+        self.view.ui(ui, bench, &**table, &|row| Prefix { colour: colour(row), ..Prefix::default() });
+    }
+}
