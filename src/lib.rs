@@ -15,6 +15,8 @@ mod query;
 mod render;
 mod report;
 mod settings;
+#[cfg(test)]
+mod testing;
 mod text;
 mod trace;
 #[cfg(feature = "gui")]

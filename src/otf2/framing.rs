@@ -10,6 +10,7 @@ const END_OF_CHUNK: u8 = 0;
 const END_OF_FILE: u8 = 2;
 pub(super) const CHUNK_HEADER: u8 = 3;
 const HEADER_BYTES: usize = 18;
+const LONGEST_PADDING: usize = 4096;
 const TIMESTAMP: u8 = 5;
 const ATTRIBUTE_LIST: u8 = 6;
 const FIRST_EVENT: u8 = 10;
@@ -289,7 +290,12 @@ pub(super) fn walk(
             Stop::EndOfFile if has_all_events || (rest.starts_with(&[END_OF_FILE, 1]) && rest.len() < 8) => break,
             // An empty chunk counts as damage, because libotf2 recurses for each one.
             Stop::EndOfChunk if has_all_events && framing.records > before && all_zero(rest) => {
-                (!is_full).then_some(if kind == FileKind::Events { cut } else { Damage::Zeroed(here) })
+                // Padding starts near a chunk's end. Zeros that start earlier have replaced something.
+                (!is_full).then_some(if chunk_bytes - chunk.position < LONGEST_PADDING {
+                    cut
+                } else {
+                    Damage::Zeroed(here)
+                })
             }
             Stop::EndOfChunk if all_zero(&rest[..rest.len().min(16)]) => Some(Damage::Zeroed(here)),
             Stop::OutOfBytes if !is_full => Some(cut),

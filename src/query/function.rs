@@ -15,7 +15,7 @@ fn lanes_calling<'a>(
 ) -> impl ParallelIterator<Item = (LaneId, &'a Calls, IdVec<PathId, bool>)> {
     scope.lanes.par_iter().filter_map(move |&lane| {
         let calls = &scope.trace.lanes[lane].calls;
-        let paths = calls.paths.map(|path| path.depth > 0 && wanted(path.function));
+        let paths = calls.paths_of(wanted);
         paths.contains(&true).then_some((lane, calls, paths))
     })
 }

@@ -63,9 +63,10 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The function that fills the bucket alone.
+    /// The function that has nearly all of the bucket.
     pub fn filled_by(&self) -> Option<FunctionId> {
-        (self.shares[0] == u8::MAX && self.leads[0] >= u8::MAX - 1).then_some(self.functions[0])
+        const NEARLY_ALL: u8 = 235;
+        (0..3).find(|&layer| self.shares[layer].min(self.leads[layer]) >= NEARLY_ALL).map(|layer| self.functions[layer])
     }
 }
 

@@ -59,14 +59,31 @@ pub fn paint_cells(cells: &[Cell], colour_of: impl Fn(FunctionId, u8) -> Colour,
     }
 }
 
-/// The runs of cells that one call fills, each with its function.
-fn filled_runs(cells: &[Cell]) -> impl Iterator<Item = (Range<usize>, FunctionId)> {
-    let mut end = 0;
-    cells.chunk_by(|_, next| !next.has_edge).filter_map(move |run| {
-        let start = end;
-        end += run.len();
-        run.last()?.filled_by().map(|function| (start..end, function))
-    })
+/// A stretch of cells that one function fills.
+struct Run {
+    cells: Range<usize>,
+    function: FunctionId,
+    /// Otherwise it is many calls, each too short to make out.
+    is_one_call: bool,
+}
+
+fn runs(cells: &[Cell]) -> Vec<Run> {
+    const NARROWEST_CALL: usize = 5;
+    let (mut runs, mut end) = (Vec::<Run>::new(), 0);
+    for piece in cells.chunk_by(|_, next| !next.has_edge) {
+        let (cells, is_one_call) = (end..end + piece.len(), piece.len() >= NARROWEST_CALL);
+        end = cells.end;
+        let Some(function) = piece.last().and_then(Cell::filled_by) else { continue };
+        match runs.last_mut() {
+            Some(run)
+                if !is_one_call && !run.is_one_call && (run.cells.end, run.function) == (cells.start, function) =>
+            {
+                run.cells.end = end
+            }
+            _ => runs.push(Run { cells, function, is_one_call }),
+        }
+    }
+    runs
 }
 
 impl Canvas<'_> {
@@ -123,7 +140,7 @@ impl Canvas<'_> {
         let mut bar = vec![self.theme.idle; width * height];
         let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };
         paint_cells(&cells, |function, lead| self.layer_colour(function, lead, colour_of), idle, &mut bar);
-        let runs: Vec<_> = if row.lane().is_some() { filled_runs(&cells).collect() } else { Vec::new() };
+        let runs = if row.lane().is_some() { runs(&cells) } else { Vec::new() };
         self.separate_calls(&runs, &mut bar);
 
         let (mut labels, ys) = (Scene::default(), extent.start..extent.end - gap);
@@ -140,10 +157,15 @@ impl Canvas<'_> {
                 labels.text(point(xs.start.midpoint(xs.end), middle), Align::Centre, text, size, colour);
             }
         };
-        for (run, function) in runs {
+        for Run { cells, function, is_one_call } in runs {
             let ink =
                 if self.paint.is_dimmed(function) { self.theme.weak_text } else { colour_of[function].legible_ink() };
-            label(self.buckets.span(run), &self.scope.trace.functions[function].name, ink);
+            let (name, span) = (&self.scope.trace.functions[function].name, self.buckets.span(cells.clone()));
+            if is_one_call || cells.len() < 300 {
+                label(span, name, ink);
+            } else {
+                label(span, &format!("{}  (many calls)", crate::text::shortened(name, 200)), ink);
+            }
         }
         self.mark_gaps(row, &mut bar, &mut label);
         lines.iter_mut().zip(bar.iter().skip(hidden * width)).for_each(|(pixel, &painted)| *pixel = painted);
@@ -162,13 +184,14 @@ impl Canvas<'_> {
     }
 
     /// Darkens the first column of each wide call, so that neighbours of one colour stay apart.
-    fn separate_calls(&self, runs: &[(Range<usize>, FunctionId)], bar: &mut [Colour]) {
+    fn separate_calls(&self, runs: &[Run], bar: &mut [Colour]) {
         let width = self.buckets.count();
         let columns_are_pixels = width as f32 >= self.geometry.width * self.scale / 2.0;
-        for (run, _) in
-            runs.iter().filter(|(run, _)| columns_are_pixels && run.start > 0 && run.len() as f32 >= 5.0 * self.scale)
-        {
-            bar.iter_mut().skip(run.start).step_by(width).for_each(|pixel| *pixel = pixel.mixed(Colour::BLACK, 0.3));
+        for run in runs.iter().filter(|run| columns_are_pixels && run.is_one_call && run.cells.start > 0) {
+            bar.iter_mut()
+                .skip(run.cells.start)
+                .step_by(width)
+                .for_each(|pixel| *pixel = pixel.mixed(Colour::BLACK, 0.3));
         }
     }
 

@@ -120,7 +120,12 @@ fn density(
 ) -> Scene {
     let Request { geometry, theme, scale, .. } = request;
     let counts: Vec<_> = messages.density.iter().zip(&collectives.density).map(|(a, b)| (a + b) as f32).collect();
-    let (most, height) = (counts.iter().copied().fold(1.0, f32::max), (DENSITY_HEIGHT * scale).round());
+    // A periodic code beats against the pixels, and would look like a comb without some smoothing.
+    let reach = if messages.is_folded() || collectives.is_folded() { 3 } else { 0 };
+    let around = |index: usize| &counts[index.saturating_sub(reach)..counts.len().min(index + reach + 1)];
+    let counts: Vec<_> =
+        (0..counts.len()).map(around).map(|near| near.iter().sum::<f32>() / near.len() as f32).collect();
+    let (most, height) = (counts.iter().copied().fold(f32::MIN_POSITIVE, f32::max), (DENSITY_HEIGHT * scale).round());
     let colour = theme.weak_text.mixed(theme.panel, 0.3);
     let line = |y: u32| {
         let cover = move |count: f32| {

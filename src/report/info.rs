@@ -9,7 +9,7 @@ use super::{Format, write_json};
 use crate::query::Scope;
 use crate::query::summary::{Summary, summary};
 use crate::text;
-use crate::trace::{Comm, Place, Span, Trace};
+use crate::trace::{Comm, CommKind, Place, Span, Trace};
 
 fn date(trace: &Trace) -> Option<String> {
     trace.facts.recorded.map(|date| humantime::format_rfc3339_seconds(date).to_string())
@@ -54,10 +54,11 @@ pub fn describe_comm(comm: &Comm) -> String {
     parts.join(", ")
 }
 
-/// Those with the most messages and collectives first.
+/// Those with the most messages and collectives first, but self communicators after all others in use.
 pub fn busiest_comms(trace: &Trace) -> Vec<&Comm> {
     let mut comms: Vec<_> = trace.comms.iter().collect();
-    comms.sort_by_key(|comm| std::cmp::Reverse(comm.traffic.sends + comm.traffic.collectives));
+    let uses = |comm: &Comm| comm.traffic.sends + comm.traffic.collectives;
+    comms.sort_by_key(|comm| (uses(comm) == 0, comm.kind == CommKind::OwnProcess, std::cmp::Reverse(uses(comm))));
     comms
 }
 
@@ -93,8 +94,16 @@ fn write_for_people(scope: &Scope, span: Span, out: &mut dyn Write) -> io::Resul
     if !trace.comms.is_empty() {
         writeln!(out, "\nCommunicators, by id, over the whole run")?;
     }
-    for comm in busiest_comms(trace).into_iter().take(MOST_COMMS) {
-        writeln!(out, "  {:>4}  {}: {}", comm.id, text::shortened(&trace.comm_name(comm.id), 60), describe_comm(comm))?;
+    let listed: Vec<_> = busiest_comms(trace).into_iter().take(MOST_COMMS).collect();
+    let id_width = listed.iter().map(|comm| comm.id.to_string().len()).max().unwrap_or(0);
+    for comm in listed {
+        writeln!(
+            out,
+            "  {:>id_width$}  {}: {}",
+            comm.id,
+            text::shortened(&trace.comm_name(comm.id), 60),
+            describe_comm(comm)
+        )?;
     }
     if trace.comms.len() > MOST_COMMS {
         writeln!(out, "  and {} more, which --format json lists", trace.comms.len() - MOST_COMMS)?;

@@ -264,6 +264,11 @@ impl Calls {
         total
     }
 
+    /// For each path, whether it ends in a `wanted` function.
+    pub fn paths_of(&self, wanted: impl Fn(FunctionId) -> bool) -> IdVec<PathId, bool> {
+        self.paths.map(|path| path.depth > 0 && wanted(path.function))
+    }
+
     /// The calls of the `wanted` paths that are entered by one of `entries`.
     pub fn calls_among(
         &self,

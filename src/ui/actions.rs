@@ -41,6 +41,7 @@ actions! {
     File Close "Close the archive" [COMMAND W] "Return to the start page"
     File Quit "Quit" [COMMAND Q] "Close the window"
     View ShowAll "Show all" [PLAIN Num0, PLAIN Home] "Show the whole run"
+    View SkipStartUp "Skip start-up" [PLAIN Num1] "Show the run between MPI_Init and MPI_Finalize"
     View ZoomIn "Zoom in" [PLAIN W] "Zoom in at the pointer"
     View ZoomOut "Zoom out" [PLAIN S] "Zoom out at the pointer"
     View PanLeft "Pan left" [PLAIN A, PLAIN ArrowLeft] "Move to earlier times"

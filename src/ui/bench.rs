@@ -171,6 +171,7 @@ pub fn toggle<T: Ord>(set: &mut std::collections::BTreeSet<T>, item: T) {
 pub fn is_possible(view: &View, action: Action) -> bool {
     match action {
         Action::UndoZoom => view.zoom().can_undo(),
+        Action::SkipStartUp => view.after_start_up() != view.trace().clock.run,
         Action::RedoZoom => view.zoom().can_redo(),
         Action::FrameSelection => view.selected().is_some() || view.measured().is_some(),
         Action::ClearFilters => *view.filter() != Filter::default(),

@@ -26,7 +26,16 @@ pub fn apply_theme(context: &egui::Context, choice: ThemeChoice) {
 }
 
 pub fn install(context: &egui::Context, preferences: &Preferences) {
-    context.options_mut(|options| options.fallback_theme = egui::Theme::Light);
+    // The monospace font has the arrows that the proportional one lacks.
+    let mut fonts = egui::FontDefinitions::default();
+    let monospace = fonts.families.get(&egui::FontFamily::Monospace).cloned().unwrap_or_default();
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(monospace.into_iter().take(1));
+    context.set_fonts(fonts);
+    context.options_mut(|options| {
+        options.fallback_theme = egui::Theme::Light;
+        // The phase to zoom into is often only a few points wide.
+        options.input_options.max_click_dist = 3.0;
+    });
     context.style_mut_of(egui::Theme::Light, |style| dress(style, &Theme::LIGHT));
     context.style_mut_of(egui::Theme::Dark, |style| dress(style, &Theme::DARK));
     apply_theme(context, preferences.theme);

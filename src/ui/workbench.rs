@@ -246,6 +246,7 @@ impl Workbench {
         match action {
             Action::SavePicture => self.save_picture(jobs),
             Action::ShowAll => self.apply(Command::Show(zoom.whole())),
+            Action::SkipStartUp => self.apply(Command::Show(self.view.after_start_up())),
             Action::ZoomIn => self.glide(zoom.scaled(1.0 / ZOOM_STEP, anchor), jobs),
             Action::ZoomOut => self.glide(zoom.scaled(ZOOM_STEP, anchor), jobs),
             Action::PanLeft => self.glide(zoom.panned(zoom.span(), -PAN_STEP), jobs),

@@ -14,7 +14,7 @@ pub use paint::{ColourBy, Colouring, Paint};
 pub use rows::{Arrangement, Order, Row, RowKind};
 pub use zoom::Zoom;
 
-use crate::query::{Filter, Item, Scope};
+use crate::query::{Filter, Item, Scope, summary};
 use crate::trace::{Span, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,7 @@ pub struct Bookmark {
 pub struct View {
     scope: Arc<Scope>,
     zoom: Zoom,
+    after_start_up: Span,
     arrangement: Arrangement,
     rows: Arc<[Row]>,
     colouring: Colouring,
@@ -43,6 +44,7 @@ impl View {
         let (arrangement, colouring) = (Arrangement::default(), Colouring::default());
         let (rows, paint) = (rows::arrange(&scope, &arrangement), Arc::new(Paint::new(&scope, &colouring)));
         View {
+            after_start_up: summary::after_start_up(&scope.trace),
             scope,
             zoom,
             arrangement,
@@ -75,6 +77,10 @@ impl View {
     /// The visible range.
     pub fn span(&self) -> Span {
         self.zoom.span()
+    }
+
+    pub fn after_start_up(&self) -> Span {
+        self.after_start_up
     }
 
     /// The range that the panels report on: the measured one, or else the visible one.

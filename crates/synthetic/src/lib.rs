@@ -2,7 +2,11 @@
 
 mod archive;
 mod example;
+mod mutation;
+mod tangle;
 mod writer;
 
 pub use archive::*;
 pub use example::example;
+pub use mutation::mutated;
+pub use tangle::tangle;

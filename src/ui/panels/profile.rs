@@ -27,7 +27,7 @@ pub struct ProfilePanel {
 
 impl ProfilePanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
-        let [mut table, mut beside] = super::split(ui, 0.62);
+        let [mut table, mut beside] = super::split(ui, 0.64);
         self.report.ui(&mut table, bench, tables::profile, "No call of a shown function lies in this range.");
         let first = self.report.shown.as_ref().filter(|table| table.rows() > 0).map(|table| table.target(0));
         let Some(Target::Function(function)) =
@@ -82,20 +82,21 @@ impl Charts {
     }
 
     fn by_length(&self, ui: &mut egui::Ui, bench: &mut Bench) {
-        let length = |ticks: f64| text::duration(ticks / bench.trace().clock.ticks_per_second as f64);
+        let rate = bench.trace().clock.ticks_per_second as f64;
+        let length = |bin: &Bin, ticks: f64| text::instant(ticks / rate, (bin.to - bin.from).max(1.0) / rate);
         let values: Vec<_> = self.bins.iter().map(|bin| bin.calls as f64).collect();
         let bars = Bars {
             title: "Its calls by length",
             values: &values,
             colour: bench.view.paint().colour_of[self.function],
             format: &|calls| text::count(calls as u64),
-            label: &|bar| length(self.bins[bar].from),
+            label: &|bar| length(&self.bins[bar], self.bins[bar].from),
             tooltip: &|bar| {
                 format!(
                     "{} of {} to {}",
                     text::counted(self.bins[bar].calls, "call"),
-                    length(self.bins[bar].from),
-                    length(self.bins[bar].to)
+                    length(&self.bins[bar], self.bins[bar].from),
+                    length(&self.bins[bar], self.bins[bar].to)
                 )
             },
         };

@@ -60,7 +60,7 @@ impl Inspector {
                 ui.ctx().copy_text(details.as_text());
             }
             if let Some(function) = bench.selected_function() {
-                ui.menu_button("More ⏷", |ui| bench.function_menu(ui, function))
+                ui.menu_button("More ▾", |ui| bench.function_menu(ui, function))
                     .response
                     .on_hover_text("Highlight or hide this function, or sort by it");
             }

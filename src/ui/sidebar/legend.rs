@@ -14,7 +14,7 @@ use crate::ui::bench::{Bench, Subject, toggle};
 use crate::ui::canvas;
 use crate::ui::job::Latest;
 use crate::ui::style::{TEXT_SIZE, rgba};
-use crate::ui::widgets::name_area;
+use crate::ui::widgets::{Field, name_area};
 use crate::view::ColourBy;
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -30,6 +30,7 @@ enum Entry {
 #[derive(Default)]
 pub struct Legend {
     entries: Latest<Subject, Vec<Entry>>,
+    hex_field: Field,
 }
 
 fn entries((scope, span): Subject) -> Vec<Entry> {
@@ -80,7 +81,8 @@ impl Legend {
                     ui.horizontal(|ui| match entry {
                         Entry::Group(group, share) => group_row(ui, bench, group, share),
                         Entry::Function(function, share) => {
-                            _ = ui.push_id(function, |ui| function_row(ui, bench, function, share))
+                            _ = ui
+                                .push_id(function, |ui| function_row(ui, bench, (function, share), &mut self.hex_field))
                         }
                         Entry::Gap => {
                             _ = ui.painter().hline(
@@ -166,7 +168,29 @@ fn group_row(ui: &mut egui::Ui, bench: &mut Bench, id: GroupId, share: f64) {
     }
 }
 
-fn function_row(ui: &mut egui::Ui, bench: &mut Bench, function: FunctionId, share: f64) {
+fn pick_colour(ui: &mut egui::Ui, hex_field: &mut Field, current: Colour) -> Option<Colour> {
+    const HUES: [u32; 10] =
+        [0xd62828, 0xf07f13, 0xf0d02b, 0x45a83f, 0x14a596, 0x2b7fd6, 0x6a4fd0, 0xd944b5, 0x8a5a33, 0x777d87];
+    let mut picked = None;
+    for (towards, share) in [(Colour::WHITE, 0.45), (Colour::WHITE, 0.0), (Colour::BLACK, 0.35)] {
+        ui.horizontal(|ui| {
+            for colour in HUES.map(|hue| Colour::rgb(hue).mixed(towards, share)) {
+                let button = ui
+                    .add(egui::Button::new("").fill(rgba(colour)).min_size(vec2(18.0, 18.0)))
+                    .accessible_name(colour.hex());
+                picked = button.on_hover_text(colour.hex()).clicked().then_some(colour).or(picked);
+            }
+        });
+    }
+    let parse = |typed: &str| {
+        Colour::from_hex(&format!("#{}", typed.trim().trim_start_matches('#'))).ok_or("Type six hex digits.".into())
+    };
+    let typed = ui.horizontal(|ui| hex_field.ui(ui, ["Or type", "#3f88c5"], 80.0, current.hex(), parse)).inner;
+    hex_field.show_problem(ui);
+    picked.or(typed)
+}
+
+fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (FunctionId, f64), hex_field: &mut Field) {
     let (name, colour, scope) =
         (&bench.trace().functions[function].name, bench.view.paint().colour_of[function], bench.view.scope());
     let group_is_shown = !scope.filter.hidden_groups.contains(&scope.legend.group_of[function]);
@@ -178,11 +202,9 @@ fn function_row(ui: &mut egui::Ui, bench: &mut Bench, function: FunctionId, shar
     egui::Popup::from_toggle_button_response(&square)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .show(|ui| {
-            ui.spacing_mut().slider_width = 220.0;
-            let mut picked = rgba(colour);
-            if egui::color_picker::color_picker_color32(ui, &mut picked, egui::color_picker::Alpha::Opaque) {
+            if let Some(picked) = pick_colour(ui, hex_field, colour) {
                 bench.colour(|own| {
-                    own.picked.insert(name.to_string(), Colour(picked.to_array()));
+                    own.picked.insert(name.to_string(), picked);
                     own.by = ColourBy::Function;
                 });
             }

@@ -51,6 +51,9 @@ impl Toolbar {
             bench.button(ui, "Undo zoom", Action::UndoZoom);
             bench.button(ui, "Redo", Action::RedoZoom);
             bench.button(ui, "Show all", Action::ShowAll);
+            if super::bench::is_possible(bench.view, Action::SkipStartUp) {
+                bench.button(ui, Action::SkipStartUp.label(), Action::SkipStartUp);
+            }
             ui.separator();
             self.range(ui, bench);
             chips(ui, bench);

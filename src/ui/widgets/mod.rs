@@ -113,7 +113,7 @@ pub fn dropdown(
     contents: impl FnOnce(&mut egui::Ui),
 ) -> egui::Response {
     let button = ui
-        .add(egui::Button::new(format!("{label} ⏷")).selected(is_active).wrap_mode(egui::TextWrapMode::Extend))
+        .add(egui::Button::new(format!("{label} ▾")).selected(is_active).wrap_mode(egui::TextWrapMode::Extend))
         .on_hover_text(hint);
     egui::Popup::from_toggle_button_response(&button)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)

@@ -94,7 +94,7 @@ impl TableView {
             name_area(&response, || format!("Sort by {}", column.title));
             let own = self.sort.filter(|sort| sort.column == column.index);
             let title = own.map_or(column.title.into(), |sort| {
-                format!("{} {}", column.title, if sort.falling { "⏷" } else { "⏶" })
+                format!("{} {}", column.title, if sort.falling { "▾" } else { "▴" })
             });
             let is_lit = own.is_some() || response.hovered() || response.has_focus();
             put(ui, column, line, 0.0, title, if is_lit { bench.theme.accent } else { bench.theme.weak_text });
@@ -191,8 +191,8 @@ fn show_row(
         ui.painter().text(
             mark.center(),
             Align2::CENTER_CENTER,
-            if is_open { "⏷" } else { "⏵" },
-            FontId::proportional(11.0),
+            if is_open { "▾" } else { "▸" },
+            FontId::proportional(14.0),
             rgba(theme.weak_text),
         );
         is_toggled = toggle.clicked();

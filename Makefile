@@ -1,0 +1,68 @@
+PREFIX ?= $(HOME)/.local
+CARGO ?= cargo
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+BINARY ?= $(TARGET)/release/tracelane
+
+# Paths reach the recipes through the environment, so that spaces and quotes in them do no harm.
+# A shell leaves the ~ in PREFIX=~/x alone, so it is expanded here.
+home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$1)
+export TRACELANE_PREFIX := $(call home,$(PREFIX))
+export TRACELANE_ROOT := $(DESTDIR)$(TRACELANE_PREFIX)
+export TRACELANE_INPUT := $(or $(call home,$(ARCHIVE)),--example)
+
+.PHONY: build run test lint fuzz install install-built uninstall refresh-desktop
+
+build:
+	@scripts/install-packages build
+	$(CARGO) build --release --locked
+
+run: build
+	@scripts/install-packages run
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
+		"$(BINARY)" "$$TRACELANE_INPUT"; \
+	else \
+		"$(BINARY)" info "$$TRACELANE_INPUT" && "$(BINARY)" render "$$TRACELANE_INPUT" -o "$(TARGET)/timeline.png" && \
+		printf '\nThere is no display, so the timeline was drawn to %s\n' "$(TARGET)/timeline.png"; \
+	fi
+
+# In the release profile, so that the dependencies are compiled once and the tested binary is the one that is used.
+test:
+	@scripts/install-packages test
+	$(CARGO) test --release --locked
+
+lint:
+	@scripts/install-packages build
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --locked --all-targets --no-default-features -- -D warnings
+
+fuzz:
+	@scripts/install-packages build
+	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test mutation -- --nocapture
+
+install: build
+	@scripts/install-packages run
+	@$(MAKE) --no-print-directory install-built
+
+install-built:
+	@mkdir -p "$$TRACELANE_ROOT"
+	@cd "$$TRACELANE_ROOT" && mkdir -p bin share/applications share/icons/hicolor/scalable/apps share/mime/packages
+	install -m 755 "$(BINARY)" "$$TRACELANE_ROOT/bin/tracelane"
+	install -m 644 assets/tracelane.svg "$$TRACELANE_ROOT/share/icons/hicolor/scalable/apps/tracelane.svg"
+	install -m 644 assets/tracelane-mime.xml "$$TRACELANE_ROOT/share/mime/packages/tracelane.xml"
+	scripts/desktop-entry "$$TRACELANE_PREFIX/bin/tracelane" >"$$TRACELANE_ROOT/share/applications/tracelane.desktop"
+	@$(MAKE) --no-print-directory refresh-desktop
+
+uninstall:
+	rm -f "$$TRACELANE_ROOT/bin/tracelane" "$$TRACELANE_ROOT/share/applications/tracelane.desktop" \
+		"$$TRACELANE_ROOT/share/icons/hicolor/scalable/apps/tracelane.svg" "$$TRACELANE_ROOT/share/mime/packages/tracelane.xml"
+	@$(MAKE) --no-print-directory refresh-desktop
+
+# A staged install leaves the caches to the package manager.
+refresh-desktop:
+ifeq ($(DESTDIR),)
+	@[ ! -d "$$TRACELANE_ROOT/share/mime" ] || update-mime-database "$$TRACELANE_ROOT/share/mime" || \
+		echo "Double-click needs update-mime-database, from the package shared-mime-info." >&2
+	@[ ! -d "$$TRACELANE_ROOT/share/applications" ] || update-desktop-database "$$TRACELANE_ROOT/share/applications" || \
+		echo "Double-click needs update-desktop-database, from the package desktop-file-utils." >&2
+endif

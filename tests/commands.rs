@@ -1,0 +1,143 @@
+//! The commands, their options and their formats.
+
+mod common;
+
+use std::process::Stdio;
+
+use common::*;
+use serde_json::json;
+use synthetic::Record::*;
+use synthetic::{Archive, BCAST, Collective, Envelope, WORLD};
+
+/// In milliseconds: a message from 1 to 3, a lost send at 5, and a broadcast from 6 to 10.
+fn small_run() -> Sandbox {
+    let (mut archive, to) = (Archive::mpi(2, 1), |peer| Envelope { peer, comm: WORLD, tag: 7, bytes: 5 << 32 });
+    archive.ticks_per_second = Some(1000);
+    archive.call(0, "MPI_Send", (100, 102), &[(101, Send(to(1)))]);
+    archive.call(0, "MPI_Send", (104, 105), &[(105, Send(to(1)))]);
+    archive.call(1, "MPI_Recv", (100, 104), &[(103, Recv(to(0)))]);
+    for (rank, begin) in [(0, 106), (1, 108)] {
+        let end = CollectiveEnd(Collective { operation: BCAST, comm: WORLD, root: 1, bytes: 4 });
+        archive.call(rank, "MPI_Bcast", (begin, 110), &[(begin, CollectiveBegin), (110, end)]);
+    }
+    let sandbox = Sandbox::new();
+    archive.write(&sandbox.path("run")).unwrap();
+    sandbox
+}
+
+#[track_caller]
+fn assert_has(object: &serde_json::Value, wanted: serde_json::Value) {
+    for (key, value) in wanted.as_object().unwrap() {
+        assert_eq!(object.get(key), Some(value), "{key} in {object}");
+    }
+}
+
+#[test]
+fn json_has_its_promised_keys() {
+    let sandbox = small_run();
+    let report = |command: &str| sandbox.run(&format!("{command} run --format json")).json();
+    let counts = json!({"locations": 2, "events": 17, "calls": 5, "messages": 1, "collectives": 1, "one_sided": 0, "duration_s": 0.01});
+    assert_has(&report("info"), counts);
+    assert_has(&report("info"), json!({"diagnostics": {"unmatched_send": 1}}));
+    assert_has(
+        &report("profile")[0],
+        json!({"region": "MPI_Bcast", "calls": 2, "inclusive_s": 0.006, "exclusive_s": 0.006}),
+    );
+    assert_has(&report("profile")[0], json!({"rank_min_s": 0.002, "rank_mean_s": 0.003, "rank_max_s": 0.004}));
+    assert_has(&report("profile")[1], json!({"region": "MPI_Recv", "rank_min_s": 0.0}));
+    assert_has(
+        &report("messages")[0],
+        json!({"send_s": 0.001, "receive_s": 0.003, "sender": 0, "receiver": 1, "comm": 0, "tag": 7, "bytes": 5u64 << 32}),
+    );
+    assert_eq!(report("messages").as_array().unwrap().len(), 1);
+    assert_has(
+        &report("messages --unmatched")[1],
+        json!({"send_s": 0.005, "receive_s": null, "receiver": null, "receiver_rank": 1}),
+    );
+    assert_has(
+        &report("collectives")[0],
+        json!({"operation": "bcast", "comm": 0, "start_s": 0.006, "end_s": 0.01, "members": 2, "root_rank": 1}),
+    );
+    assert_has(
+        &report("matrix")[0],
+        json!({"sender_rank": 0, "receiver_rank": 1, "messages": 2, "bytes": 10u64 << 32}),
+    );
+}
+
+#[test]
+fn view_options_narrow_every_report() {
+    let sandbox = small_run();
+    let report = |arguments: &[&str]| {
+        Outcome::of(sandbox.command(BINARY).args(arguments).args(["run", "--format", "JSON"])).json()
+    };
+    assert_has(
+        &report(&["info", "--from", "2 MS", "--to", "6e-3"]),
+        json!({"calls": 2, "messages": 0, "collectives": 1, "duration_s": 0.004}),
+    );
+    assert_has(
+        &report(&["profile", "--to", "1ms", "--ranks", " 1, "])[0],
+        json!({"region": "MPI_Recv", "inclusive_s": 0.001}),
+    );
+    assert_has(&report(&["matrix", "--from", "5000µs", "--comm", "mpi_comm_world"])[0], json!({"messages": 1}));
+    assert_eq!(report(&["collectives", "--from", "7ms"]), json!([]));
+}
+
+#[test]
+fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("info").says(2, &["ARCHIVE"]);
+    sandbox.run("info run --from 3m").says(2, &["minutes or milliseconds"]);
+    sandbox.run("info run --from 2 --to 1").says(2, &["later than --to"]);
+    sandbox.run("render run -o a.jpg").says(2, &[".png or .svg"]);
+    sandbox.run("render run -o a.png --size 99999x5").says(2, &["100 to 8192"]);
+    sandbox.run("messages run --comm east_row").says(1, &["east_row", "north_row", "MPI_COMM_WORLD"]);
+    sandbox.run("profile run --ranks 3,12").says(1, &["no rank 12", "0-7"]);
+    sandbox.run("profile run --from 20").says(1, &["only 73.0 ms long"]);
+    sandbox.run("render run -o nowhere/a.png").says(1, &["nowhere/a.png cannot be written"]);
+    sandbox.run("run").says(1, &["display", "info, profile, messages, collectives"]);
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let (sandbox, mut archive) = (Sandbox::new(), Archive::mpi(1, 1));
+    let names = ["=1+1", " @cmd", "a,\"b\"\nc", "\x1b[31m\u{9b}\x7f"];
+    (0..).zip(names).for_each(|(nth, name)| archive.call(0, name, (nth * 10, nth * 10 + 9 - nth), &[]));
+    archive.write(&sandbox.path("run")).unwrap();
+    let [table, csv, json] =
+        ["table", "csv", "json"].map(|format| sandbox.run(&format!("profile run --format {format}")));
+    assert!([&table, &csv, &json].iter().all(|outcome| !outcome.out.contains(|c: char| c.is_control() && c != '\n')));
+    assert_eq!(table.out.lines().count(), 5);
+    let cells: Vec<_> =
+        csv::Reader::from_reader(csv.out.as_bytes()).records().map(|row| row.unwrap()[0].to_owned()).collect();
+    assert_eq!(cells[..3], ["'=1+1", "' @cmd", names[2]]);
+    assert_eq!(
+        json.json().as_array().unwrap().iter().map(|row| row["region"].as_str().unwrap()).collect::<Vec<_>>(),
+        names
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::with_example();
+    for format in ["table", "csv", "json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let outcome = Outcome::of(
+            sandbox.command(BINARY).args(["messages", "run", "--format", format]).stdout(Stdio::from(writer)),
+        );
+        assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""));
+    }
+}
+
+#[test]
+fn render_writes_the_size_asked_for_and_never_into_the_archive() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("render --example -o a.PNG --size 640X200 --timings").says(0, &["first picture", "peak memory"]);
+    assert_eq!(sandbox.read("a.PNG")[16..24], [0, 0, 2, 128, 0, 0, 0, 200]);
+    std::os::unix::fs::symlink("run/traces.def", sandbox.path("link.svg")).unwrap();
+    let definitions = sandbox.read("run/traces.def");
+    for output in ["link.svg", "run/traces/a.svg"] {
+        sandbox.run(&format!("render run -o {output}")).says(1, &["part of the archive"]);
+    }
+    assert_eq!(sandbox.read("run/traces.def"), definitions);
+}

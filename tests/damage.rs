@@ -1,0 +1,124 @@
+//! What real jobs and copies leave behind, and the ways of pointing at an archive.
+
+mod common;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use common::*;
+
+#[test]
+fn damaged_event_files_are_salvaged_and_named() {
+    let sandbox = Sandbox::with_example();
+    let whole = sandbox.run("info run --format json").json()["events"].as_u64().unwrap();
+    sandbox.put("run/traces/1.evt", &sandbox.read("run/traces/1.evt")[..1000]);
+    fs::remove_file(sandbox.path("run/traces/2.evt")).unwrap();
+    sandbox.put("run/traces/3.evt", [&sandbox.read("run/traces/3.evt")[..1000], &[0; 3000]].concat());
+    fs::remove_file(sandbox.path("run/traces/4.evt")).unwrap();
+    fs::create_dir(sandbox.path("run/traces/4.evt")).unwrap();
+    fs::remove_file(sandbox.path("run/traces/5.def")).unwrap();
+    sandbox.put("run/traces/77.evt", "left over");
+    let outcome = sandbox.run("info run --format json");
+    outcome.says(
+        0,
+        &[
+            "1.evt is cut short after 1000 bytes",
+            "2.evt is missing",
+            "3.evt is filled with zeros",
+            "4.evt cannot be read",
+            "5.def is missing",
+            "77.evt",
+        ],
+    );
+    let info = outcome.json();
+    assert_eq!((&info["locations"], &info["diagnostics"]["incomplete_location"]), (&16.into(), &4.into()));
+    assert!((whole * 6 / 10..whole * 8 / 10).contains(&info["events"].as_u64().unwrap()));
+    assert!(sandbox.run("info run").out.contains("Event files that are cut short or missing: 4 (incomplete_location)"));
+}
+
+#[test]
+fn an_archive_without_any_local_definitions_is_fine() {
+    let sandbox = Sandbox::with_example();
+    (0..16).for_each(|location| fs::remove_file(sandbox.path(&format!("run/traces/{location}.def"))).unwrap());
+    assert_eq!(sandbox.run("profile run").err, "");
+}
+
+#[test]
+fn what_cannot_be_opened_gets_its_cause_and_what_to_do() {
+    let broken = |change: &dyn Fn(&Sandbox), path: &str, words: &[&str]| {
+        let sandbox = Sandbox::with_example();
+        change(&sandbox);
+        sandbox.run(&format!("info {path}")).says(1, words);
+    };
+    let remove = |names: &'static [&str]| {
+        move |sandbox: &Sandbox| {
+            names.iter().for_each(|name| fs::rename(sandbox.path(name), sandbox.path("gone")).unwrap())
+        }
+    };
+    let cut = |name: &'static str, kept: usize| move |sandbox: &Sandbox| sandbox.put(name, &sandbox.read(name)[..kept]);
+    let anchor_bytes = |at: usize, bytes: &'static [u8]| {
+        move |sandbox: &Sandbox| {
+            let mut anchor = sandbox.read("run/traces.otf2");
+            anchor[at..at + bytes.len()].copy_from_slice(bytes);
+            sandbox.put("run/traces.otf2", anchor);
+        }
+    };
+    broken(&remove(&["run/traces.def"]), "run", &["traces.def is missing", "Copy the whole archive"]);
+    broken(&cut("run/traces.def", 300), "run", &["traces.def is cut short", "quota"]);
+    broken(&cut("run/traces.otf2", 20), "run", &["traces.otf2 is damaged"]);
+    broken(&remove(&["run/traces"]), "run", &["event folder", "is missing"]);
+    for path in ["run", "run/traces", "run/traces/0.evt", "run/traces.otf2", "."] {
+        broken(&remove(&["run/traces.otf2"]), path, &["traces.otf2 is missing"]);
+        broken(&remove(&["run/traces.otf2", "run/traces.def"]), path, &["killed", "Record again"]);
+    }
+    broken(&|sandbox| sandbox.put("scorep/profile.cubex", ""), "scorep", &["SCOREP_ENABLE_TRACING=true"]);
+    broken(&|sandbox| sandbox.put("run.tar.gz", [0x1f, 0x8b]), "run.tar.gz", &["Unpack"]);
+    broken(&|sandbox| sandbox.put("old/a.otf", "1:1\n"), "old", &["OTF1"]);
+    broken(&|sandbox| sandbox.put("notes.otf2", "hello"), "notes.otf2", &["notes.otf2 is not an OTF2 anchor"]);
+    broken(
+        &|sandbox| symlink("loop.otf2", sandbox.path("loop.otf2")).unwrap(),
+        "loop.otf2",
+        &["loop.otf2 cannot be read"],
+    );
+    broken(&anchor_bytes(28, &[2]), "run", &["SIONlib", "SCOREP_TRACING_USE_SION"]);
+    broken(&anchor_bytes(12, &[0xff; 8]), "run", &["chunk size", "16 MiB"]);
+    broken(&anchor_bytes(30, &[0xff; 8]), "run", &["locations", "limit is 4000000"]);
+    broken(&anchor_bytes(38, &[0xff; 8]), "run", &["definitions", "limit"]);
+    broken(
+        &|sandbox| _ = synthetic::example().write(&sandbox.path("other")),
+        ".",
+        &["2 archives", "other/traces.otf2", "run/traces.otf2"],
+    );
+}
+
+#[test]
+fn every_way_of_pointing_at_an_archive_opens_it() {
+    let sandbox = Sandbox::new();
+    synthetic::example().write(&sandbox.path("runs/Läufe 50%s.v1")).unwrap();
+    symlink("Läufe 50%s.v1", sandbox.path("runs/latest")).unwrap();
+    symlink("runs/latest/traces.otf2", sandbox.path("link.otf2")).unwrap();
+    sandbox.put("runs/latest/._traces.otf2", "macOS");
+    sandbox.put("runs/latest/scorep.cfg", "");
+    let inside = [
+        "",
+        "/",
+        "/traces.otf2",
+        "/traces.def",
+        "/traces",
+        "/traces/",
+        "/traces/3.evt",
+        "/traces/3.def",
+        "/scorep.cfg",
+    ];
+    for path in inside
+        .map(|end| format!("runs/Läufe 50%s.v1{end}"))
+        .into_iter()
+        .chain(["runs", "link.otf2", "."].map(String::from))
+    {
+        assert_eq!(
+            Outcome::of(sandbox.command(BINARY).args(["info", &path, "--format", "json"])).json()["messages"],
+            98,
+            "{path}"
+        );
+    }
+}

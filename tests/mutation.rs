@@ -1,0 +1,76 @@
+//! Runs the binary on damaged copies of our own archives, under caps on memory and time. `make fuzz` runs more of them.
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use common::*;
+use rayon::prelude::*;
+use synthetic::{Archive, Record};
+
+const COMMANDS: [&str; 6] = [
+    "info run",
+    "profile run --format csv",
+    "messages run --unmatched",
+    "collectives run",
+    "matrix run",
+    "render run -o out.svg --size 500x320",
+];
+
+fn archive(seed: u64) -> Archive {
+    // The large one has event files of several chunks.
+    let mut archive = match seed % 16 {
+        0 => synthetic::tangle(seed, 160_000),
+        1..5 => synthetic::example(),
+        _ => synthetic::tangle(seed, 600),
+    };
+    for location in &mut archive.locations {
+        let first = location.records[0].0;
+        location.records.splice(
+            ..0,
+            [(first, Record::ProgramBegin { arguments: 2 }), (first, Record::BufferFlush { until: first + 9 })],
+        );
+        location.region_mapping = (0..archive.regions.len() as u32).collect();
+        location.clock_offsets = vec![(first, 0), (first + 1000, 3)];
+    }
+    archive
+}
+
+/// How the binary ended on the copy that `seed` damages.
+fn outcome(seed: u64) -> Result<&'static str, String> {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(seed));
+    archive(seed).write(&sandbox.path("run")).unwrap();
+    for _ in 0..random.usize(1..3) {
+        let name = match (random.u8(..10), random.u8(..8)) {
+            (0, _) => "run/traces.otf2".into(),
+            (1..4, _) => "run/traces.def".into(),
+            (4..6, location) => format!("run/traces/{location}.def"),
+            (_, location) => format!("run/traces/{location}.evt"),
+        };
+        fs::write(sandbox.path(&name), synthetic::mutated(&sandbox.read(&name), &mut random)).unwrap();
+    }
+    let command = COMMANDS[random.usize(..COMMANDS.len())];
+    // The cap on processor time only tells a hang from an answer.
+    let capped = format!("ulimit -v 2000000; ulimit -t 20; exec \"$0\" {command}");
+    match Outcome::of(sandbox.command("sh").args(["-c", &capped, BINARY]).env("RAYON_NUM_THREADS", "2")) {
+        Outcome { err, .. } if err.contains("[OTF2]") || err.contains("panicked") => {
+            Err(format!("seed {seed}, {command}: {err}"))
+        }
+        Outcome { code: Some(0), err, .. } => Ok(if err.contains("/run/traces/") { "salvaged" } else { "opened" }),
+        Outcome { code: Some(1), err, .. } if err.contains("/run/traces") => Ok("refused"),
+        Outcome { code, err, .. } => Err(format!("seed {seed}, {command}: status {code:?}: {err}")),
+    }
+}
+
+#[test]
+fn no_mutation_hangs_or_crashes() {
+    let count = std::env::var("MUTATIONS").map_or(200, |count| count.parse().unwrap());
+    let (mut tally, mut failures) = (BTreeMap::<_, u64>::new(), Vec::new());
+    for outcome in (0..count).into_par_iter().map(outcome).collect::<Vec<_>>() {
+        outcome.map_or_else(|failure| failures.push(failure), |kind| *tally.entry(kind).or_default() += 1);
+    }
+    println!("{count} mutated archives: {tally:?}, {} failures", failures.len());
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert_eq!(tally.len(), 3, "the mutations should lead to every kind of outcome");
+}
