@@ -10,7 +10,7 @@ export TRACELANE_PREFIX := $(call home,$(PREFIX))
 export TRACELANE_ROOT := $(DESTDIR)$(TRACELANE_PREFIX)
 export TRACELANE_INPUT := $(or $(call home,$(ARCHIVE)),--example)
 
-.PHONY: build run test lint fuzz install install-built uninstall refresh-desktop
+.PHONY: build run test test-otf2-3.2 lint fuzz install install-built uninstall refresh-desktop
 
 build:
 	@scripts/install-packages build
@@ -29,6 +29,12 @@ run: build
 test:
 	@scripts/install-packages test
 	$(CARGO) test --release --locked
+
+# The reader's tests again, against the libotf2 that knows matched probes.
+test-otf2-3.2:
+	@scripts/install-packages newer-otf2
+	scripts/build-otf2 3.2 "$(abspath $(TARGET))/otf2-3.2"
+	OTF2_CONFIG="$(abspath $(TARGET))/otf2-3.2/bin/otf2-config" $(CARGO) test --release --locked --lib -- load:: otf2::
 
 lint:
 	@scripts/install-packages build

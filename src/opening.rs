@@ -1,10 +1,10 @@
 //! From a path and the view options to a trace seen through them. The commands and the window share this.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::example::Example;
-use crate::legend::Legend;
+use crate::legend::{Layers, Legend};
 use crate::load::{self, LoadError, Progress};
 use crate::query::parse::{self, NumberList};
 use crate::query::{Filter, Scope};
@@ -54,21 +54,43 @@ pub struct ViewOptions {
     /// Keep these ranks' lanes, and the communication that they take part in: 0-7,12
     #[arg(long, value_name = "LIST", value_parser = NumberList::parse)]
     pub ranks: Option<NumberList>,
+    /// Keep this group's functions and communication: MPI, OpenMP, "GPU kernels"; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub group: Vec<String>,
+    /// A TOML file that gives functions their groups, colours and descriptions
+    #[arg(long, value_name = "FILE")]
+    pub legend: Option<PathBuf>,
+}
+
+/// tracelane's folder in the user's configuration.
+pub fn configuration_folder() -> Option<PathBuf> {
+    dirs::config_dir().map(|folder| folder.join("tracelane"))
 }
 
 impl ViewOptions {
-    pub fn scope(&self, trace: Arc<Trace>) -> Result<Arc<Scope>, String> {
-        let comms = self.comm.iter().map(|typed| parse::comm(&trace, typed)).collect::<Result<_, _>>()?;
-        self.ranks.iter().try_for_each(|ranks| ranks.check_ranks(&trace))?;
-        let legend = Arc::new(Legend::new(&trace));
-        Ok(Scope::new(trace, legend, Filter { comms, ranks: self.ranks.clone(), ..Filter::default() }))
+    pub fn layers(&self, configuration: Option<&Path>) -> Result<Layers, String> {
+        Layers::read(configuration, self.legend.as_deref())
     }
 
-    pub fn unfiltered(trace: Arc<Trace>) -> Arc<Scope> {
-        Scope::new(trace.clone(), Arc::new(Legend::new(&trace)), Filter::default())
+    pub fn filter(&self, trace: &Trace, legend: &Legend) -> Result<Filter, String> {
+        let comms = self.comm.iter().map(|typed| parse::comm(trace, typed)).collect::<Result<_, _>>()?;
+        self.ranks.iter().try_for_each(|ranks| ranks.check_ranks(trace))?;
+        let groups = self.group.iter().map(|typed| legend.find_group(typed)).collect::<Result<Vec<_>, _>>()?;
+        let hidden_groups = legend.groups.ids().filter(|group| !groups.is_empty() && !groups.contains(group)).collect();
+        Ok(Filter { comms, ranks: self.ranks.clone(), hidden_groups, ..Filter::default() })
+    }
+
+    pub fn scope(&self, trace: Arc<Trace>, layers: &Layers) -> Result<Arc<Scope>, String> {
+        let legend = Legend::new(&trace, layers);
+        self.filter(&trace, &legend).map(|filter| Scope::new(trace, Arc::new(legend), filter))
     }
 
     pub fn span(&self, trace: &Trace) -> Result<Span, String> {
         parse::window(&trace.clock, self.from, self.to)
+    }
+
+    /// Whether they say what to look at, so that a remembered view should not.
+    pub fn narrow_the_view(&self) -> bool {
+        *self != ViewOptions { legend: self.legend.clone(), ..ViewOptions::default() }
     }
 }

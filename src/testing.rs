@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use synthetic::{Archive, Record};
 
-use crate::legend::Legend;
+use crate::legend::{Layers, Legend};
 use crate::load::{self, Progress};
 use crate::query::{Filter, Scope};
 use crate::trace::{FunctionId, Span, Tick, Trace};
@@ -15,7 +15,7 @@ pub fn loaded(archive: &Archive) -> Arc<Trace> {
 }
 
 pub fn filtered(trace: &Arc<Trace>, filter: Filter) -> Arc<Scope> {
-    Scope::new(trace.clone(), Arc::new(Legend::new(trace)), filter)
+    Scope::new(trace.clone(), Arc::new(Legend::new(trace, &Layers::built_in())), filter)
 }
 
 pub fn scope_of(archive: &Archive) -> Arc<Scope> {

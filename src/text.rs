@@ -61,6 +61,29 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
+/// Such as `3.10 G/s` or `227 W`.
+pub fn measure(value: f64, unit: &str) -> String {
+    let prefixes = [
+        ("P", 1e15),
+        ("T", 1e12),
+        ("G", 1e9),
+        ("M", 1e6),
+        ("k", 1e3),
+        ("", 1e-2),
+        ("m", 1e-3),
+        ("µ", 1e-6),
+        ("n", 1e-9),
+    ];
+    let (prefix, factor) = prefixes
+        .into_iter()
+        .find(|(_, least)| value.abs() >= *least)
+        .filter(|(prefix, _)| !prefix.is_empty())
+        .unwrap_or(("", 1.0));
+    let gap = if !prefix.is_empty() && unit.len() > 2 && !unit.starts_with('/') { " " } else { "" };
+    let number = if value.abs() < 1e18 { three_digits(value / factor) } else { format!("{:.2e}", value / factor) };
+    format!("{number} {prefix}{gap}{}", printable(unit)).trim_end().into()
+}
+
 pub fn percent(share: f64) -> String {
     if share > 0.0 && share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", share * 100.0) }
 }

@@ -141,3 +141,41 @@ fn render_writes_the_size_asked_for_and_never_into_the_archive() {
     }
     assert_eq!(sandbox.read("run/traces.def"), definitions);
 }
+
+#[test]
+fn the_other_reports_have_their_promised_keys() {
+    let sandbox = Sandbox::new();
+    synthetic::medley().write(&sandbox.path("run")).unwrap();
+    let report = |command: &str| sandbox.run(&format!("{command} run --format json")).json();
+    assert_has(&report("info"), json!({"one_sided": 5, "collectives": 0, "exit_status": "3"}));
+    assert_has(&report("info")["records"], json!({"RmaPut": 2, "Metric": 10}));
+    assert_has(&report("info")["markers"][0], json!({"time_s": 5e-7, "text": "half way"}));
+    assert_has(&report("transfers --group shmem")[0], json!({"operation": "quiet", "count": 1, "bytes": 0}));
+    assert_has(
+        &report("counters --derive ipc=instructions/cycles")[3],
+        json!({"name": "ipc", "unit": "", "samples": 3}),
+    );
+    assert_eq!(report("profile --group gpu-kernels --group io").as_array().unwrap().len(), 3);
+    sandbox.run("profile run --group fortran").says(1, &["no group `fortran`", "GPU kernels"]);
+}
+
+#[test]
+fn legends_are_layered_and_the_glossary_is_escaped() {
+    let sandbox = Sandbox::with_example();
+    sandbox.put(
+        "config/tracelane/legend.toml",
+        "[[function]]\nname = ['residual', 'main']\ngroup = 'Mine'\ndescription = 'a|b <i> *c*'",
+    );
+    sandbox.put("team.toml", "[[function]]\nname = 'main'\ngroup = 'Team'");
+    let glossary = sandbox.run("glossary run --legend team.toml").out;
+    for line in [
+        r"| residual | Mine | a\|b &lt;i&gt; \*c\* |",
+        "| main | Team | a",
+        r"| !\$omp parallel | OpenMP |",
+        "| MPI_Send | MPI |",
+    ] {
+        assert!(glossary.contains(line), "{line} is not in\n{glossary}");
+    }
+    sandbox.put("team.toml", "[[function]]\nname = 'main'\n[[function]]\nname = 'main'");
+    sandbox.run("profile run --legend team.toml").says(1, &["team.toml, lines 2 and 4"]);
+}

@@ -9,12 +9,18 @@ use common::*;
 use rayon::prelude::*;
 use synthetic::{Archive, Record};
 
-const COMMANDS: [&str; 6] = [
+const COMMANDS: [&str; 12] = [
     "info run",
     "profile run --format csv",
     "messages run --unmatched",
     "collectives run",
     "matrix run",
+    "transfers run",
+    "devices run",
+    "counters run",
+    "io run",
+    "events run",
+    "glossary run",
     "render run -o out.svg --size 500x320",
 ];
 
@@ -22,7 +28,8 @@ fn archive(seed: u64) -> Archive {
     // The large one has event files of several chunks.
     let mut archive = match seed % 16 {
         0 => synthetic::tangle(seed, 160_000),
-        1..5 => synthetic::example(),
+        1..4 => synthetic::example(),
+        4..10 => synthetic::medley(),
         _ => synthetic::tangle(seed, 600),
     };
     for location in &mut archive.locations {
@@ -42,10 +49,11 @@ fn outcome(seed: u64) -> Result<&'static str, String> {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(seed));
     archive(seed).write(&sandbox.path("run")).unwrap();
     for _ in 0..random.usize(1..3) {
-        let name = match (random.u8(..10), random.u8(..8)) {
+        let name = match (random.u8(..10), random.u8(..5)) {
             (0, _) => "run/traces.otf2".into(),
             (1..4, _) => "run/traces.def".into(),
             (4..6, location) => format!("run/traces/{location}.def"),
+            (6, _) if sandbox.path("run/traces.marker").exists() => "run/traces.marker".into(),
             (_, location) => format!("run/traces/{location}.evt"),
         };
         fs::write(sandbox.path(&name), synthetic::mutated(&sandbox.read(&name), &mut random)).unwrap();
@@ -57,7 +65,7 @@ fn outcome(seed: u64) -> Result<&'static str, String> {
         Outcome { err, .. } if err.contains("[OTF2]") || err.contains("panicked") => {
             Err(format!("seed {seed}, {command}: {err}"))
         }
-        Outcome { code: Some(0), err, .. } => Ok(if err.contains("/run/traces/") { "salvaged" } else { "opened" }),
+        Outcome { code: Some(0), err, .. } => Ok(if err.contains("/run/traces") { "salvaged" } else { "opened" }),
         Outcome { code: Some(1), err, .. } if err.contains("/run/traces") => Ok("refused"),
         Outcome { code, err, .. } => Err(format!("seed {seed}, {command}: status {code:?}: {err}")),
     }

@@ -94,6 +94,30 @@ pub enum Command {
     Collectives(Report),
     /// Messages and bytes for each pair of ranks
     Matrix(Report),
+    /// One-sided transfers, synchronisation and GPU copies, by operation and calling function
+    Transfers {
+        /// A row for each rank, in place of their sum
+        #[arg(long)]
+        per_rank: bool,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Kernels, copies and idle time for each GPU
+    Devices(Report),
+    /// Each counter with its unit, samples and range
+    Counters {
+        /// Add a counter computed from others, such as "ipc = instructions / cycles"; may be repeated
+        #[arg(long, value_name = "NAME=FORMULA")]
+        derive: Vec<String>,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// I/O operations by file
+    Io(Report),
+    /// Every record, location by location
+    Events(Report),
+    /// Every function with its group and description, as Markdown
+    Glossary(Input),
     /// Draw the timeline as PNG or SVG
     Render(Render),
 }
@@ -103,6 +127,9 @@ impl Command {
         match self {
             Command::Info(report) | Command::Profile(report) | Command::Messages { report, .. } => &report.input,
             Command::Collectives(report) | Command::Matrix(report) => &report.input,
+            Command::Transfers { report, .. } | Command::Counters { report, .. } => &report.input,
+            Command::Devices(report) | Command::Io(report) | Command::Events(report) => &report.input,
+            Command::Glossary(input) => input,
             Command::Render(render) => &render.input,
         }
     }

@@ -11,11 +11,12 @@ use std::time::Instant;
 use clap::{CommandFactory, Parser};
 
 use crate::load::Progress;
-use crate::opening::{Failure, Source};
+use crate::opening::{Failure, Source, configuration_folder};
 use crate::query::Scope;
+use crate::query::counters::{self, Track};
 use crate::render::Theme;
 use crate::render::page::Page;
-use crate::report::{self, Format, info, tables};
+use crate::report::{self, Format, glossary, info, record_tables, tables};
 use crate::trace::Span;
 use crate::view::{self, Colouring, View};
 use arguments::{Arguments, Command, Input, Render};
@@ -53,9 +54,10 @@ fn open_window(input: &Input) -> Result<(), Failure> {
 fn run_command(command: &Command) -> Result<(), Failure> {
     let (input, progress) = (command.input(), Progress::default());
     let source = input.source().unwrap_or(Source::Example);
+    let layers = input.view.layers(configuration_folder().as_deref())?;
     let trace = Arc::new(console::with_progress_bar(&progress, || source.load(&progress))?);
     console::warn(&trace, matches!(command, Command::Info(_)));
-    let (scope, span, started) = (input.view.scope(trace.clone())?, input.view.span(&trace)?, Instant::now());
+    let (scope, span, started) = (input.view.scope(trace.clone(), &layers)?, input.view.span(&trace)?, Instant::now());
     let print_table = |table: Box<dyn report::Table>, format: Format| print(|out| report::write(&*table, format, out));
     match command {
         Command::Info(report) => print(|out| info::write(&scope, span, report.format, out)),
@@ -65,6 +67,20 @@ fn run_command(command: &Command) -> Result<(), Failure> {
         }
         Command::Collectives(report) => print_table(tables::collectives(&scope, span), report.format),
         Command::Matrix(report) => print_table(tables::matrix(&scope, span), report.format),
+        Command::Transfers { per_rank, report } => {
+            print_table(record_tables::transfers(&scope, span, *per_rank), report.format)
+        }
+        Command::Devices(report) => print_table(record_tables::devices(&scope, span), report.format),
+        Command::Counters { derive, report } => {
+            let mut tracks = counters::tracks(&trace);
+            for formula in derive {
+                tracks.push(Arc::new(Track::derived(&trace, &tracks, formula)?));
+            }
+            print_table(record_tables::counters(&scope, span, &tracks), report.format)
+        }
+        Command::Io(report) => print_table(record_tables::files(&scope, span), report.format),
+        Command::Events(report) => print_table(record_tables::events(&scope, span, None), report.format),
+        Command::Glossary(_) => print(|out| glossary::write(&scope, out)),
         Command::Render(options) => render(&scope, span, options),
     }?;
     if input.timings {

@@ -2,13 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
+use super::contexts::Frame;
 use super::functions::{Callee, FunctionTable};
 use super::memory;
 use crate::text;
 use crate::trace::*;
 
 /// What a path costs in its table, the map that finds it, and the first checkpoint.
-pub const BYTES_PER_PATH: u64 = 80;
+const BYTES_PER_PATH: u64 = 80;
+/// With its share of the checkpoints.
+pub const BYTES_PER_ENTRY: u64 = 14;
 
 pub struct CallBuilder<'a> {
     lane: LaneId,
@@ -21,6 +24,7 @@ pub struct CallBuilder<'a> {
     children: FxHashMap<(PathId, RegionId), PathId>,
     out_of_order: Vec<OutOfOrderLeave>,
     open: PathId,
+    foreseen_entries: usize,
     /// OTF2's ids, in the order they appeared.
     undefined: Vec<u32>,
     provisional: FxHashMap<u32, Callee>,
@@ -39,6 +43,7 @@ impl<'a> CallBuilder<'a> {
             children: FxHashMap::default(),
             out_of_order: Vec::new(),
             open: PathId::ROOT,
+            foreseen_entries: 2 * calls,
             undefined: Vec::new(),
             provisional: FxHashMap::default(),
         }
@@ -54,8 +59,10 @@ impl<'a> CallBuilder<'a> {
         self.paths[self.open].depth
     }
 
-    pub fn path_count(&self) -> usize {
-        self.paths.len()
+    /// The memory that could not be foreseen: paths, and the entries that unwinding adds.
+    pub fn grown_bytes(&self) -> u64 {
+        self.paths.len() as u64 * BYTES_PER_PATH
+            + self.ticks.capacity().saturating_sub(self.foreseen_entries) as u64 * BYTES_PER_ENTRY
     }
 
     #[inline]
@@ -148,6 +155,31 @@ impl<'a> CallBuilder<'a> {
             later.into_iter().rev().for_each(|callee| self.push(callee));
         }
         self.record(time);
+    }
+
+    /// Makes the open calls those of a calling context, given innermost first, of which `new` frames were just entered.
+    pub fn unwind(&mut self, time: Tick, frames: impl Iterator<Item = Frame>, new: u32) {
+        let (mut entered, mut kept_depth) = (Vec::new(), 0);
+        for frame in frames {
+            // A frame that is said to have survived, but is not open, has to be entered too.
+            if entered.len() as u32 >= new {
+                self.close_down_to(time, frame.depth);
+                if self.depth() == frame.depth && self.callee(frame.region).function == self.paths[self.open].function {
+                    kept_depth = frame.depth;
+                    break;
+                }
+            }
+            entered.push(frame.region);
+        }
+        self.close_down_to(time, kept_depth);
+        entered.into_iter().rev().for_each(|region| self.enter(time, region));
+    }
+
+    pub fn close_down_to(&mut self, time: Tick, depth: u32) {
+        while self.depth() > depth {
+            self.pop();
+            self.record(time);
+        }
     }
 
     /// Ends the calls that are still open. Also returns the undefined regions, for [`FunctionTable::adopt`].

@@ -15,13 +15,13 @@ pub fn assemble(
 ) -> Collectives {
     let mut operations: Vec<Collective> = Vec::new();
     let mut disagreements = FxHashMap::default();
-    // For each communicator: its operations in order, and how many of them the current process has joined.
-    let mut by_comm = FxHashMap::<CommId, (Vec<u32>, usize, usize)>::default();
+    // For each communicator and window: its operations in order, and how many of them the current process has joined.
+    let mut by_comm = FxHashMap::<(CommId, u32), (Vec<u32>, usize, usize)>::default();
     let mut operation_of_member = Vec::with_capacity(orders.iter().map(|order| order.collectives.len()).sum());
     for (process, order) in orders.iter().enumerate() {
         for record in &order.collectives {
             let member = &lanes[record.lane].collective_members[record.index as usize];
-            let (known, current_process, joined) = by_comm.entry(member.comm).or_default();
+            let (known, current_process, joined) = by_comm.entry((member.comm, member.window)).or_default();
             if *current_process != process {
                 (*current_process, *joined) = (process, 0);
                 if comms.is_self(member.comm) {
@@ -56,7 +56,7 @@ pub fn assemble(
     operations.par_sort_unstable_by_key(|operation| (operation.span.start, operation.first_member));
     for operation in &operations {
         let (recorded, size) = (operation.members as usize, comms.size(operation.comm));
-        if recorded < size {
+        if recorded < size && !operation.is_on_window() {
             let detail =
                 || format!("{} on communicator {}: {recorded} of {size} members", operation.operation, operation.comm);
             let lane = members[operation.first_member as usize].lane;
@@ -68,8 +68,18 @@ pub fn assemble(
 }
 
 fn begun_by(member: &CollectiveMember) -> Collective {
-    let &CollectiveMember { comm, root, operation, non_blocking, padding, .. } = member;
-    Collective { span: member.span(), first_member: 0, members: 0, comm, root, operation, non_blocking, padding }
+    let &CollectiveMember { comm, root, window, operation, non_blocking, padding, .. } = member;
+    Collective {
+        span: member.span(),
+        first_member: 0,
+        members: 0,
+        comm,
+        root,
+        window,
+        operation,
+        non_blocking,
+        padding,
+    }
 }
 
 /// Returns whether `member` agrees with those before it.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::system::{System, first_of_each, string, world_of};
-use crate::otf2::{Definitions, GroupDefinition, GroupType};
+use super::system::{Member, System, first_of_each, string, world_of};
+use crate::otf2::{Definitions, GroupDefinition, GroupType, WindowDefinition};
 use crate::trace::*;
 
 const UNKNOWN: ProcessId = MessageEnd::UNKNOWN_PEER;
@@ -14,23 +14,29 @@ const UNKNOWN: ProcessId = MessageEnd::UNKNOWN_PEER;
 /// One side of a communicator. Thousands of communicators may share a group, hence the `Arc`s.
 #[derive(Clone, Default)]
 struct Group {
-    by_rank: Arc<[ProcessId]>,
+    by_rank: Arc<[Member]>,
     /// Sorted.
     members: Arc<[ProcessId]>,
     is_self: bool,
+    paradigm: u8,
 }
 
 impl Group {
-    fn new(group: &GroupDefinition, world: &Arc<[ProcessId]>, system: &System) -> Self {
-        let listed = match group.kind {
-            GroupType::OwnProcess => return Group { is_self: true, ..Group::default() },
+    fn new(group: &GroupDefinition, world: &Arc<[Member]>, system: &System) -> Self {
+        let listed: Arc<[Member]> = match group.kind {
+            GroupType::OwnProcess => return Group { is_self: true, paradigm: group.paradigm, ..Group::default() },
             GroupType::Ranks => {
-                group.members.iter().map(|&rank| world.get(rank as usize).copied().unwrap_or(UNKNOWN)).collect()
+                group.members.iter().map(|&rank| world.get(rank as usize).copied().unwrap_or(Member::UNKNOWN)).collect()
             }
-            GroupType::WorldOfLocations | GroupType::WorldOfProcesses => system.processes_of(group),
+            _ => system.members_of(group),
         };
-        let members = sorted_set(listed.iter().copied());
-        Group { by_rank: if group.global_members { world.clone() } else { listed }, members, is_self: false }
+        let members = sorted_set(listed.iter().map(|member| member.process));
+        Group {
+            by_rank: if group.global_members { world.clone() } else { listed },
+            members,
+            is_self: false,
+            paradigm: group.paradigm,
+        }
     }
 
     fn holds(&self, process: ProcessId) -> bool {
@@ -54,16 +60,16 @@ struct Defined {
 /// What ranks mean to one process on one communicator.
 #[derive(Clone, Copy)]
 pub enum Peers<'a> {
-    Ranks(&'a [ProcessId]),
-    Only(ProcessId),
+    Ranks(&'a [Member]),
+    Only(Member),
 }
 
 impl Peers<'_> {
     #[inline]
-    pub fn get(self, rank: u32) -> ProcessId {
+    pub fn get(self, rank: u32) -> Member {
         match self {
-            Peers::Ranks(processes) => processes.get(rank as usize).copied().unwrap_or(UNKNOWN),
-            Peers::Only(process) => process,
+            Peers::Ranks(members) => members.get(rank as usize).copied().unwrap_or(Member::UNKNOWN),
+            Peers::Only(member) => member,
         }
     }
 }
@@ -80,6 +86,7 @@ impl Usage {
             let (total, users) = self.0.entry(comm).or_default();
             total.sends += more.sends;
             total.bytes += more.bytes;
+            total.one_sided += more.one_sided;
             users.push(process);
         }
     }
@@ -101,9 +108,8 @@ impl CommTable {
                     diagnostics.add(Diagnostic::UndefinedReference, || Place::elsewhere(format!("group {id}")));
                     return Group::default();
                 };
-                let world = || {
-                    world_of(definitions, group.paradigm).map(|world| system.processes_of(world)).unwrap_or_default()
-                };
+                let world =
+                    || world_of(definitions, group.paradigm).map(|world| system.members_of(world)).unwrap_or_default();
                 Group::new(group, worlds.entry(group.paradigm).or_insert_with(world), system)
             });
             group.clone()
@@ -115,16 +121,35 @@ impl CommTable {
         CommTable(defined.collect())
     }
 
-    pub fn peers(&self, comm: CommId, recorder: ProcessId) -> Peers<'_> {
-        let Some(Defined { local, remote, .. }) = self.0.get(&comm) else { return Peers::Only(UNKNOWN) };
+    pub fn peers(&self, comm: CommId, own: Member) -> Peers<'_> {
+        let Some(Defined { local, remote, .. }) = self.0.get(&comm) else { return Peers::Only(Member::UNKNOWN) };
+        let recorder = own.process;
         match remote {
-            None if local.is_self => Peers::Only(recorder),
+            None if local.is_self => Peers::Only(own),
             None => Peers::Ranks(&local.by_rank),
             Some(remote) if local.holds(recorder) => Peers::Ranks(&remote.by_rank),
             Some(remote) if remote.holds(recorder) || remote.is_self => Peers::Ranks(&local.by_rank),
             Some(remote) if local.is_self => Peers::Ranks(&remote.by_rank),
-            Some(_) => Peers::Only(UNKNOWN),
+            Some(_) => Peers::Only(Member::UNKNOWN),
         }
+    }
+
+    pub fn windows(&self, definitions: &Definitions, diagnostics: &mut Diagnostics) -> FxHashMap<u32, Window> {
+        let between_processes = |comm: &Defined| {
+            ["mpi", "shmem", "gaspi", "upc"].contains(PARADIGMS.get(usize::from(comm.local.paradigm)).unwrap_or(&""))
+        };
+        let window = |window: &WindowDefinition| {
+            let comm = CommId(window.comm);
+            (
+                window.id,
+                Window {
+                    name: string(definitions, window.name),
+                    comm,
+                    joins_processes: self.0.get(&comm).is_some_and(between_processes),
+                },
+            )
+        };
+        first_of_each(&definitions.windows, "window", |window| window.id, diagnostics).into_iter().map(window).collect()
     }
 
     pub fn is_self(&self, comm: CommId) -> bool {
@@ -148,7 +173,8 @@ impl CommTable {
             usage.entry(id).or_default();
         }
         for collective in collectives.operations.iter() {
-            usage.entry(collective.comm).or_default().0.collectives += 1;
+            let traffic = &mut usage.entry(collective.comm).or_default().0;
+            *(if collective.is_on_window() { &mut traffic.one_sided } else { &mut traffic.collectives }) += 1;
         }
         let comms = usage.into_iter().map(|(id, (traffic, mut others))| {
             let Defined { name, local, remote } = self.0.remove(&id).unwrap_or_else(|| {

@@ -44,14 +44,23 @@ impl FunctionTable {
                 undefined_name(region.id)
             });
             let (description, paradigm, role) = (string(definitions, region.description), region.paradigm, region.role);
-            let function = Function { name, description, paradigm, role, on_accelerator: false };
-            table.define(region.id, function, string(definitions, region.file), region.line);
+            let function = Function {
+                name,
+                description,
+                paradigm,
+                role,
+                on_accelerator: false,
+                file: string(definitions, region.file),
+                category: "".into(),
+            };
+            table.define(region.id, function, region.line);
         }
         table.defined = (table.regions.len(), table.functions.len());
         table
     }
 
-    fn define(&mut self, id: u32, function: Function, file: Arc<str>, line: u32) -> Callee {
+    fn define(&mut self, id: u32, function: Function, line: u32) -> Callee {
+        let file = function.file.clone();
         let function = *self.by_name.entry(function.name.clone()).or_insert_with(|| self.functions.push(function));
         let callee = Callee { region: self.regions.push(Region { file, line }), function };
         if (id as usize) < DENSE_IDS {
@@ -81,8 +90,8 @@ impl FunctionTable {
         }
     }
 
-    /// Takes in a lane's undefined regions, and notes which functions an accelerator ran.
-    pub fn adopt(&mut self, loaded: &mut LoadedLane, diagnostics: &mut Diagnostics) {
+    /// Takes in a lane's undefined regions, and notes what only the calls say of their functions.
+    pub fn adopt(&mut self, loaded: &mut LoadedLane, names: &Names, diagnostics: &mut Diagnostics) {
         let mut adopt_region = |&id: &u32| {
             self.get(id).unwrap_or_else(|| {
                 diagnostics.add(Diagnostic::UndefinedReference, || Place::elsewhere(format!("region {id}")));
@@ -92,8 +101,10 @@ impl FunctionTable {
                     paradigm: 0,
                     role: 0,
                     on_accelerator: false,
+                    file: "".into(),
+                    category: "".into(),
                 };
-                self.define(id, function, "".into(), 0)
+                self.define(id, function, 0)
             })
         };
         let adopted: Vec<_> = loaded.undefined_regions.iter().map(&mut adopt_region).collect();
@@ -101,7 +112,16 @@ impl FunctionTable {
             if let Some(nth) = path.region.index().checked_sub(self.defined.0) {
                 (path.region, path.function) = (adopted[nth].region, adopted[nth].function);
             }
-            self.functions[path.function].on_accelerator |= loaded.lane.location.is_accelerator;
+            self.functions[path.function].on_accelerator |= loaded.lane.location.device.is_some();
+        }
+        let (lane, is_category) =
+            (&loaded.lane, |id| names.attributes.get(id).is_some_and(|name| &**name == "category"));
+        for attribute in lane.attributes.iter().filter(|own| own.kind() == RecordKind::Enter && is_category(&own.id)) {
+            let function =
+                &mut self.functions[lane.calls.paths[lane.calls.stack_after(attribute.entries as usize + 1)].function];
+            if let (true, AttributeValue::String(id)) = (function.category.is_empty(), attribute.value()) {
+                function.category = names.strings.get(&id).cloned().unwrap_or_default();
+            }
         }
     }
 

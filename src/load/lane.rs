@@ -4,18 +4,22 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::calls::{BYTES_PER_PATH, CallBuilder};
+use super::calls::{BYTES_PER_ENTRY, CallBuilder};
 use super::comms::Peers;
+use super::counters::Samples;
 use super::requests::{Action, Step};
+use super::system::Member;
 use super::{Context, LoadError, memory};
 use crate::limits;
 use crate::otf2::{
-    Attributes, CollectiveRecord, Envelope, Event, EventSink, FileProblem, Framing, LocationReader, OpenError,
+    self, Attributes, CollectiveRecord, Envelope, Event, EventSink, FileProblem, Framing, LocationReader, MetricValues,
+    OpenError,
 };
 use crate::trace::*;
 
 /// Events between two looks at the cancel flag, the progress and the memory budget.
 const CHECK_INTERVAL: u64 = 1 << 14;
+const MEASUREMENT_OFF: u64 = 2;
 /// Collective roots that are not ranks.
 const ROOT_SELF: u32 = u32::MAX - 1;
 const ROOT_THIS_GROUP: u32 = u32::MAX - 2;
@@ -25,6 +29,8 @@ pub struct LoadedLane {
     pub lane: Lane,
     /// Its communication records in order, until its process is linked.
     pub log: Vec<Step>,
+    /// The peer, communicator and tag of each matched probe, as long as `log` is kept.
+    pub probed: Vec<(ProcessId, CommId, u32)>,
     pub traffic: Vec<(CommId, Traffic)>,
     pub undefined_regions: Vec<u32>,
     pub diagnostics: Diagnostics,
@@ -88,10 +94,9 @@ fn log_length(framing: &Framing) -> usize {
 
 /// The bytes that a lane keeps, and those that it needs only while its batch loads.
 fn memory_needed(framing: &Framing) -> (u64, u64) {
-    const BYTES_PER_CALL: usize = 27;
     let message_ends = (framing.sends() + framing.receives()) * (size_of::<MessageEnd>() + size_of::<RecordRef>());
     let members = framing.collectives() * (size_of::<CollectiveMember>() + 2 * size_of::<RecordRef>());
-    let lasting = size_of::<LoadedLane>() + framing.enters() * BYTES_PER_CALL + message_ends + members;
+    let lasting = size_of::<LoadedLane>() + framing.enters() * 2 * BYTES_PER_ENTRY as usize + message_ends + members;
     (lasting as u64, (log_length(framing) * size_of::<Step>()) as u64)
 }
 
@@ -110,7 +115,11 @@ struct LaneBuilder<'a> {
     interruptions: Vec<Interruption>,
     off_since: Option<Tick>,
     attributes: Vec<Attribute>,
-    one_sided: u64,
+    records: Vec<Record>,
+    fields: Vec<u64>,
+    record_counts: [u32; RecordKind::ALL.len()],
+    samples: Samples,
+    probed: Vec<(ProcessId, CommId, u32)>,
     diagnostics: Diagnostics,
     until_check: u64,
     bytes_per_check: u64,
@@ -122,39 +131,50 @@ struct LaneBuilder<'a> {
 
 impl EventSink for LaneBuilder<'_> {
     #[inline(always)]
-    fn event(&mut self, time: u64, event: Event, attributes: Attributes) -> bool {
+    fn event(&mut self, time: u64, kind: RecordKind, event: Event, attributes: Attributes) -> bool {
         self.advance_to(Tick(time));
-        let entry = self.calls.entries();
+        self.record_counts[kind as usize] += 1;
+        for attribute in attributes.iter() {
+            self.attributes.push(Attribute::new(self.now, self.calls.entries(), kind, attribute));
+        }
         match event {
             Event::Enter { region } => {
                 self.calls.enter(self.now, region);
-                self.keep_attributes(entry, attributes);
                 if self.calls.depth() > limits::STACK_DEPTH {
-                    return self.refuse_depth();
+                    return self.check();
                 }
             }
+            // One out-of-order Leave can add a whole stack of paths, as can one calling context.
             Event::Leave { region } => {
-                let is_regular = self.calls.leave(self.now, region, &mut self.diagnostics);
-                if self.calls.entries() > entry {
-                    self.keep_attributes(entry, attributes);
+                let was_empty = self.calls.depth() == 0;
+                if !self.calls.leave(self.now, region, &mut self.diagnostics) {
+                    was_empty.then(|| self.keep(kind, &[region.into()]));
+                    return self.is_within_limits();
                 }
-                // One out-of-order Leave can add a whole stack of paths.
-                if !is_regular && !self.claim_growth() {
-                    return false;
-                }
+            }
+            Event::ContextEnter { context, unwind_distance } => return self.unwind(context, unwind_distance.max(2)),
+            Event::ContextLeave { context } => {
+                self.unwind(context, 1);
+                self.calls.close_down_to(self.now, self.calls.depth().saturating_sub(1));
             }
             Event::Send { envelope, request } => self.message_end(Side::Send, envelope, request),
             Event::Receive { envelope, request } => self.message_end(Side::Receive, envelope, request),
             Event::SendCompleted { request } => self.log(Action::SendCompleted, Some(request)),
             Event::ReceivePosted { request } => self.log(Action::ReceivePosted, Some(request)),
-            Event::Cancelled { request } => self.log(Action::Cancelled, Some(request)),
             Event::CollectiveBegin { request } => self.log(Action::CollectiveBegin, request),
-            Event::CollectiveEnd { record, request } => self.collective_end(record, request),
-            Event::BufferFlush { until } => self.interrupt(InterruptionKind::BufferFlush, self.now, Tick(until)),
-            Event::Measurement { on: false } => _ = self.off_since.get_or_insert(self.now),
-            Event::Measurement { on: true } => self.resume_measurement(),
-            Event::OneSided => self.one_sided += 1,
-            Event::Other => {}
+            Event::CollectiveEnd { record, request } => {
+                self.collective_end(record, CollectiveMember::NO_WINDOW, request)
+            }
+            Event::WindowCollectiveEnd(record) => {
+                let comm = self.comm_of_window(record.comm).0;
+                self.collective_end(
+                    CollectiveRecord { comm, ..record },
+                    record.comm.min(CollectiveMember::NO_WINDOW - 1),
+                    None,
+                );
+            }
+            Event::Metric { metric, values } => self.metric(metric, values),
+            Event::Plain(fields) => self.plain(kind, fields),
         }
         self.until_check -= 1;
         self.until_check > 0 || self.check()
@@ -178,7 +198,11 @@ impl<'a> LaneBuilder<'a> {
             interruptions: Vec::new(),
             off_since: None,
             attributes: Vec::new(),
-            one_sided: 0,
+            records: Vec::new(),
+            fields: Vec::new(),
+            record_counts: [0; _],
+            samples: Samples::default(),
+            probed: Vec::new(),
             diagnostics: Diagnostics::default(),
             until_check: CHECK_INTERVAL,
             bytes_per_check: context.file_bytes[id] / (framing.records / CHECK_INTERVAL + 1),
@@ -200,11 +224,95 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
-    #[inline(always)]
-    fn keep_attributes(&mut self, entry: u32, attributes: Attributes) {
-        for (id, value) in attributes.iter() {
-            self.attributes.push(Attribute { entry, id, value });
+    fn keep(&mut self, kind: RecordKind, fields: &[u64]) {
+        let site = Site { time: self.now, lane: self.id, entries: self.calls.entries() };
+        push_record(&mut self.records, &mut self.fields, site, kind, fields);
+    }
+
+    /// Keeps a record that has no column of its own, and does what else its kind calls for.
+    #[inline(never)]
+    fn plain(&mut self, kind: RecordKind, fields: &[u64]) {
+        use RecordKind::*;
+        let (id, now, index) = (self.id, self.now, self.records.len());
+        match (kind, fields) {
+            (MpiMrecv, &[message, bytes]) => return self.matched_receive(Action::MatchedReceive, message, bytes),
+            (MpiImrecv, &[request, bytes]) => {
+                return self.matched_receive(Action::MatchedReceiveCompleted, request, bytes);
+            }
+            _ => self.keep(kind, fields),
         }
+        match (kind, fields) {
+            (BufferFlush, &[until]) => self.interrupt(InterruptionKind::BufferFlush, now, Tick(until)),
+            (MeasurementOnOff, &[MEASUREMENT_OFF]) => _ = self.off_since.get_or_insert(now),
+            (MeasurementOnOff, _) => self.resume_measurement(),
+            (MpiRequestCancelled, &[request]) => self.log(Action::Cancelled, Some(request)),
+            // A plain probe has no message id, and takes nothing out of the channel.
+            (MpiProbe, &[rank, comm, tag, message]) if message != u64::MAX => {
+                let peer = self.resolve(CommId(comm as u32), rank as u32).process;
+                self.probed.push((peer, CommId(comm as u32), tag as u32));
+                self.log(Action::Probed, Some(message));
+            }
+            (MpiImrecvRequest, _) => self.log(Action::MatchedReceivePosted, Some(index as u64)),
+            (RmaPut | RmaGet | RmaAtomic, &[window, rank, ..]) => {
+                let comm = self.comm_of_window(window as u32);
+                self.comm(comm).1.one_sided += 1;
+                self.records[index].partner =
+                    self.resolve(comm, rank as u32).lane.map_or(RecordRef::NONE, |lane| RecordRef { lane, index: 0 });
+            }
+            (CallingContextSample, &[context, unwind_distance, _]) => {
+                _ = self.unwind(context as u32, unwind_distance as u32)
+            }
+            (Unknown, _) => {
+                let detail = || {
+                    format!(
+                        "{} has records that libotf2 {} cannot read",
+                        self.context.events_path(id).display(),
+                        otf2::library_version()
+                    )
+                };
+                self.diagnostics.add(Diagnostic::UnknownRecord, || Place::at(id, now, detail()));
+            }
+            _ => {}
+        }
+    }
+
+    fn unwind(&mut self, context: u32, unwind_distance: u32) -> bool {
+        if self.failure.is_none() {
+            self.calls.unwind(self.now, self.context.contexts.frames(context), unwind_distance.saturating_sub(1));
+        }
+        self.is_within_limits()
+    }
+
+    fn metric(&mut self, metric: u32, values: MetricValues) {
+        if !self.samples.add(self.context.counters, self.now, metric, values) {
+            self.keep(RecordKind::Metric, &[metric.into()]);
+            self.diagnostics
+                .add(Diagnostic::UndefinedReference, || Place::at(self.id, self.now, format!("metric {metric}")));
+        }
+    }
+
+    fn comm_of_window(&self, window: u32) -> CommId {
+        self.context.windows.get(&window).map_or(CommId(otf2::UNDEFINED), |window| window.comm)
+    }
+
+    #[inline]
+    fn resolve(&mut self, comm: CommId, rank: u32) -> Member {
+        let member = self.comm(comm).0.get(rank);
+        if member.process == MessageEnd::UNKNOWN_PEER {
+            self.diagnostics.add(Diagnostic::UnresolvedPeer, || {
+                Place::at(self.id, self.now, format!("rank {rank} of communicator {comm}"))
+            });
+        }
+        member
+    }
+
+    /// The receive of a probed message. Its envelope is the probe's, which linking fills in.
+    fn matched_receive(&mut self, action: Action, id: u64, bytes: u64) {
+        let request = if action == Action::MatchedReceive { Site::BLOCKING } else { Site::UNRECORDED };
+        let (time, entries, comm, peer) =
+            (self.now, self.calls.entries(), CommId(otf2::UNDEFINED), MessageEnd::UNKNOWN_PEER);
+        self.receives.push(MessageEnd { time, bytes, request, partner: RecordRef::NONE, entries, comm, tag: 0, peer });
+        self.log(action, Some(id));
     }
 
     #[inline]
@@ -213,17 +321,15 @@ impl<'a> LaneBuilder<'a> {
     }
 
     fn comm(&mut self, comm: CommId) -> &mut (Peers<'a>, Traffic) {
-        self.comms.entry(comm).or_insert_with(|| (self.context.comms.peers(comm, self.process), Traffic::default()))
+        let own = Member { process: self.process, lane: Some(self.id) };
+        self.comms.entry(comm).or_insert_with(|| (self.context.comms.peers(comm, own), Traffic::default()))
     }
 
     fn message_end(&mut self, side: Side, Envelope { peer: rank, comm, tag, bytes }: Envelope, request: Option<u64>) {
-        let (id, time, comm) = (self.id, self.now, CommId(comm));
-        let (peers, traffic) = self.comm(comm);
-        let peer = peers.get(rank);
-        if peer == MessageEnd::UNKNOWN_PEER {
-            self.diagnostics
-                .add(Diagnostic::UnresolvedPeer, || Place::at(id, time, format!("rank {rank} of communicator {comm}")));
-        } else if side == Side::Send {
+        let (time, comm) = (self.now, CommId(comm));
+        let peer = self.resolve(comm, rank).process;
+        if side == Side::Send && peer != MessageEnd::UNKNOWN_PEER {
+            let traffic = &mut self.comm(comm).1;
             traffic.sends += 1;
             traffic.bytes += u128::from(bytes);
         }
@@ -244,7 +350,7 @@ impl<'a> LaneBuilder<'a> {
         self.log(action, request);
     }
 
-    fn collective_end(&mut self, record: CollectiveRecord, request: Option<u64>) {
+    fn collective_end(&mut self, record: CollectiveRecord, window: u32, request: Option<u64>) {
         let (comm, entries) = (CommId(record.comm), self.calls.entries());
         let peers = self.comm(comm).0;
         self.members.push(CollectiveMember {
@@ -256,12 +362,13 @@ impl<'a> LaneBuilder<'a> {
             root: match record.root {
                 ROOT_SELF => self.process,
                 ROOT_THIS_GROUP.. => CollectiveMember::NO_ROOT,
-                rank => peers.get(rank),
+                rank => peers.get(rank).process,
             },
             end_entries: entries,
+            window,
             operation: Operation(record.operation),
             non_blocking: request.is_some().into(),
-            padding: [0; 2],
+            padding: [0; 6],
         });
         self.log(Action::CollectiveEnd, request);
     }
@@ -280,18 +387,19 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
-    #[cold]
-    fn refuse_depth(&mut self) -> bool {
-        let path = self.context.archive.paths.events(self.context.system.locations[self.id].id);
-        let (what, limit) = (format!("a call stack {} deep", self.calls.depth()), limits::STACK_DEPTH.into());
-        self.failure = Some(OpenError::PastLimit { path, what, limit }.into());
-        false
-    }
-
-    fn claim_growth(&mut self) -> bool {
-        let grown = self.calls.path_count() as u64 * BYTES_PER_PATH
-            + (self.attributes.capacity() * size_of::<Attribute>()) as u64;
-        if grown > self.claimed_growth && self.failure.is_none() {
+    /// Claims the memory that the framing could not foresee, and checks the stack's depth.
+    fn is_within_limits(&mut self) -> bool {
+        let columns = size_of_val(&*self.attributes) + size_of_val(&*self.records) + size_of_val(&*self.fields);
+        let grown = self.calls.grown_bytes() + self.samples.values * Samples::BYTES_PER_VALUE + columns as u64 * 3 / 2;
+        let past_limit =
+            |what, limit| Some(OpenError::PastLimit { path: self.context.events_path(self.id), what, limit }.into());
+        if self.failure.is_some() {
+            return false;
+        } else if self.calls.depth() > limits::STACK_DEPTH {
+            self.failure = past_limit(format!("a call stack {} deep", self.calls.depth()), limits::STACK_DEPTH.into());
+        } else if u64::from(self.calls.entries()) > 2 * limits::EVENTS_PER_LOCATION {
+            self.failure = past_limit("too many calls".into(), limits::EVENTS_PER_LOCATION);
+        } else if grown > self.claimed_growth {
             self.failure = self.context.budget.claim(grown - self.claimed_growth, 0).err();
             self.claimed_growth = grown;
         }
@@ -303,24 +411,32 @@ impl<'a> LaneBuilder<'a> {
         self.until_check = CHECK_INTERVAL;
         self.unreported_bytes = self.unreported_bytes.saturating_sub(self.bytes_per_check);
         self.context.progress.add_bytes(self.bytes_per_check);
-        self.claim_growth() && !self.context.progress.is_cancelled()
+        self.is_within_limits() && !self.context.progress.is_cancelled()
     }
 
     fn finish(mut self, events: u64) -> Result<LoadedLane, LoadError> {
         self.context.progress.add_bytes(self.unreported_bytes);
         self.context.progress.check()?;
-        self.claim_growth();
+        self.is_within_limits();
         if let Some(failure) = self.failure {
             return Err(failure);
         }
         self.resume_measurement();
         self.interruptions.sort_by_key(|interruption| interruption.span.start);
         self.attributes.shrink_to_fit();
+        // Sampled frames are never left by a record, so their being open at the end is no flaw.
+        if self.record_counts[RecordKind::CallingContextSample as usize] > 0 {
+            self.calls.close_down_to(self.now, 0);
+        }
         let (calls, undefined_regions) = self.calls.finish(self.now, &mut self.diagnostics);
         let lane = Lane {
             location: self.context.system.locations[self.id].clone(),
             events,
-            one_sided: self.one_sided,
+            record_counts: (0..)
+                .zip(self.record_counts)
+                .filter(|(_, count)| *count > 0)
+                .map(|(kind_number, count)| RecordCount { kind_number, count })
+                .collect(),
             extent: self.first_event.map(|start| Span { start, end: self.now }),
             incomplete: false,
             calls,
@@ -331,8 +447,19 @@ impl<'a> LaneBuilder<'a> {
             collective_members: self.members,
             interruptions: self.interruptions,
             attributes: self.attributes,
+            records: self.records,
+            fields: self.fields,
+            record_extents: Extents::default(),
+            series: self.samples.finish(self.context.counters),
         };
         let traffic = self.comms.into_iter().map(|(comm, (_, traffic))| (comm, traffic)).collect();
-        Ok(LoadedLane { lane, log: self.log, traffic, undefined_regions, diagnostics: self.diagnostics })
+        Ok(LoadedLane {
+            lane,
+            log: self.log,
+            probed: self.probed,
+            traffic,
+            undefined_regions,
+            diagnostics: self.diagnostics,
+        })
     }
 }

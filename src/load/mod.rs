@@ -1,22 +1,25 @@
 //! From an archive's records to a [`Trace`]. What does not fit is counted in its diagnostics, and kept.
 
+mod archive;
 mod calls;
 mod collectives;
 mod comms;
+mod contexts;
+mod counters;
 mod functions;
 mod lane;
 mod matching;
 mod memory;
 mod progress;
+mod records;
 mod requests;
 mod system;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use memory::peak_memory;
 pub use progress::{Phase, Progress};
@@ -24,7 +27,10 @@ pub use progress::{Phase, Progress};
 use crate::otf2::{self, Archive, LocationReader, OpenError};
 use crate::text;
 use crate::trace::*;
+use archive::*;
 use comms::CommTable;
+use contexts::ContextTable;
+use counters::CounterTable;
 use functions::FunctionTable;
 use lane::LoadedLane;
 use memory::Budget;
@@ -50,11 +56,20 @@ struct Context<'a> {
     system: &'a System,
     functions: &'a FunctionTable,
     comms: &'a CommTable,
+    windows: &'a FxHashMap<u32, Window>,
+    contexts: &'a ContextTable,
+    counters: &'a CounterTable,
     file_bytes: IdVec<LaneId, u64>,
     /// If none of the locations has a local definitions file, none is missing.
     expects_local_definitions: bool,
     budget: Budget,
     progress: &'a Progress,
+}
+
+impl Context<'_> {
+    fn events_path(&self, lane: LaneId) -> PathBuf {
+        self.archive.paths.events(self.system.locations[lane].id)
+    }
 }
 
 pub fn load(path: &Path, progress: &Progress) -> Result<Trace, LoadError> {
@@ -69,6 +84,11 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
     let mut system = System::new(&definitions, &mut diagnostics);
     let mut functions = FunctionTable::new(&definitions, &mut diagnostics);
     let comms = CommTable::new(&definitions, &system, &mut diagnostics);
+    let (windows, contexts) =
+        (comms.windows(&definitions, &mut diagnostics), ContextTable::new(&definitions, &mut diagnostics));
+    let ticks_per_second = tick_rate(&definitions, &mut diagnostics);
+    let counters = CounterTable::new(&definitions, &system, ticks_per_second, &mut diagnostics);
+    let (names, markers) = (names(&definitions), markers(&archive, &system, &mut diagnostics));
     check_strings(&definitions, &mut diagnostics);
     report_stray_files(&archive, &system, &mut diagnostics);
 
@@ -82,6 +102,9 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
         system: &system,
         functions: &functions,
         comms: &comms,
+        windows: &windows,
+        contexts: &contexts,
+        counters: &counters,
         file_bytes,
         expects_local_definitions: system.locations.iter().any(|own| archive.paths.local_definitions(own.id).exists()),
         budget: Budget::new(memory, total_bytes, &archive.paths.anchor),
@@ -91,9 +114,16 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
     progress.begin(Phase::Matching)?;
     let mut usage = comms::Usage::default();
     let mut finish = |mut loaded: LoadedLane| {
-        functions.adopt(&mut loaded, &mut diagnostics);
+        functions.adopt(&mut loaded, &names, &mut diagnostics);
         usage.add(loaded.lane.location.process, loaded.traffic);
         diagnostics.merge(loaded.diagnostics);
+        if loaded.lane.location.name.is_empty() {
+            loaded.lane.location.name = loaded
+                .lane
+                .series
+                .first()
+                .map_or("Counters".into(), |series| counters.counters[series.counter].name.clone());
+        }
         loaded.lane
     };
     let mut lanes: IdVec<LaneId, Lane> = loaded.into_iter().map(&mut finish).collect();
@@ -104,14 +134,16 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
     let collectives = collectives::assemble(&lanes, &orders, &comms, &mut diagnostics);
     drop(orders);
     let comms = comms.finish(usage, &collectives, &mut diagnostics);
-    let clock = clock(&definitions, &lanes, &mut diagnostics);
+    let clock = Clock {
+        ticks_per_second,
+        run: lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default(),
+    };
+    report_wild_timestamps(&clock, &lanes, &mut diagnostics);
     progress.finish();
 
-    let name_of = |attribute: &otf2::AttributeDefinition| (attribute.id, system::string(&definitions, attribute.name));
-    let attribute_names: FxHashMap<_, _> = definitions.attributes.iter().rev().map(name_of).collect();
     let (functions, regions) = functions.into_parts();
     let (facts, System { nodes, processes, .. }) = (facts(archive, &definitions), system);
-    let strings = definitions.strings;
+    let counters = counters.counters;
     Ok(Trace {
         facts,
         clock,
@@ -122,8 +154,10 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
         regions,
         comms,
         collectives,
-        strings,
-        attribute_names,
+        counters,
+        windows,
+        markers,
+        names,
         diagnostics,
     })
 }
@@ -159,7 +193,10 @@ fn read_all(context: &Context) -> Result<Loaded, LoadError> {
         let mut lanes: Vec<_> = parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         let mut rest = lanes.as_mut_slice();
         let mut link = |lanes: Range<u32>| {
-            requests::link(LaneId(lanes.start), rest.split_off_mut(..lanes.len()).unwrap_or_default())
+            let (first, own) = (LaneId(lanes.start), rest.split_off_mut(..lanes.len()).unwrap_or_default());
+            let order = requests::link(first, own);
+            records::link(first, own);
+            order
         };
         let orders = batch.map(lanes_of).map(&mut link).collect();
         Ok((lanes, orders))
@@ -167,75 +204,6 @@ fn read_all(context: &Context) -> Result<Loaded, LoadError> {
     let all = batches(0..processes.len() as u32, context, lanes_of).into_par_iter().with_max_len(1).map(read_batch);
     let (lanes, orders): (Vec<_>, Vec<_>) = all.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
     Ok((lanes.into_iter().flatten().collect(), orders.into_iter().flatten().collect()))
-}
-
-fn check_strings(definitions: &otf2::Definitions, diagnostics: &mut Diagnostics) {
-    for id in &definitions.repeated_strings {
-        diagnostics.add(Diagnostic::RepeatedDefinition, || Place::elsewhere(format!("string {id}")));
-    }
-    let mut invalid: Vec<_> =
-        definitions.strings.iter().filter(|(_, name)| name.contains(char::REPLACEMENT_CHARACTER)).collect();
-    invalid.sort();
-    for (_, name) in invalid {
-        diagnostics.add(Diagnostic::InvalidName, || Place::elsewhere(text::shortened(name, 80)));
-    }
-}
-
-fn report_stray_files(archive: &Archive, system: &System, diagnostics: &mut Diagnostics) {
-    let defined: FxHashSet<_> = system.locations.iter().map(|location| location.id).collect();
-    for stray in archive.paths.locations_with("evt").into_iter().filter(|id| !defined.contains(id)) {
-        let detail = || format!("{} belongs to no defined location", archive.paths.events(stray).display());
-        diagnostics.add(Diagnostic::StrayEventFile, || Place::elsewhere(detail()));
-    }
-}
-
-fn clock(definitions: &otf2::Definitions, lanes: &IdVec<LaneId, Lane>, diagnostics: &mut Diagnostics) -> Clock {
-    let declared = definitions.clock.as_ref().map(|clock| clock.ticks_per_second);
-    let ticks_per_second = declared.filter(|&rate| rate > 0 && rate < u64::MAX).unwrap_or_else(|| {
-        let cause = declared.map_or("there are no clock properties".into(), |rate| format!("the tick rate is {rate}"));
-        diagnostics
-            .add(Diagnostic::ClockAssumed, || Place::elsewhere(format!("{cause}, so ticks are taken as nanoseconds")));
-        1_000_000_000
-    });
-    let run = lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default();
-    let clock = Clock { ticks_per_second, run };
-    report_wild_timestamps(&clock, lanes, diagnostics);
-    clock
-}
-
-/// A timestamp is wild if it lies an hour, and a hundred runs' lengths, outside the median lane's extent.
-fn report_wild_timestamps(clock: &Clock, lanes: &IdVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
-    const YEAR_SECONDS: f64 = 365.0 * 86_400.0;
-    let (mut starts, mut ends): (Vec<_>, Vec<_>) =
-        lanes.iter().filter_map(|lane| lane.extent).map(|own| (own.start, own.end)).unzip();
-    starts.sort_unstable();
-    ends.sort_unstable();
-    let Some(&start) = starts.get(starts.len() / 2) else { return };
-    let typical = Span::between(start, ends[(ends.len() - 1) / 2]);
-    let slack = typical.ticks().saturating_mul(100).max(clock.ticks_per_second.saturating_mul(3600));
-    for (id, extent) in lanes.pairs().filter_map(|(id, lane)| Some((id, lane.extent?))) {
-        let is_early = typical.start.since(extent.start) > slack;
-        if is_early || extent.end.since(typical.end) > slack || clock.seconds(extent.ticks()) > YEAR_SECONDS {
-            let (time, which) = if is_early { (extent.start, "first") } else { (extent.end, "last") };
-            diagnostics.add(Diagnostic::WildTimestamp, || {
-                Place::at(id, time, format!("its {which} event is at tick {}", time.0))
-            });
-        }
-    }
-}
-
-fn facts(archive: Archive, definitions: &otf2::Definitions) -> Facts {
-    let otf2::Anchor { version: [major, minor, patch], creator, machine, description, .. } = archive.anchor;
-    let date = definitions.clock.as_ref().and_then(|clock| clock.unix_nanoseconds);
-    let recorded = date.map(|nanoseconds| SystemTime::UNIX_EPOCH + Duration::from_nanos(nanoseconds));
-    Facts {
-        anchor: archive.paths.anchor,
-        version: format!("{major}.{minor}.{patch}"),
-        creator,
-        machine,
-        description,
-        recorded,
-    }
 }
 
 #[cfg(test)]

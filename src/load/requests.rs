@@ -13,6 +13,12 @@ pub enum Action {
     ReceivePosted,
     Receive,
     Cancelled,
+    /// With a message id, as is `MatchedReceive`.
+    Probed,
+    MatchedReceive,
+    /// With the index of its record, which holds a message id and a request id.
+    MatchedReceivePosted,
+    MatchedReceiveCompleted,
     CollectiveBegin,
     CollectiveEnd,
 }
@@ -48,6 +54,7 @@ struct Pending {
     slot: usize,
     site: Site,
     step: usize,
+    request: u64,
 }
 
 /// Operations of one kind, in the order they started. A slot stays empty until its record is known.
@@ -55,23 +62,17 @@ struct Pending {
 struct Queue {
     order: Vec<RecordRef>,
     pending: FxHashMap<u64, Pending>,
-    unfinished: Diagnostics,
+    unfinished: Vec<Pending>,
 }
 
 impl Queue {
-    fn reserve(&mut self, record: RecordRef, site: Site, step: usize) -> Pending {
+    fn reserve(&mut self, record: RecordRef, site: Site, step: usize, request: u64) -> Pending {
         self.order.push(record);
-        Pending { slot: self.order.len() - 1, site, step }
+        Pending { slot: self.order.len() - 1, site, step, request }
     }
 
-    fn start(&mut self, request: u64, pending: Pending, what: &str) {
-        if let Some(replaced) = self.pending.insert(request, pending) {
-            self.give_up(replaced, what);
-        }
-    }
-
-    fn give_up(&mut self, Pending { site, .. }: Pending, what: &str) {
-        self.unfinished.add(Diagnostic::RequestNeverCompleted, || Place::at(site.lane, site.time, what.into()));
+    fn start(&mut self, pending: Pending) {
+        self.unfinished.extend(self.pending.insert(pending.request, pending));
     }
 
     /// Fills the slot of an operation that completes, or gives it a new one if its start is unknown.
@@ -82,10 +83,10 @@ impl Queue {
         }
     }
 
-    fn finish(mut self, what: &str) -> (Vec<RecordRef>, Diagnostics) {
-        let mut left: Vec<_> = std::mem::take(&mut self.pending).into_values().collect();
-        left.sort_unstable_by_key(|pending| pending.slot);
-        left.into_iter().for_each(|pending| self.give_up(pending, what));
+    /// The order, and the operations that never completed.
+    fn finish(mut self) -> (Vec<RecordRef>, Vec<Pending>) {
+        self.unfinished.extend(self.pending.into_values());
+        self.unfinished.sort_unstable_by_key(|pending| pending.slot);
         self.order.retain(|record| record.some().is_some());
         (self.order, self.unfinished)
     }
@@ -97,8 +98,15 @@ struct Cursor {
     sends: u32,
     receives: u32,
     members: u32,
+    probes: usize,
     begun_collectives: Vec<Pending>,
     cancelled_sends: Vec<u32>,
+}
+
+/// A message that a probe has taken out of its channel.
+struct Probed {
+    pending: Pending,
+    envelope: (ProcessId, CommId, u32),
 }
 
 struct Linker<'a> {
@@ -108,6 +116,8 @@ struct Linker<'a> {
     sends: Queue,
     receives: Queue,
     collectives: Queue,
+    /// Probed messages by their id, and by their request once that is posted.
+    probed: [FxHashMap<u64, Probed>; 2],
     completed_receive_requests: bool,
 }
 
@@ -120,8 +130,16 @@ pub fn link(first_lane: LaneId, lanes: &mut [LoadedLane]) -> ProcessOrder {
     let mut logs: Vec<_> = lanes.iter_mut().map(|loaded| std::mem::take(&mut loaded.log)).enumerate().collect();
     logs.retain(|(_, log)| !log.is_empty());
     let (cursors, (sends, receives, collectives)) = (vec![Cursor::default(); lanes.len()], Default::default());
-    let mut linker =
-        Linker { first_lane, lanes, cursors, sends, receives, collectives, completed_receive_requests: false };
+    let mut linker = Linker {
+        first_lane,
+        lanes,
+        cursors,
+        sends,
+        receives,
+        collectives,
+        probed: Default::default(),
+        completed_receive_requests: false,
+    };
     if let [(thread, log)] = logs.as_slice() {
         log.iter().enumerate().for_each(|(number, step)| linker.take(*thread, number, step));
     } else {
@@ -145,9 +163,9 @@ impl Linker<'_> {
         let (cursor, request) = (&mut self.cursors[thread], step.request);
         match step.action {
             Action::Send => {
-                let pending = self.sends.reserve(next(&mut cursor.sends), site, number);
+                let pending = self.sends.reserve(next(&mut cursor.sends), site, number, request);
                 if step.has_request {
-                    self.sends.start(request, pending, SEND);
+                    self.sends.start(pending);
                 }
             }
             Action::SendCompleted => match self.sends.pending.remove(&request) {
@@ -155,11 +173,14 @@ impl Linker<'_> {
                     let send = self.sends.order[pending.slot];
                     self.lanes[self.thread_of(send)].lane.sends[send.index as usize].request = site;
                 }
-                None => self.report_unstarted(thread, site, SEND),
+                None => {
+                    self.keep(site, RecordKind::MpiIsendComplete, request);
+                    self.report_unstarted(thread, site, SEND);
+                }
             },
             Action::ReceivePosted => {
-                let pending = self.receives.reserve(RecordRef::NONE, site, number);
-                self.receives.start(request, pending, RECEIVE);
+                let pending = self.receives.reserve(RecordRef::NONE, site, number, request);
+                self.receives.start(pending);
             }
             Action::Receive => {
                 let (record, posted) =
@@ -175,13 +196,39 @@ impl Linker<'_> {
                 }
             }
             Action::Cancelled => self.cancel(request),
-            Action::CollectiveBegin => {
-                let pending = self.collectives.reserve(RecordRef::NONE, site, number);
-                if step.has_request {
-                    self.collectives.start(request, pending, COLLECTIVE)
-                } else {
-                    cursor.begun_collectives.push(pending)
+            Action::Probed => {
+                let envelope = self.lanes[thread].probed[cursor.probes];
+                cursor.probes += 1;
+                self.probed[0].insert(
+                    request,
+                    Probed { pending: self.receives.reserve(RecordRef::NONE, site, number, request), envelope },
+                );
+            }
+            Action::MatchedReceivePosted => {
+                let lane = &self.lanes[thread].lane;
+                let [message, request] =
+                    ["message", "request"].map(|name| lane.field(&lane.records[request as usize], name));
+                let probed = self.probed[0].remove(&message);
+                self.probed[1].extend(probed.map(|probed| (request, probed)));
+            }
+            Action::MatchedReceive | Action::MatchedReceiveCompleted => {
+                let (record, probed) = (
+                    next(&mut cursor.receives),
+                    self.probed[usize::from(step.action != Action::MatchedReceive)].remove(&request),
+                );
+                self.receives.complete(probed.as_ref().map(|probed| probed.pending), record);
+                let Some(Probed { pending, envelope }) = probed else {
+                    return self.report_unstarted(thread, site, RECEIVE);
+                };
+                let receive = &mut self.lanes[thread].lane.receives[record.index as usize];
+                (receive.peer, receive.comm, receive.tag) = envelope;
+                if !receive.is_blocking() {
+                    receive.request = pending.site;
                 }
+            }
+            Action::CollectiveBegin => {
+                let pending = self.collectives.reserve(RecordRef::NONE, site, number, request);
+                if step.has_request { self.collectives.start(pending) } else { cursor.begun_collectives.push(pending) }
             }
             Action::CollectiveEnd => {
                 let record = next(&mut cursor.members);
@@ -211,8 +258,13 @@ impl Linker<'_> {
     fn cancel(&mut self, request: u64) {
         let started = |queue: &Queue| queue.pending.get(&request).map(|pending| pending.step);
         if started(&self.receives) > started(&self.sends) {
-            self.receives.pending.remove(&request);
+            self.receives
+                .pending
+                .remove(&request)
+                .into_iter()
+                .for_each(|pending| self.keep(pending.site, RecordKind::MpiIrecvRequest, request));
         } else if let Some(pending) = self.sends.pending.remove(&request) {
+            self.keep(pending.site, RecordKind::MpiIsend, request);
             let send = std::mem::replace(&mut self.sends.order[pending.slot], RecordRef::NONE);
             let thread = self.thread_of(send);
             self.cursors[thread].cancelled_sends.push(send.index);
@@ -246,14 +298,32 @@ impl Linker<'_> {
         }
     }
 
+    /// Keeps a record that no message or collective stands for, so that the event table still lists it.
+    fn keep(&mut self, site: Site, kind: RecordKind, request: u64) {
+        let lane = &mut self.lanes[site.lane.index() - self.first_lane.index()].lane;
+        push_record(&mut lane.records, &mut lane.fields, site, kind, &[request][..kind.field_names().count()]);
+    }
+
+    fn give_up(&mut self, unfinished: Vec<Pending>, what: &str, kept_as: Option<RecordKind>) -> Diagnostics {
+        let mut diagnostics = Diagnostics::default();
+        for Pending { site, request, .. } in unfinished {
+            diagnostics.add(Diagnostic::RequestNeverCompleted, || Place::at(site.lane, site.time, what.into()));
+            kept_as.into_iter().for_each(|kind| self.keep(site, kind, request));
+        }
+        diagnostics
+    }
+
     fn finish(mut self) -> ProcessOrder {
         self.drop_cancelled_sends();
-        for pending in self.cursors.iter().flat_map(|cursor| &cursor.begun_collectives) {
-            self.collectives.give_up(*pending, COLLECTIVE);
-        }
-        let (sends, unfinished_sends) = self.sends.finish(SEND);
-        let (receives, unfinished_receives) = self.receives.finish(RECEIVE);
-        let (collectives, unfinished_collectives) = self.collectives.finish(COLLECTIVE);
+        let (sends, unfinished) = std::mem::take(&mut self.sends).finish();
+        let unfinished_sends = self.give_up(unfinished, SEND, None);
+        let (receives, unfinished) = std::mem::take(&mut self.receives).finish();
+        let unfinished_receives = self.give_up(unfinished, RECEIVE, Some(RecordKind::MpiIrecvRequest));
+        let (collectives, unfinished) = std::mem::take(&mut self.collectives).finish();
+        let mut unfinished_collectives =
+            self.give_up(unfinished, COLLECTIVE, Some(RecordKind::NonBlockingCollectiveRequest));
+        let never_ended = self.cursors.iter().flat_map(|cursor| cursor.begun_collectives.iter().copied()).collect();
+        unfinished_collectives.merge(self.give_up(never_ended, COLLECTIVE, Some(RecordKind::MpiCollectiveBegin)));
         if let Some(first) = self.lanes.first_mut() {
             first.diagnostics.merge(unfinished_sends);
             first.diagnostics.merge(unfinished_collectives);

@@ -7,15 +7,27 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::otf2::{Definitions, GroupDefinition, GroupType, LocationDefinition, LocationGroupDefinition, LocationType};
-use crate::otf2::{PARADIGM_MPI, UNDEFINED};
+use crate::otf2::{MetricScope, PARADIGM_MPI, UNDEFINED};
 use crate::trace::*;
+
+/// Who a rank stands for: a process, and for one-sided transfers one of its lanes.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub process: ProcessId,
+    pub lane: Option<LaneId>,
+}
+
+impl Member {
+    pub const UNKNOWN: Member = Member { process: MessageEnd::UNKNOWN_PEER, lane: None };
+}
 
 pub struct System {
     pub nodes: IdVec<NodeId, Node>,
     pub processes: IdVec<ProcessId, Process>,
     pub locations: IdVec<LaneId, Location>,
-    process_of_location: FxHashMap<u64, ProcessId>,
+    pub lane_of_location: FxHashMap<u64, LaneId>,
     process_of_group: FxHashMap<u32, ProcessId>,
+    node_of_id: FxHashMap<u32, NodeId>,
 }
 
 /// The string with this id, or an empty one.
@@ -105,12 +117,10 @@ impl System {
         let groups: FxHashMap<u32, &LocationGroupDefinition> =
             groups.into_iter().map(|group| (group.id, group)).collect();
         let is_accelerator = |id: u32| groups.get(&id).is_some_and(|group| group.is_accelerator);
-        let owner_of = |id: u32| match groups.get(&id) {
-            Some(group)
-                if group.is_accelerator && groups.contains_key(&group.creator) && !is_accelerator(group.creator) =>
-            {
-                group.creator
-            }
+        let hosts: Vec<_> = groups.keys().copied().filter(|&id| !is_accelerator(id)).collect();
+        let owner_of = |id: u32| match (groups.get(&id).filter(|group| group.is_accelerator), hosts.as_slice()) {
+            (Some(group), _) if groups.contains_key(&group.creator) && !is_accelerator(group.creator) => group.creator,
+            (Some(_), &[only_process]) => only_process,
             _ => id,
         };
 
@@ -135,13 +145,15 @@ impl System {
         let mut owners: Vec<u32> = members.keys().copied().collect();
         owners.sort_by_key(|id| (ranks.get(id).copied().unwrap_or(u32::MAX), is_accelerator(*id)));
 
-        let (process_of_location, process_of_group) = Default::default();
+        let (lane_of_location, process_of_group) = Default::default();
+        let node_of_id = placed.iter().map(|(&id, &(node, _))| (id, node)).collect();
         let mut system = System {
             nodes,
             processes: IdVec::default(),
             locations: IdVec::default(),
-            process_of_location,
+            lane_of_location,
             process_of_group,
+            node_of_id,
         };
         // Processes outside the MPI world follow it, so that no two share a rank.
         let mut further_ranks = world.map_or(0, |world| world.members.len() as u32)..;
@@ -157,15 +169,20 @@ impl System {
             let first_lane = system.locations.len() as u32;
             for location in own {
                 let mut name = name_or(definitions, location.name, || match location.kind {
-                    LocationType::Metric => format!("Counters {}", location.id),
+                    // Named after its counter, once that is known.
+                    LocationType::Metric => String::new(),
                     _ => format!("Location {}", location.id),
                 });
-                if let Some(device) = groups.get(&location.group).filter(|_| location.group != owner) {
-                    name = format!("{} {name}", string(definitions, device.name)).trim_start().into();
+                let own_group = groups.get(&location.group).filter(|group| group.is_accelerator);
+                let group_name =
+                    own_group.map(|group| name_or(definitions, group.name, || format!("Device {}", group.id)));
+                let device = (location.kind == LocationType::Accelerator)
+                    .then(|| group_name.clone().unwrap_or_else(|| device_in(&name)));
+                if let Some(group_name) = group_name.filter(|_| !name.contains("GPU") && !name.contains('[')) {
+                    name = format!("{group_name} {name}").into();
                 }
-                let is_accelerator = location.kind == LocationType::Accelerator;
-                system.locations.push(Location { id: location.id, name, is_accelerator, process });
-                system.process_of_location.insert(location.id, process);
+                let lane = system.locations.push(Location { id: location.id, name, device, process });
+                system.lane_of_location.insert(location.id, lane);
             }
             let place = group.and_then(|group| placed.get(&group.node));
             let rank = ranks.get(&owner).copied().or_else(|| further_ranks.next()).unwrap_or_default();
@@ -182,14 +199,70 @@ impl System {
         system
     }
 
-    /// The process at each rank of a paradigm's world, or [`MessageEnd::UNKNOWN_PEER`].
-    pub fn processes_of(&self, world: &GroupDefinition) -> Arc<[ProcessId]> {
-        let process_of = |member: &u64| match world.kind {
-            GroupType::WorldOfProcesses => self.process_of_group.get(&u32::try_from(*member).ok()?),
-            _ => self.process_of_location.get(member),
+    /// Who stands at each rank of a paradigm's world.
+    pub fn members_of(&self, world: &GroupDefinition) -> Arc<[Member]> {
+        let member_of = |member: &u64| match world.kind {
+            GroupType::WorldOfProcesses => {
+                let process = *self.process_of_group.get(&u32::try_from(*member).ok()?)?;
+                Some(Member { process, lane: self.processes[process].lane_ids().next() })
+            }
+            _ => self
+                .lane_of_location
+                .get(member)
+                .map(|&lane| Member { process: self.locations[lane].process, lane: Some(lane) }),
         };
-        world.members.iter().map(|member| process_of(member).copied().unwrap_or(MessageEnd::UNKNOWN_PEER)).collect()
+        world.members.iter().map(|member| member_of(member).unwrap_or(Member::UNKNOWN)).collect()
     }
+
+    /// What each metric instance measures.
+    pub fn coverages(&self, definitions: &Definitions) -> FxHashMap<MetricScope, Arc<Coverage>> {
+        let mut lanes_under: FxHashMap<_, Vec<LaneId>> = FxHashMap::default();
+        for instance in &definitions.metric_instances {
+            if let MetricScope::Node(id) = instance.scope {
+                lanes_under.extend(self.node_of_id.get(&id).map(|&node| (node, Vec::new())));
+            }
+        }
+        for process in self.processes.iter().filter(|_| !lanes_under.is_empty()).collect::<Vec<_>>() {
+            for node in std::iter::successors(process.parent, |&node| self.nodes[node].parent) {
+                lanes_under.entry(node).and_modify(|lanes| lanes.extend(process.lane_ids()));
+            }
+        }
+        let groups: FxHashMap<_, _> = definitions
+            .groups
+            .iter()
+            .filter(|group| group.kind == GroupType::Locations)
+            .map(|group| (group.id, group))
+            .collect();
+        let coverage = |scope| match scope {
+            MetricScope::Location(id) => self
+                .lane_of_location
+                .get(&id)
+                .map(|&lane| Coverage { name: self.locations[lane].name.to_string(), lanes: vec![lane] }),
+            MetricScope::LocationGroup(id) => {
+                let process = &self.processes[*self.process_of_group.get(&id)?];
+                Some(Coverage { name: process.name.to_string(), lanes: process.lane_ids().collect() })
+            }
+            MetricScope::Node(id) => self
+                .node_of_id
+                .get(&id)
+                .map(|node| Coverage { name: self.nodes[*node].name.to_string(), lanes: lanes_under[node].clone() }),
+            MetricScope::Group(id) => {
+                let lanes =
+                    groups.get(&id)?.members.iter().filter_map(|location| self.lane_of_location.get(location).copied());
+                Some(Coverage { name: format!("group {id}"), lanes: lanes.collect() })
+            }
+        };
+        let scopes: FxHashSet<_> = definitions.metric_instances.iter().map(|instance| instance.scope).collect();
+        scopes.into_iter().filter_map(|scope| Some((scope, Arc::new(coverage(scope)?)))).collect()
+    }
+}
+
+/// The device in a stream's name. Score-P writes `CUDA[0:7]` for stream 7 of device 0.
+fn device_in(stream: &str) -> Arc<str> {
+    stream
+        .split_once(':')
+        .filter(|(device, _)| device.contains('['))
+        .map_or("Device".into(), |(device, _)| format!("{device}]").into())
 }
 
 fn describe_group(id: u32) -> String {

@@ -6,14 +6,23 @@ use std::sync::Arc;
 use otf2_sys as sys;
 use rustc_hash::FxHashMap;
 
-use super::reader::{Guarded, Handle};
+use super::reader::{Guarded, Handle, array};
 
 #[derive(Default)]
 pub struct Definitions {
     pub clock: Option<ClockDefinition>,
     pub strings: FxHashMap<u32, Arc<str>>,
     pub repeated_strings: Vec<u32>,
-    pub attributes: Vec<AttributeDefinition>,
+    /// Pairs of id and name, as are `parameters` and `io_files`.
+    pub attributes: Vec<(u32, u32)>,
+    pub parameters: Vec<(u32, u32)>,
+    pub io_files: Vec<(u32, u32)>,
+    pub io_handles: Vec<IoHandleDefinition>,
+    pub windows: Vec<WindowDefinition>,
+    pub contexts: Vec<ContextDefinition>,
+    pub metric_members: Vec<MetricMemberDefinition>,
+    pub metric_classes: Vec<MetricClassDefinition>,
+    pub metric_instances: Vec<MetricInstanceDefinition>,
     pub nodes: Vec<NodeDefinition>,
     pub location_groups: Vec<LocationGroupDefinition>,
     pub locations: Vec<LocationDefinition>,
@@ -27,9 +36,52 @@ pub struct ClockDefinition {
     pub unix_nanoseconds: Option<u64>,
 }
 
-pub struct AttributeDefinition {
+pub struct IoHandleDefinition {
     pub id: u32,
     pub name: u32,
+    pub file: u32,
+}
+
+pub struct WindowDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub comm: u32,
+}
+
+pub struct ContextDefinition {
+    pub id: u32,
+    pub region: u32,
+    pub parent: u32,
+}
+
+pub struct MetricMemberDefinition {
+    pub id: u32,
+    pub name: u32,
+    pub description: u32,
+    pub unit: u32,
+    pub mode: u8,
+    /// What a recorded value is multiplied by.
+    pub factor: f64,
+}
+
+pub struct MetricClassDefinition {
+    pub id: u32,
+    pub members: Vec<u32>,
+    pub is_synchronous: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum MetricScope {
+    Location(u64),
+    LocationGroup(u32),
+    Node(u32),
+    Group(u32),
+}
+
+pub struct MetricInstanceDefinition {
+    pub id: u32,
+    pub class: u32,
+    pub scope: MetricScope,
 }
 
 pub struct NodeDefinition {
@@ -80,6 +132,8 @@ pub enum GroupType {
     /// Ranks in the paradigm's world.
     Ranks,
     OwnProcess,
+    /// Any locations, such as those that a counter covers.
+    Locations,
 }
 
 pub struct GroupDefinition {
@@ -127,7 +181,41 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
             }
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
-        |all, id: u32, name: u32, _description: u32, _kind: u8| all.attributes.push(AttributeDefinition { id, name }));
+        |all, id: u32, name: u32, _description: u32, _kind: u8| all.attributes.push((id, name)));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetParameterCallback,
+        |all, id: u32, name: u32, _kind: u8| all.parameters.push((id, name)));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback,
+        |all, id: u32, name: u32, _node: u32| all.io_files.push((id, name)));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoDirectoryCallback,
+        |all, id: u32, name: u32, _node: u32| all.io_files.push((id, name)));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback,
+        |all, id: u32, name: u32, file: u32, _paradigm: u8, _flags: u32, _comm: u32, _parent: u32| {
+            all.io_handles.push(IoHandleDefinition { id, name, file })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback,
+        |all, id: u32, name: u32, comm: u32, _flags: u32| all.windows.push(WindowDefinition { id, name, comm }));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback,
+        |all, id: u32, region: u32, _line: u32, parent: u32| all.contexts.push(ContextDefinition { id, region, parent }));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback,
+        |all, id: u32, name: u32, description: u32, _source: u8, mode: u8, _kind: u8, base: u8, exponent: i64, unit: u32| {
+            let factor = f64::powf(if u32::from(base) == sys::OTF2_BASE_BINARY { 2.0 } else { 10.0 }, exponent as f64);
+            all.metric_members.push(MetricMemberDefinition { id, name, description, unit, mode, factor })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback,
+        |all, id: u32, count: u8, members: *const u32, occurrence: u8, _recorder: u8| {
+            let is_synchronous = u32::from(occurrence) != sys::OTF2_METRIC_ASYNCHRONOUS;
+            all.metric_classes.push(MetricClassDefinition { id, members: array(members, count.into()).into(), is_synchronous })
+        });
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback,
+        |all, id: u32, class: u32, _recorder: u64, kind: u8, scope: u64| {
+            let scope = match u32::from(kind) {
+                sys::OTF2_SCOPE_LOCATION_GROUP => MetricScope::LocationGroup(scope as u32),
+                sys::OTF2_SCOPE_SYSTEM_TREE_NODE => MetricScope::Node(scope as u32),
+                sys::OTF2_SCOPE_GROUP => MetricScope::Group(scope as u32),
+                _ => MetricScope::Location(scope),
+            };
+            all.metric_instances.push(MetricInstanceDefinition { id, class, scope })
+        });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback,
         |all, id: u32, name: u32, class: u32, parent: u32| all.nodes.push(NodeDefinition { id, name, class, parent }));
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback,
@@ -152,7 +240,7 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetGroupCallback,
         |all, id: u32, _name: u32, kind: u8, paradigm: u8, flags: u32, count: u32, members: *const u64| {
             let global_members = flags & sys::OTF2_GROUP_FLAG_GLOBAL_MEMBERS != 0;
-            let members = if count == 0 { Vec::new() } else { std::slice::from_raw_parts(members, count as usize).to_vec() };
+            let members = array(members, count).to_vec();
             all.groups.extend(group_type(kind).map(|kind| GroupDefinition { id, kind, paradigm, global_members, members }))
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetCommCallback,
@@ -170,6 +258,7 @@ fn group_type(recorded: u8) -> Option<GroupType> {
         sys::OTF2_GROUP_TYPE_COMM_LOCATIONS => Some(GroupType::WorldOfLocations),
         sys::OTF2_GROUP_TYPE_COMM_GROUP => Some(GroupType::Ranks),
         sys::OTF2_GROUP_TYPE_COMM_SELF => Some(GroupType::OwnProcess),
+        sys::OTF2_GROUP_TYPE_LOCATIONS => Some(GroupType::Locations),
         7 => Some(GroupType::WorldOfProcesses),
         _ => None,
     }

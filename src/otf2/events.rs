@@ -4,8 +4,8 @@ use std::ffi::c_void;
 
 use otf2_sys as sys;
 
-use super::reader::{Guarded, Handle};
-use crate::trace::AttributeValue;
+use super::reader::{Guarded, Handle, array};
+use crate::trace::{AttributeValue, RecordKind};
 
 #[derive(Clone, Copy)]
 pub struct Envelope {
@@ -25,25 +25,54 @@ pub struct CollectiveRecord {
     pub received: u64,
 }
 
-pub enum Event {
-    Enter { region: u32 },
-    Leave { region: u32 },
-    Send { envelope: Envelope, request: Option<u64> },
-    SendCompleted { request: u64 },
-    ReceivePosted { request: u64 },
-    Receive { envelope: Envelope, request: Option<u64> },
-    Cancelled { request: u64 },
-    CollectiveBegin { request: Option<u64> },
-    CollectiveEnd { record: CollectiveRecord, request: Option<u64> },
-    BufferFlush { until: u64 },
-    Measurement { on: bool },
-    OneSided,
-    Other,
+pub enum Event<'a> {
+    Enter {
+        region: u32,
+    },
+    Leave {
+        region: u32,
+    },
+    Send {
+        envelope: Envelope,
+        request: Option<u64>,
+    },
+    SendCompleted {
+        request: u64,
+    },
+    ReceivePosted {
+        request: u64,
+    },
+    Receive {
+        envelope: Envelope,
+        request: Option<u64>,
+    },
+    CollectiveBegin {
+        request: Option<u64>,
+    },
+    CollectiveEnd {
+        record: CollectiveRecord,
+        request: Option<u64>,
+    },
+    /// Its `comm` is a window's id.
+    WindowCollectiveEnd(CollectiveRecord),
+    Metric {
+        metric: u32,
+        values: MetricValues<'a>,
+    },
+    ContextEnter {
+        context: u32,
+        unwind_distance: u32,
+    },
+    ContextLeave {
+        context: u32,
+    },
+    /// Any other record's fields, in OTF2's order.
+    Plain(&'a [u64]),
 }
 
 pub trait EventSink {
     /// Takes the next record, and returns whether to go on.
-    fn event(&mut self, time: u64, event: Event, attributes: Attributes) -> bool;
+    fn event(&mut self, time: u64, kind: RecordKind, event: Event, attributes: Attributes) -> bool;
 }
 
 /// A record's attributes. They live only as long as its callback.
@@ -80,10 +109,27 @@ impl Attributes<'_> {
     }
 }
 
+/// A metric record's types and values.
+#[derive(Clone, Copy)]
+pub struct MetricValues<'a>(&'a [u8], &'a [sys::OTF2_MetricValue]);
+
+impl MetricValues<'_> {
+    pub fn iter(self) -> impl Iterator<Item = f64> {
+        // SAFETY: every bit pattern is valid for each of the union's numbers.
+        self.0.iter().zip(self.1).map(|(&kind, value)| unsafe {
+            match u32::from(kind) {
+                sys::OTF2_TYPE_DOUBLE | sys::OTF2_TYPE_FLOAT => value.floating_point,
+                sys::OTF2_TYPE_INT8..=sys::OTF2_TYPE_INT64 => value.signed_int as f64,
+                _ => value.unsigned_int as f64,
+            }
+        })
+    }
+}
+
 /// Defines `callback`, which turns a record's fields into `$event` for the sink `S`.
 macro_rules! callback {
-    (<$($parameter:ident),*> ($($field:tt: $kind:ty),*) => $event:expr) => {
-        unsafe extern "C" fn callback<S: EventSink $(, $parameter)*>(
+    ($record:ident <$($parameter:ident),*> ($($field:ident: $kind:ty),*) => $event:expr) => {
+        unsafe extern "C" fn callback<S: EventSink $(, $parameter: Into<i128> + Copy)*>(
             _location: u64,
             time: u64,
             _position: u64,
@@ -91,15 +137,17 @@ macro_rules! callback {
             attributes: *mut sys::OTF2_AttributeList,
             $($field: $kind),*
         ) -> sys::OTF2_CallbackCode {
-            // SAFETY: `read` registers these with a guarded `S`, and libotf2 always passes its reader's own list.
-            unsafe { Guarded::<S>::call(user_data, |sink| sink.event(time, $event, Attributes(&*attributes))) }
+            // SAFETY: `read` registers these with a guarded `S`. libotf2 passes its reader's own list, and arrays of their stated length.
+            unsafe {
+                Guarded::<S>::call(user_data, |sink| sink.event(time, RecordKind::$record, $event, Attributes(&*attributes)))
+            }
         }
     };
 }
 
 macro_rules! on {
-    ($callbacks:ident, $setter:ident, |$($field:ident: $kind:ty),*| $event:expr) => {{
-        callback!(<> ($($field: $kind),*) => $event);
+    ($callbacks:ident, $record:ident $setter:ident, |$($field:ident: $kind:ty),*| $event:expr) => {{
+        callback!($record <> ($($field: $kind),*) => $event);
         // SAFETY: `register` is given a live set of callbacks.
         unsafe { sys::$setter($callbacks, Some(callback::<S>)) };
     }};
@@ -111,11 +159,11 @@ macro_rules! inferred {
     };
 }
 
-/// Registers record types of which only the time is used. They are grouped by their number of fields.
-macro_rules! other {
-    ($callbacks:ident, $parameters:tt: $($setter:ident)*) => { $(other!($callbacks, $setter, $parameters);)* };
-    ($callbacks:ident, $setter:ident, ($($parameter:ident),*)) => {{
-        callback!(<$($parameter),*> ($(_: $parameter),*) => Event::Other);
+/// Registers record types whose fields are all integers. They are grouped by their number of fields.
+macro_rules! plain {
+    ($callbacks:ident, $fields:tt: $($record:ident $setter:ident)*) => { $(plain!($callbacks, $record $setter $fields);)* };
+    ($callbacks:ident, $record:ident $setter:ident ($($field:ident: $parameter:ident),*)) => {{
+        callback!($record <$($parameter),*> ($($field: $parameter),*) => Event::Plain(&[$($field.into() as u64),*]));
         // SAFETY: `register` is given a live set of callbacks.
         unsafe { sys::$setter($callbacks, Some(callback::<S $(, inferred!($parameter))*>)) };
     }};
@@ -123,111 +171,138 @@ macro_rules! other {
 
 #[rustfmt::skip]
 fn register<S: EventSink>(callbacks: *mut sys::OTF2_EvtReaderCallbacks) {
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetEnterCallback, |region: u32| Event::Enter { region });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetLeaveCallback, |region: u32| Event::Leave { region });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiSendCallback, |peer: u32, comm: u32, tag: u32, bytes: u64|
+    on!(callbacks, Enter OTF2_EvtReaderCallbacks_SetEnterCallback,
+        |region: u32| Event::Enter { region });
+    on!(callbacks, Leave OTF2_EvtReaderCallbacks_SetLeaveCallback,
+        |region: u32| Event::Leave { region });
+    on!(callbacks, MpiSend OTF2_EvtReaderCallbacks_SetMpiSendCallback,
+        |peer: u32, comm: u32, tag: u32, bytes: u64|
         Event::Send { envelope: Envelope { peer, comm, tag, bytes }, request: None });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiIsendCallback, |peer: u32, comm: u32, tag: u32, bytes: u64, request: u64|
+    on!(callbacks, MpiIsend OTF2_EvtReaderCallbacks_SetMpiIsendCallback,
+        |peer: u32, comm: u32, tag: u32, bytes: u64, request: u64|
         Event::Send { envelope: Envelope { peer, comm, tag, bytes }, request: Some(request) });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback, |request: u64| Event::SendCompleted { request });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback, |request: u64| Event::ReceivePosted { request });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiRecvCallback, |peer: u32, comm: u32, tag: u32, bytes: u64|
+    on!(callbacks, MpiIsendComplete OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback,
+        |request: u64| Event::SendCompleted { request });
+    on!(callbacks, MpiIrecvRequest OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback,
+        |request: u64| Event::ReceivePosted { request });
+    on!(callbacks, MpiRecv OTF2_EvtReaderCallbacks_SetMpiRecvCallback,
+        |peer: u32, comm: u32, tag: u32, bytes: u64|
         Event::Receive { envelope: Envelope { peer, comm, tag, bytes }, request: None });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiIrecvCallback, |peer: u32, comm: u32, tag: u32, bytes: u64, request: u64|
+    on!(callbacks, MpiIrecv OTF2_EvtReaderCallbacks_SetMpiIrecvCallback,
+        |peer: u32, comm: u32, tag: u32, bytes: u64, request: u64|
         Event::Receive { envelope: Envelope { peer, comm, tag, bytes }, request: Some(request) });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback, |request: u64| Event::Cancelled { request });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback, | | Event::CollectiveBegin { request: None });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback,
+    on!(callbacks, MpiCollectiveBegin OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback,
+        | | Event::CollectiveBegin { request: None });
+    on!(callbacks, MpiCollectiveEnd OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback,
         |operation: u8, comm: u32, root: u32, sent: u64, received: u64|
         Event::CollectiveEnd { record: CollectiveRecord { operation, comm, root, sent, received }, request: None });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback, |request: u64|
-        Event::CollectiveBegin { request: Some(request) });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback,
+    on!(callbacks, NonBlockingCollectiveRequest OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback,
+        |request: u64| Event::CollectiveBegin { request: Some(request) });
+    on!(callbacks, NonBlockingCollectiveComplete OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback,
         |operation: u8, comm: u32, root: u32, sent: u64, received: u64, request: u64|
         Event::CollectiveEnd { record: CollectiveRecord { operation, comm, root, sent, received }, request: Some(request) });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetBufferFlushCallback, |until: u64| Event::BufferFlush { until });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback, |mode: u8|
-        Event::Measurement { on: u32::from(mode) != sys::OTF2_MEASUREMENT_OFF });
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetRmaPutCallback, |_window: u32, _peer: u32, _bytes: u64, _id: u64| Event::OneSided);
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetRmaGetCallback, |_window: u32, _peer: u32, _bytes: u64, _id: u64| Event::OneSided);
-    on!(callbacks, OTF2_EvtReaderCallbacks_SetRmaAtomicCallback,
-        |_window: u32, _peer: u32, _kind: u8, _sent: u64, _received: u64, _id: u64| Event::OneSided);
-    other!(callbacks, ():
-        OTF2_EvtReaderCallbacks_SetUnknownCallback
-        OTF2_EvtReaderCallbacks_SetOmpJoinCallback
-        OTF2_EvtReaderCallbacks_SetRmaCollectiveBeginCallback
+    on!(callbacks, RmaCollectiveBegin OTF2_EvtReaderCallbacks_SetRmaCollectiveBeginCallback,
+        | | Event::CollectiveBegin { request: None });
+    on!(callbacks, RmaCollectiveEnd OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback,
+        |operation: u8, _level: u32, comm: u32, root: u32, sent: u64, received: u64|
+        Event::WindowCollectiveEnd(CollectiveRecord { operation, comm, root, sent, received }));
+    on!(callbacks, Metric OTF2_EvtReaderCallbacks_SetMetricCallback,
+        |metric: u32, count: u8, types: *const u8, values: *const sys::OTF2_MetricValue|
+        Event::Metric { metric, values: MetricValues(array(types, count.into()), array(values, count.into())) });
+    on!(callbacks, CallingContextEnter OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback,
+        |context: u32, unwind_distance: u32| Event::ContextEnter { context, unwind_distance });
+    on!(callbacks, CallingContextLeave OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback,
+        |context: u32| Event::ContextLeave { context });
+    on!(callbacks, ProgramBegin OTF2_EvtReaderCallbacks_SetProgramBeginCallback,
+        |name: u32, count: u32, arguments: *const u32|
+        Event::Plain(&[name].iter().chain(array(arguments, count)).map(|&string| string.into()).collect::<Vec<_>>()));
+    plain!(callbacks, ():
+        Unknown OTF2_EvtReaderCallbacks_SetUnknownCallback
+        OmpJoin OTF2_EvtReaderCallbacks_SetOmpJoinCallback
     );
-    other!(callbacks, (A):
-        OTF2_EvtReaderCallbacks_SetMpiRequestTestCallback
-        OTF2_EvtReaderCallbacks_SetOmpForkCallback
-        OTF2_EvtReaderCallbacks_SetOmpTaskCreateCallback
-        OTF2_EvtReaderCallbacks_SetOmpTaskSwitchCallback
-        OTF2_EvtReaderCallbacks_SetOmpTaskCompleteCallback
-        OTF2_EvtReaderCallbacks_SetRmaWinCreateCallback
-        OTF2_EvtReaderCallbacks_SetRmaWinDestroyCallback
-        OTF2_EvtReaderCallbacks_SetRmaWaitChangeCallback
-        OTF2_EvtReaderCallbacks_SetThreadJoinCallback
-        OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback
-        OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback
-        OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback
-        OTF2_EvtReaderCallbacks_SetIoDestroyHandleCallback
-        OTF2_EvtReaderCallbacks_SetProgramEndCallback
-        OTF2_EvtReaderCallbacks_SetCommCreateCallback
-        OTF2_EvtReaderCallbacks_SetCommDestroyCallback
+    plain!(callbacks, (a: A):
+        BufferFlush OTF2_EvtReaderCallbacks_SetBufferFlushCallback
+        MeasurementOnOff OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback
+        MpiRequestTest OTF2_EvtReaderCallbacks_SetMpiRequestTestCallback
+        MpiRequestCancelled OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback
+        OmpFork OTF2_EvtReaderCallbacks_SetOmpForkCallback
+        OmpTaskCreate OTF2_EvtReaderCallbacks_SetOmpTaskCreateCallback
+        OmpTaskSwitch OTF2_EvtReaderCallbacks_SetOmpTaskSwitchCallback
+        OmpTaskComplete OTF2_EvtReaderCallbacks_SetOmpTaskCompleteCallback
+        RmaWinCreate OTF2_EvtReaderCallbacks_SetRmaWinCreateCallback
+        RmaWinDestroy OTF2_EvtReaderCallbacks_SetRmaWinDestroyCallback
+        RmaWaitChange OTF2_EvtReaderCallbacks_SetRmaWaitChangeCallback
+        ThreadJoin OTF2_EvtReaderCallbacks_SetThreadJoinCallback
+        ThreadTeamBegin OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback
+        ThreadTeamEnd OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback
+        IoDestroyHandle OTF2_EvtReaderCallbacks_SetIoDestroyHandleCallback
+        ProgramEnd OTF2_EvtReaderCallbacks_SetProgramEndCallback
+        CommCreate OTF2_EvtReaderCallbacks_SetCommCreateCallback
+        CommDestroy OTF2_EvtReaderCallbacks_SetCommDestroyCallback
     );
-    other!(callbacks, (A, B):
-        OTF2_EvtReaderCallbacks_SetOmpAcquireLockCallback
-        OTF2_EvtReaderCallbacks_SetOmpReleaseLockCallback
-        OTF2_EvtReaderCallbacks_SetParameterStringCallback
-        OTF2_EvtReaderCallbacks_SetParameterIntCallback
-        OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback
-        OTF2_EvtReaderCallbacks_SetRmaOpCompleteBlockingCallback
-        OTF2_EvtReaderCallbacks_SetRmaOpCompleteNonBlockingCallback
-        OTF2_EvtReaderCallbacks_SetRmaOpTestCallback
-        OTF2_EvtReaderCallbacks_SetRmaOpCompleteRemoteCallback
-        OTF2_EvtReaderCallbacks_SetThreadForkCallback
-        OTF2_EvtReaderCallbacks_SetThreadCreateCallback
-        OTF2_EvtReaderCallbacks_SetThreadBeginCallback
-        OTF2_EvtReaderCallbacks_SetThreadWaitCallback
-        OTF2_EvtReaderCallbacks_SetThreadEndCallback
-        OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback
-        OTF2_EvtReaderCallbacks_SetIoChangeStatusFlagsCallback
-        OTF2_EvtReaderCallbacks_SetIoDeleteFileCallback
-        OTF2_EvtReaderCallbacks_SetIoOperationTestCallback
-        OTF2_EvtReaderCallbacks_SetIoOperationIssuedCallback
-        OTF2_EvtReaderCallbacks_SetIoOperationCancelledCallback
-        OTF2_EvtReaderCallbacks_SetIoAcquireLockCallback
-        OTF2_EvtReaderCallbacks_SetIoReleaseLockCallback
-        OTF2_EvtReaderCallbacks_SetIoTryLockCallback
+    plain!(callbacks, (a: A, b: B):
+        OmpAcquireLock OTF2_EvtReaderCallbacks_SetOmpAcquireLockCallback
+        OmpReleaseLock OTF2_EvtReaderCallbacks_SetOmpReleaseLockCallback
+        ParameterString OTF2_EvtReaderCallbacks_SetParameterStringCallback
+        ParameterInt OTF2_EvtReaderCallbacks_SetParameterIntCallback
+        ParameterUnsignedInt OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback
+        RmaOpCompleteBlocking OTF2_EvtReaderCallbacks_SetRmaOpCompleteBlockingCallback
+        RmaOpCompleteNonBlocking OTF2_EvtReaderCallbacks_SetRmaOpCompleteNonBlockingCallback
+        RmaOpTest OTF2_EvtReaderCallbacks_SetRmaOpTestCallback
+        RmaOpCompleteRemote OTF2_EvtReaderCallbacks_SetRmaOpCompleteRemoteCallback
+        ThreadFork OTF2_EvtReaderCallbacks_SetThreadForkCallback
+        ThreadCreate OTF2_EvtReaderCallbacks_SetThreadCreateCallback
+        ThreadBegin OTF2_EvtReaderCallbacks_SetThreadBeginCallback
+        ThreadWait OTF2_EvtReaderCallbacks_SetThreadWaitCallback
+        ThreadEnd OTF2_EvtReaderCallbacks_SetThreadEndCallback
+        IoChangeStatusFlags OTF2_EvtReaderCallbacks_SetIoChangeStatusFlagsCallback
+        IoDeleteFile OTF2_EvtReaderCallbacks_SetIoDeleteFileCallback
+        IoOperationTest OTF2_EvtReaderCallbacks_SetIoOperationTestCallback
+        IoOperationIssued OTF2_EvtReaderCallbacks_SetIoOperationIssuedCallback
+        IoOperationCancelled OTF2_EvtReaderCallbacks_SetIoOperationCancelledCallback
+        IoAcquireLock OTF2_EvtReaderCallbacks_SetIoAcquireLockCallback
+        IoReleaseLock OTF2_EvtReaderCallbacks_SetIoReleaseLockCallback
+        IoTryLock OTF2_EvtReaderCallbacks_SetIoTryLockCallback
     );
-    other!(callbacks, (A, B, C):
-        OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback
-        OTF2_EvtReaderCallbacks_SetRmaReleaseLockCallback
-        OTF2_EvtReaderCallbacks_SetRmaSyncCallback
-        OTF2_EvtReaderCallbacks_SetThreadAcquireLockCallback
-        OTF2_EvtReaderCallbacks_SetThreadReleaseLockCallback
-        OTF2_EvtReaderCallbacks_SetThreadTaskCreateCallback
-        OTF2_EvtReaderCallbacks_SetThreadTaskSwitchCallback
-        OTF2_EvtReaderCallbacks_SetThreadTaskCompleteCallback
-        OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback
-        OTF2_EvtReaderCallbacks_SetIoDuplicateHandleCallback
-        OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback
-        OTF2_EvtReaderCallbacks_SetProgramBeginCallback
+    plain!(callbacks, (a: A, b: B, c: C):
+        RmaGroupSync OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback
+        RmaReleaseLock OTF2_EvtReaderCallbacks_SetRmaReleaseLockCallback
+        RmaSync OTF2_EvtReaderCallbacks_SetRmaSyncCallback
+        ThreadAcquireLock OTF2_EvtReaderCallbacks_SetThreadAcquireLockCallback
+        ThreadReleaseLock OTF2_EvtReaderCallbacks_SetThreadReleaseLockCallback
+        ThreadTaskCreate OTF2_EvtReaderCallbacks_SetThreadTaskCreateCallback
+        ThreadTaskSwitch OTF2_EvtReaderCallbacks_SetThreadTaskSwitchCallback
+        ThreadTaskComplete OTF2_EvtReaderCallbacks_SetThreadTaskCompleteCallback
+        CallingContextSample OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback
+        IoDuplicateHandle OTF2_EvtReaderCallbacks_SetIoDuplicateHandleCallback
+        IoOperationComplete OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback
     );
-    other!(callbacks, (A, B, C, D):
-        OTF2_EvtReaderCallbacks_SetMetricCallback
-        OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback
-        OTF2_EvtReaderCallbacks_SetRmaAcquireLockCallback
-        OTF2_EvtReaderCallbacks_SetRmaTryLockCallback
-        OTF2_EvtReaderCallbacks_SetIoCreateHandleCallback
-        OTF2_EvtReaderCallbacks_SetIoSeekCallback
+    plain!(callbacks, (a: A, b: B, c: C, d: D):
+        RmaRequestLock OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback
+        RmaAcquireLock OTF2_EvtReaderCallbacks_SetRmaAcquireLockCallback
+        RmaTryLock OTF2_EvtReaderCallbacks_SetRmaTryLockCallback
+        RmaPut OTF2_EvtReaderCallbacks_SetRmaPutCallback
+        RmaGet OTF2_EvtReaderCallbacks_SetRmaGetCallback
+        IoCreateHandle OTF2_EvtReaderCallbacks_SetIoCreateHandleCallback
+        IoSeek OTF2_EvtReaderCallbacks_SetIoSeekCallback
     );
-    other!(callbacks, (A, B, C, D, E):
-        OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback
+    plain!(callbacks, (a: A, b: B, c: C, d: D, e: E):
+        IoOperationBegin OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback
     );
-    other!(callbacks, (A, B, C, D, E, F):
-        OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback
+    plain!(callbacks, (a: A, b: B, c: C, d: D, e: E, f: F):
+        RmaAtomic OTF2_EvtReaderCallbacks_SetRmaAtomicCallback
     );
+    #[cfg(otf2_has_probes)]
+    {
+        plain!(callbacks, (a: A, b: B, c: C, d: D):
+            MpiProbe OTF2_EvtReaderCallbacks_SetMpiProbeCallback
+        );
+        plain!(callbacks, (a: A, b: B):
+            MpiMrecv OTF2_EvtReaderCallbacks_SetMpiMrecvCallback
+            MpiImrecvRequest OTF2_EvtReaderCallbacks_SetMpiImrecvRequestCallback
+            MpiImrecv OTF2_EvtReaderCallbacks_SetMpiImrecvCallback
+        );
+    }
 }
 
 /// Reads up to `count` events, and returns how many it read. If libotf2 failed, that number is the error.

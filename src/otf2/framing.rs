@@ -29,6 +29,7 @@ pub(super) enum FileKind {
     Events,
     GlobalDefinitions,
     LocalDefinitions,
+    Markers,
 }
 
 /// How a file goes wrong, and at which byte.
@@ -73,7 +74,7 @@ impl Framing {
     }
 
     pub fn enters(&self) -> usize {
-        self.count(&[ENTER])
+        self.count(&[ENTER, 66])
     }
 
     pub fn sends(&self) -> usize {
@@ -81,11 +82,11 @@ impl Framing {
     }
 
     pub fn receives(&self) -> usize {
-        self.count(&[18, 19])
+        self.count(&[18, 19, 90, 92])
     }
 
     pub fn collectives(&self) -> usize {
-        self.count(&[23, 86])
+        self.count(&[23, 38, 86])
     }
 
     /// Records that start, complete or cancel a request.

@@ -18,6 +18,10 @@ impl ArchivePaths {
         self.anchor.with_extension("def")
     }
 
+    pub fn markers(&self) -> PathBuf {
+        self.anchor.with_extension("marker")
+    }
+
     pub fn event_folder(&self) -> PathBuf {
         self.anchor.with_extension("")
     }

@@ -8,15 +8,17 @@ mod error;
 mod events;
 mod framing;
 mod locate;
+mod markers;
 mod reader;
 
 pub use anchor::Anchor;
 pub use definitions::*;
 pub use error::OpenError;
-pub use events::{Attributes, CollectiveRecord, Envelope, Event, EventSink};
+pub use events::{Attributes, CollectiveRecord, Envelope, Event, EventSink, MetricValues};
 pub use framing::{Damage, Framing};
 pub use locate::{ArchivePaths, locate};
-pub use reader::{Archive, FileProblem, LocationReader};
+pub use markers::MarkerRecord;
+pub use reader::{Archive, FileProblem, LocationReader, library_version};
 
 /// What OTF2 writes for a 32-bit reference to nothing.
 pub const UNDEFINED: u32 = otf2_sys::OTF2_UNDEFINED_UINT32;

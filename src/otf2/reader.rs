@@ -12,7 +12,10 @@ use std::{fmt, io};
 use otf2_sys as sys;
 
 use super::framing::{self, FileKind};
-use super::{Anchor, ArchivePaths, Damage, Definitions, EventSink, Framing, OpenError, definitions, events};
+use super::{
+    Anchor, ArchivePaths, Damage, Definitions, EventSink, Framing, MarkerRecord, OpenError, definitions, events,
+    markers,
+};
 use crate::limits;
 
 pub fn library_version() -> String {
@@ -61,6 +64,13 @@ impl<'a, T> Guarded<'a, T> {
         }
         sys::OTF2_CALLBACK_INTERRUPT
     }
+}
+
+/// # Safety
+/// `first` points to `count` items that outlive the slice, or `count` is zero.
+pub(super) unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
 }
 
 pub(super) struct Handle(NonNull<sys::OTF2_Reader>);
@@ -170,6 +180,21 @@ impl Archive {
             fs::read_dir(&folder).map_err(|error| OpenError::from_io(folder, error, OpenError::EventsMissing))?;
         }
         Ok(definitions)
+    }
+
+    /// The markers that can be read, and what kept the rest from it. Most archives have no marker file.
+    pub fn markers(&self) -> (Vec<MarkerRecord>, Option<FileProblem>) {
+        let (path, chunk_bytes) = (self.paths.markers(), self.anchor.definition_chunk_bytes);
+        let walked = open_regular(&path)
+            .and_then(|file| framing::walk(file, FileKind::Markers, chunk_bytes, &mut Vec::new(), &|| true));
+        match (walked.map_err(FileProblem::from), self.handle()) {
+            (Err(FileProblem::Missing), _) | (_, Err(_)) => (Vec::new(), None),
+            (Err(problem), _) => (Vec::new(), Some(problem)),
+            (Ok(framing), Ok(handle)) => {
+                let (markers, damage) = markers::read(&handle, framing.records);
+                (markers, damage.or(framing.damage).map(FileProblem::Damaged))
+            }
+        }
     }
 
     /// A reader for `locations`, which should number at most [`LocationReader::BATCH`].

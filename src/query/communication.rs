@@ -27,6 +27,11 @@ impl<T> Crowd<T> {
         self.weight > self.budget
     }
 
+    /// How many are too dense to draw.
+    pub fn folded(&self) -> u64 {
+        if self.is_folded() { self.count } else { 0 }
+    }
+
     #[inline]
     fn add(&mut self, item: T, start: Tick, weight: usize, buckets: &Buckets) {
         self.count += 1;
@@ -86,4 +91,34 @@ pub fn collectives(
         }
     }
     crowd
+}
+
+/// The same for the `wanted` plain records, which are drawn as arrows to their partners.
+pub fn links(
+    scope: &Scope,
+    buckets: &Buckets,
+    on_screen: &IdVec<LaneId, bool>,
+    most: usize,
+    wanted: impl Fn(LaneId, &Record) -> bool + Sync,
+) -> Crowd<RecordRef> {
+    let (trace, window) = (&*scope.trace, buckets.whole());
+    let add_lane = |mut crowd: Crowd<RecordRef>, lane: LaneId| {
+        for index in trace.lanes[lane].record_extents.candidates(window).flatten() {
+            let (id, record) = (RecordRef { lane, index: index as u32 }, &trace.lanes[lane].records[index]);
+            let is_seen = on_screen[lane] || record.partner.some().is_some_and(|partner| on_screen[partner.lane]);
+            let reach = || {
+                if record.is_transfer() {
+                    record.span
+                } else {
+                    Span::between(record.span.start, trace.record(record.partner).span.start)
+                }
+            };
+            if is_seen && wanted(lane, record) && reach().touches(window) && scope.keeps_record(id) {
+                crowd.add(id, record.span.start, 1, buckets);
+            }
+        }
+        crowd
+    };
+    let empty = || Crowd::new(buckets, most);
+    (0..trace.lanes.len()).into_par_iter().map(LaneId::at).fold(empty, add_lane).reduce(empty, Crowd::merged)
 }

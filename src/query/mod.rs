@@ -2,6 +2,8 @@
 
 pub mod call_tree;
 pub mod communication;
+pub mod counters;
+pub mod events;
 pub mod function;
 pub mod parse;
 pub mod profile;
@@ -9,10 +11,11 @@ mod scope;
 pub mod strips;
 pub mod summary;
 pub mod traffic;
+pub mod transfers;
 
 pub use scope::{Filter, Kind, Scope};
 
-use crate::trace::{Call, CollectiveId, LaneId, MessageId, Site, Span, Trace};
+use crate::trace::{Call, CollectiveId, LaneId, MessageId, RecordRef, Site, Span, Trace};
 
 /// One thing on the timeline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +23,9 @@ pub enum Item {
     Call(LaneId, Call),
     Message(MessageId),
     Collective(CollectiveId),
+    Record(RecordRef),
+    /// An index into the trace's markers.
+    Marker(usize),
 }
 
 impl Item {
@@ -28,6 +34,8 @@ impl Item {
             Item::Call(_, call) => call.span,
             Item::Message(id) => trace.message(id).span(),
             Item::Collective(id) => trace.collectives.operations[id].span,
+            Item::Record(id) => trace.record(id).span,
+            Item::Marker(index) => trace.markers[index].span,
         }
     }
 
@@ -35,7 +43,8 @@ impl Item {
     pub fn lane(self, trace: &Trace) -> Option<LaneId> {
         match self {
             Item::Call(lane, _) => Some(lane),
-            Item::Message(id) => Some(id.record.lane),
+            Item::Message(MessageId { record, .. }) | Item::Record(record) => Some(record.lane),
+            Item::Marker(index) => trace.markers[index].lane,
             Item::Collective(id) => trace.members(&trace.collectives.operations[id]).next().map(|(lane, _)| lane),
         }
     }

@@ -165,7 +165,7 @@ pub fn comm(trace: &Trace, typed: &str) -> Result<CommId, String> {
 
 fn listing(trace: &Trace, mut comms: Vec<CommId>) -> String {
     const MOST: usize = 60;
-    let is_idle = |id: &CommId| trace.comm(*id).is_none_or(|comm| comm.traffic.sends + comm.traffic.collectives == 0);
+    let is_idle = |id: &CommId| trace.comm(*id).is_none_or(|comm| comm.traffic.uses() == 0);
     comms.sort_by_key(is_idle);
     let lines =
         comms.iter().take(MOST).map(|&id| format!("\n  {id:>4}  {}", text::shortened(&trace.comm_name(id), 100)));

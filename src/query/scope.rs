@@ -18,15 +18,22 @@ pub enum Kind {
     UnmatchedEnd,
     BlockingCollective,
     NonBlockingCollective,
+    OneSided,
+    GpuCopy,
+    /// Forks, teams, tasks, locks, I/O operations and parameters.
+    OtherRecord,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 5] = [
+    pub const ALL: [Kind; 8] = [
         Kind::BlockingMessage,
         Kind::NonBlockingMessage,
         Kind::UnmatchedEnd,
         Kind::BlockingCollective,
         Kind::NonBlockingCollective,
+        Kind::OneSided,
+        Kind::GpuCopy,
+        Kind::OtherRecord,
     ];
 
     pub fn of_message(message: &Message) -> Kind {
@@ -38,7 +45,11 @@ impl Kind {
     }
 
     pub fn of_collective(collective: &Collective) -> Kind {
-        if collective.is_blocking() { Kind::BlockingCollective } else { Kind::NonBlockingCollective }
+        match collective.is_blocking() {
+            _ if collective.is_on_window() => Kind::OneSided,
+            true => Kind::BlockingCollective,
+            false => Kind::NonBlockingCollective,
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -48,6 +59,9 @@ impl Kind {
             Kind::UnmatchedEnd => "Unmatched ends",
             Kind::BlockingCollective => "Blocking collectives",
             Kind::NonBlockingCollective => "Non-blocking collectives",
+            Kind::OneSided => "One-sided communication",
+            Kind::GpuCopy => "GPU copies",
+            Kind::OtherRecord => "Thread, task, lock and I/O marks",
         }
     }
 }
@@ -77,6 +91,9 @@ pub struct Scope {
     pub shows_function: IdVec<FunctionId, bool>,
     /// The processes that have a lane shown.
     pub processes: Vec<ProcessId>,
+    /// Messages and MPI's collectives go with the group MPI, whichever call holds their records.
+    shows_mpi: bool,
+    shows_copies: bool,
 }
 
 /// Scopes are compared to see whether an answer is still current, so identity is enough.
@@ -106,7 +123,9 @@ impl Scope {
         processes.dedup();
         let is_hidden = |id, group| filter.hidden_functions.contains(&id) || filter.hidden_groups.contains(group);
         let shows_function = legend.group_of.pairs().map(|(id, group)| !is_hidden(id, group)).collect();
-        Arc::new(Scope { trace, legend, filter, lanes, shows_lane, shows_function, processes })
+        let [shows_mpi, shows_copies] = ["MPI", "GPU copies"]
+            .map(|name| !legend.find_group(name).is_ok_and(|group| filter.hidden_groups.contains(&group)));
+        Arc::new(Scope { shows_mpi, shows_copies, trace, legend, filter, lanes, shows_lane, shows_function, processes })
     }
 
     pub fn lanes_of(&self, process: ProcessId) -> impl Iterator<Item = LaneId> {
@@ -118,13 +137,48 @@ impl Scope {
         self.filter.comms.is_empty() || self.filter.comms.contains(&comm)
     }
 
+    #[inline]
+    fn keeps_size(&self, bytes: u64) -> bool {
+        (self.filter.least_bytes.unwrap_or(0)..=self.filter.most_bytes.unwrap_or(u64::MAX)).contains(&bytes)
+    }
+
+    fn shows_group_at(&self, lane: LaneId, entries: u32) -> bool {
+        let function = self.trace.lanes[lane].calls.function_after(entries);
+        function.is_none_or(|function| !self.filter.hidden_groups.contains(&self.legend.group_of[function]))
+    }
+
+    /// Whether a plain record passes the filters on kind, communicator, size and its call's group.
+    pub fn keeps_record(&self, id: RecordRef) -> bool {
+        let (lane, record, transfer) = (&self.trace.lanes[id.lane], self.trace.record(id), self.trace.transfer(id));
+        let is_on_window = record.kind().field_names().any(|name| name == "window");
+        let window = is_on_window.then(|| self.trace.windows.get(&(lane.field(record, "window") as u32)));
+        let kind = match transfer {
+            Some(transfer) if transfer.direction != Direction::BetweenRanks => Kind::GpuCopy,
+            _ if is_on_window => Kind::OneSided,
+            _ => Kind::OtherRecord,
+        };
+        !self.filter.hidden_kinds.contains(&kind)
+            && (if kind == Kind::GpuCopy { self.shows_copies } else { self.shows_group_at(id.lane, record.entries) })
+            && window.is_none_or(|window| self.keeps_comm(window.map_or(CommId(u32::MAX), |window| window.comm)))
+            && transfer.is_none_or(|transfer| self.keeps_size(transfer.bytes))
+    }
+
+    /// The kept plain records that start within `span` on the shown lanes.
+    pub fn records(&self, span: Span) -> impl Iterator<Item = (RecordRef, &Record)> {
+        let of_lane = move |&lane: &LaneId| {
+            self.trace.lanes[lane].records_in(span).map(move |(index, record)| (RecordRef { lane, index }, record))
+        };
+        self.lanes.iter().flat_map(of_lane).filter(|(id, _)| self.keeps_record(*id))
+    }
+
     /// Whether a message passes the filters on communicator, tag, size and kind.
     #[inline]
     pub fn admits(&self, message: &Message) -> bool {
         let (filter, end) = (&self.filter, message.first);
-        self.keeps_comm(end.comm)
+        self.shows_mpi
+            && self.keeps_comm(end.comm)
             && filter.tags.as_ref().is_none_or(|tags| tags.contains(end.tag))
-            && (filter.least_bytes.unwrap_or(0)..=filter.most_bytes.unwrap_or(u64::MAX)).contains(&end.bytes)
+            && self.keeps_size(end.bytes)
             && (filter.hidden_kinds.is_empty() || !filter.hidden_kinds.contains(&Kind::of_message(message)))
     }
 
@@ -173,13 +227,21 @@ impl Scope {
 
     /// A collective stays if any of its members is on a shown lane.
     pub fn keeps_collective(&self, collective: &Collective) -> bool {
+        let shows_group = |lane, member: &CollectiveMember| {
+            if collective.is_on_window() { self.shows_group_at(lane, member.end_entries) } else { self.shows_mpi }
+        };
         self.keeps_comm(collective.comm)
             && !self.filter.hidden_kinds.contains(&Kind::of_collective(collective))
-            && self.trace.members(collective).any(|(lane, _)| self.shows_lane[lane])
+            && self.trace.members(collective).any(|(lane, member)| self.shows_lane[lane] && shows_group(lane, member))
     }
 
-    /// The kept collectives that start within `span`, in order of start.
+    /// The kept MPI collectives that start within `span`, in order of start.
     pub fn collectives(&self, span: Span) -> impl Iterator<Item = (CollectiveId, &Collective)> {
+        self.all_collectives(span).filter(|(_, collective)| !collective.is_on_window())
+    }
+
+    /// With those on RMA windows.
+    pub fn all_collectives(&self, span: Span) -> impl Iterator<Item = (CollectiveId, &Collective)> {
         let all = &self.trace.collectives.operations;
         let inside = all.partition_point(|own| own.span.start < span.start)
             ..all.partition_point(|own| own.span.start <= span.end);

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::Scope;
-use crate::trace::{Calls, FunctionId, IdVec, Span, Trace};
+use crate::trace::{Calls, FunctionId, IdVec, RecordKind, Span, Trace};
 
 #[derive(Debug, PartialEq)]
 pub struct Summary {
     pub locations: u64,
-    /// Of the shown lanes over the whole run, as is `one_sided`: not every record's time is kept.
+    /// Of the shown lanes over the whole run: not every record's time is kept.
     pub events: u64,
     pub one_sided: u64,
     pub calls: u64,
@@ -28,7 +28,7 @@ pub fn summary(scope: &Scope, span: Span) -> Summary {
     Summary {
         locations: scope.lanes.len() as u64,
         events: lanes().map(|lane| lane.events).sum(),
-        one_sided: lanes().map(|lane| lane.one_sided).sum(),
+        one_sided: scope.records(span).filter(|(_, record)| record.is_transfer()).count() as u64,
         calls: calls.sum(),
         messages: scope.messages(span).filter(|message| message.is_paired()).count() as u64,
         collectives: scope.collectives(span).count() as u64,
@@ -55,4 +55,13 @@ pub fn after_start_up(trace: &Trace) -> Span {
         .map(|call| call.span.start)
         .max();
     Span::between(start.unwrap_or(trace.clock.run.start), end.unwrap_or(trace.clock.run.end))
+}
+
+/// The shown lanes' records over the whole run, by type.
+pub fn record_counts(scope: &Scope) -> Vec<(RecordKind, u64)> {
+    let mut totals = vec![0; RecordKind::ALL.len()];
+    for own in scope.lanes.iter().flat_map(|&lane| scope.trace.lanes[lane].record_counts.iter()) {
+        totals[RecordKind::from_number(own.kind_number as u8) as usize] += u64::from(own.count);
+    }
+    RecordKind::ALL.iter().copied().zip(totals).filter(|(_, count)| *count > 0).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Scope;
+use super::{Item, Scope};
 use crate::trace::*;
 
 /// The messages that start in `span`, in order of start.
@@ -22,21 +22,30 @@ pub struct Flow {
     pub bytes: u128,
     /// From send to receive, over the pairs. One that runs backwards adds nothing.
     pub ticks: u128,
-    /// The message that took longest, and its ticks.
-    pub slowest: (u64, MessageId),
+    /// How many of the messages, and of their bytes, are one-sided transfers.
+    pub one_sided: (u64, u128),
+    /// The one that took longest, and its ticks.
+    pub slowest: (u64, Item),
 }
 
 impl Flow {
     fn of(message: &Message) -> Self {
         let ticks = message.span().end.since(message.first.time);
-        Flow { messages: 1, bytes: message.first.bytes.into(), ticks: ticks.into(), slowest: (ticks, message.id) }
+        Flow {
+            messages: 1,
+            bytes: message.first.bytes.into(),
+            ticks: ticks.into(),
+            one_sided: (0, 0),
+            slowest: (ticks, Item::Message(message.id)),
+        }
     }
 
     pub fn add(&mut self, more: &Flow) {
         self.messages += more.messages;
         self.bytes += more.bytes;
         self.ticks += more.ticks;
-        self.slowest = self.slowest.max(more.slowest);
+        self.one_sided = (self.one_sided.0 + more.one_sided.0, self.one_sided.1 + more.one_sided.1);
+        self.slowest = if more.slowest.0 > self.slowest.0 { more.slowest } else { self.slowest };
     }
 }
 
@@ -56,14 +65,42 @@ pub struct MatrixCell {
     pub flow: Flow,
 }
 
-/// Only the pairs of ranks that communicate, in order of sender and receiver.
+/// Only the pairs of ranks that communicate, in order of sender and receiver. A transfer counts the way its data goes.
 pub fn matrix(scope: &Scope, span: Span) -> Vec<MatrixCell> {
+    let mut transfers_from = scope.trace.processes.map(|_| Vec::new());
+    let records = scope
+        .trace
+        .lanes
+        .pairs()
+        .flat_map(|(lane, own)| own.records_in(span).map(move |(index, _)| RecordRef { lane, index }));
+    for transfer in
+        records.filter_map(|id| scope.trace.transfer(id)).filter(|own| own.direction == Direction::BetweenRanks)
+    {
+        let (ticks, bytes, ends) =
+            (transfer.record.span.ticks(), transfer.bytes.into(), transfer.source.zip(transfer.destination));
+        if let Some((source, destination)) =
+            ends.filter(|&(a, b)| (scope.shows_lane[a] || scope.shows_lane[b]) && scope.keeps_record(transfer.id))
+        {
+            let flow = Flow {
+                messages: 1,
+                bytes,
+                ticks: ticks.into(),
+                one_sided: (1, bytes),
+                slowest: (ticks, Item::Record(transfer.id)),
+            };
+            transfers_from[scope.trace.lanes[source].location.process]
+                .push((scope.trace.lanes[destination].location.process, flow));
+        }
+    }
     let row = |sender: ProcessId| {
         let sends = scope.trace.processes[sender]
             .lane_ids()
             .flat_map(|lane| scope.messages_from(lane, span))
             .filter(is_traffic);
-        let flows = sends.map(|send| (send.first.peer, Flow::of(&send))).fold(FxHashMap::default(), add_flow);
+        let flows = sends
+            .map(|send| (send.first.peer, Flow::of(&send)))
+            .chain(transfers_from[sender].iter().copied())
+            .fold(FxHashMap::default(), add_flow);
         let mut cells: Vec<_> =
             flows.into_iter().map(|(receiver, flow)| MatrixCell { sender, receiver, flow }).collect();
         cells.sort_unstable_by_key(|cell| cell.receiver);

@@ -3,8 +3,8 @@
 use super::scene::{Area, Pen, Point, Scene, Shape, point};
 use super::{Geometry, Theme};
 use crate::legend::Colour;
-use crate::query::{Kind, Scope};
-use crate::trace::{Collective, CollectiveId, Message, MessageId, Side, Span};
+use crate::query::{Item, Kind, Scope};
+use crate::trace::{Collective, CollectiveId, LaneId, Message, RecordKind, RecordRef, Side, Span, Tick};
 
 /// How far an arrow reaches when its other end has no lane.
 const STUB: f64 = 11.0;
@@ -16,10 +16,15 @@ pub enum ArrowStyle {
     /// The receive's completion was not recorded, so the arrow goes straight to the receiver's lane.
     Presumed,
     Unmatched,
+    /// A one-sided transfer or a GPU copy, the way its data goes.
+    Transfer,
+    /// A fork or join, or a thread's creation or end.
+    Thread,
 }
 
 impl ArrowStyle {
-    pub const ALL: [ArrowStyle; 4] = [Self::Blocking, Self::NonBlocking, Self::Presumed, Self::Unmatched];
+    pub const ALL: [ArrowStyle; 6] =
+        [Self::Blocking, Self::NonBlocking, Self::Presumed, Self::Unmatched, Self::Transfer, Self::Thread];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +32,8 @@ impl ArrowStyle {
             Self::NonBlocking => "Non-blocking message",
             Self::Presumed => "Send, receive not recorded",
             Self::Unmatched => "Unmatched end",
+            Self::Transfer => "One-sided transfer or copy",
+            Self::Thread => "Fork or join",
         }
     }
 }
@@ -59,11 +66,47 @@ fn clipped(from: [f64; 2], to: [f64; 2], size: [f32; 2]) -> Option<[Point; 2]> {
     (enter <= leave).then(|| [at(enter), at(leave)])
 }
 
+fn position(scope: &Scope, geometry: &Geometry, lane: LaneId, entries: u32, time: Tick) -> Option<[f64; 2]> {
+    Some([geometry.exact_x(time), geometry.row_middle(geometry.row_of_record(scope, lane, entries)?).into()])
+}
+
 impl Arrow {
-    pub fn of(scope: &Scope, geometry: &Geometry, message: &Message) -> Option<Arrow> {
-        let position = |lane, entries, time| {
-            Some([geometry.exact_x(time), geometry.row_middle(geometry.row_of_record(scope, lane, entries)?).into()])
-        };
+    pub fn of(scope: &Scope, geometry: &Geometry, item: Item) -> Option<Arrow> {
+        match item {
+            Item::Message(id) => Arrow::of_message(scope, geometry, &scope.trace.message(id)),
+            Item::Record(id) => Arrow::of_record(scope, geometry, id),
+            _ => None,
+        }
+    }
+
+    fn of_record(scope: &Scope, geometry: &Geometry, id: RecordRef) -> Option<Arrow> {
+        let (trace, record) = (&scope.trace, scope.trace.record(id));
+        if let Some(transfer) = trace.transfer(id) {
+            let at = |lane: Option<LaneId>, time| {
+                position(scope, geometry, lane?, if lane == Some(id.lane) { record.entries } else { 0 }, time)
+            };
+            return Arrow::between(
+                geometry,
+                [at(transfer.source, record.span.start), at(transfer.destination, record.span.end)],
+                ArrowStyle::Transfer,
+                None,
+            );
+        }
+        let mut ends = [id, record.partner.some().filter(|_| record.links_threads(id.lane))?]
+            .map(|end| trace.record(end).site(end.lane));
+        if record.kind() != RecordKind::ThreadTeamEnd {
+            ends.reverse();
+        }
+        Arrow::between(
+            geometry,
+            ends.map(|site| position(scope, geometry, site.lane, site.entries, site.time)),
+            ArrowStyle::Thread,
+            None,
+        )
+    }
+
+    fn of_message(scope: &Scope, geometry: &Geometry, message: &Message) -> Option<Arrow> {
+        let position = |lane, entries, time| position(scope, geometry, lane, entries, time);
         let [sent, received] = [Side::Send, Side::Receive]
             .map(|side| message.end(side).and_then(|(lane, end)| position(lane, end.entries, end.time)));
         let missing = [Side::Send, Side::Receive].into_iter().find(|&side| message.end(side).is_none());
@@ -78,7 +121,17 @@ impl Arrow {
         let presumed = || {
             position(scope.far_lane(message.first).filter(|_| style == ArrowStyle::Presumed)?, 0, message.first.time)
         };
-        let (from, to) = match (sent, received.or_else(presumed)) {
+        Arrow::between(geometry, [sent, received.or_else(presumed)], style, missing)
+    }
+
+    /// An end that has no place becomes a stub.
+    fn between(
+        geometry: &Geometry,
+        ends: [Option<[f64; 2]>; 2],
+        style: ArrowStyle,
+        missing: Option<Side>,
+    ) -> Option<Arrow> {
+        let (from, to) = match ends.into() {
             (Some(from), Some(to)) => (from, to),
             (Some([x, y]), None) => ([x, y], [x + STUB, y - STUB * 0.6]),
             (None, Some([x, y])) => ([x - STUB, y - STUB * 0.6], [x, y]),
@@ -102,7 +155,8 @@ impl Arrow {
         let dashes = match self.style {
             ArrowStyle::NonBlocking => Some((6.0, 3.0)),
             ArrowStyle::Presumed => Some((2.0, 3.0)),
-            ArrowStyle::Blocking | ArrowStyle::Unmatched => None,
+            ArrowStyle::Thread => Some((1.0, 2.0)),
+            ArrowStyle::Blocking | ArrowStyle::Unmatched | ArrowStyle::Transfer => None,
         };
         let (Arrow { from, to, .. }, length, solid) = (*self, self.length().max(1e-3), Pen::solid(colour, width));
         scene.line(from, to, Pen { dashes, ..solid });
@@ -114,13 +168,18 @@ impl Arrow {
             ArrowStyle::NonBlocking | ArrowStyle::Presumed => {
                 scene.add(Shape::Line(vec![barb(0.45), to, barb(-0.45)], solid))
             }
+            ArrowStyle::Transfer => {
+                let waist = |side: f32| point(barb(side).x.midpoint(to.x), barb(side).y.midpoint(to.y));
+                scene.add(Shape::Line(vec![to, waist(0.9), barb(0.0), waist(-0.9), to], solid));
+            }
+            ArrowStyle::Thread => {}
             ArrowStyle::Unmatched => {
                 let Point { x, y } = if self.missing == Some(Side::Send) { from } else { to };
                 scene.line(point(x - 3.0, y - 3.0), point(x + 3.0, y + 3.0), solid);
                 scene.line(point(x - 3.0, y + 3.0), point(x + 3.0, y - 3.0), solid);
             }
         }
-        if self.missing != Some(Side::Send) {
+        if self.missing != Some(Side::Send) && self.style != ArrowStyle::Thread {
             scene.add(Shape::Dot(from, 0.5 + width, colour));
         }
     }
@@ -163,7 +222,7 @@ impl Ink {
 }
 
 pub fn draw(
-    arrows: &[(MessageId, Arrow)],
+    arrows: &[(Item, Arrow)],
     bands: &[(CollectiveId, Band)],
     geometry: &Geometry,
     theme: &Theme,

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::counters::{self, Scale};
 use super::scene::{Align, Area, Image, Scene, Shape, point};
-use super::{Geometry, Theme, font};
+use super::{Geometry, Theme, font, marks};
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::query::strips::{self, Buckets, Cell};
-use crate::trace::{FunctionId, IdVec, Span};
-use crate::view::{Paint, Row};
+use crate::trace::{FunctionId, IdVec, LaneId, Levels, Series, Span};
+use crate::view::{Paint, Row, RowKind, Shading};
 
 /// What all rows of one picture share.
 pub struct Canvas<'a> {
@@ -24,6 +25,27 @@ pub struct Canvas<'a> {
     pub buckets: &'a Buckets,
     /// Pixels per point.
     pub scale: f32,
+    pub shaded: Option<Shaded<'a>>,
+}
+
+/// The counter that is shown on all lanes, on one scale.
+pub struct Shaded<'a> {
+    by_lane: IdVec<LaneId, Option<&'a Series>>,
+    is_heat: bool,
+    pub scale: Scale,
+}
+
+impl<'a> Shaded<'a> {
+    pub fn new(scope: &Scope, Shading { track, is_heat }: &'a Shading, span: Span) -> Option<Self> {
+        let by_lane = track.by_lane(&scope.trace);
+        let levels = scope
+            .lanes
+            .par_iter()
+            .filter_map(|&lane| by_lane[lane])
+            .map(|series| series.levels_in(span))
+            .reduce(|| Levels::NONE, Levels::and);
+        Some(Shaded { scale: Scale::covering(levels)?, by_lane, is_heat: *is_heat })
+    }
 }
 
 pub fn colours(paint: &Paint, theme: &Theme) -> IdVec<FunctionId, Colour> {
@@ -136,12 +158,19 @@ impl Canvas<'_> {
             _ => 0.0,
         };
         let height = (self.pixel(extent.end) - self.pixel(extent.start) - self.pixel(gap)).max(0) as usize;
-        let cells = strips::strip(self.scope, &row.lanes, row.level(), self.buckets, &self.paint.class_of);
+        let shaded = self.shaded.as_ref().filter(|_| row.kind != RowKind::Counter);
+        let lanes_with_calls =
+            if row.plot.is_some() || shaded.is_some_and(|shaded| shaded.is_heat) { &[][..] } else { &row.lanes };
+        let cells = strips::strip(self.scope, lanes_with_calls, row.level(), self.buckets, &self.paint.class_of);
         let mut bar = vec![self.theme.idle; width * height];
         let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };
         paint_cells(&cells, |function, lead| self.layer_colour(function, lead, colour_of), idle, &mut bar);
         let runs = if row.lane().is_some() { runs(&cells) } else { Vec::new() };
         self.separate_calls(&runs, &mut bar);
+        if let Some(lane) = row.lane().filter(|_| row.has_marks() && !lanes_with_calls.is_empty()) {
+            marks::paint(self.scope, lane, (self.buckets, self.scale), self.theme, &mut bar);
+        }
+        let caption = self.draw_counter(row, shaded, &mut bar);
 
         let (mut labels, ys) = (Scene::default(), extent.start..extent.end - gap);
         let visible = layout.visible_extent(index, self.geometry.scroll);
@@ -168,8 +197,36 @@ impl Canvas<'_> {
             }
         }
         self.mark_gaps(row, &mut bar, &mut label);
+        if let Some((caption, size)) = caption.zip(size) {
+            let (size, y) = (size.min(11.0), (ys.start + 7.0).max(visible.start + 6.0).min(middle));
+            labels.fill(
+                Area::new(0.0..font::width(&caption, size) + 8.0, y - size * 0.6..y + size * 0.6),
+                self.theme.background.with_opacity(0.75),
+            );
+            labels.text(point(4.0, y), Align::Left, caption, size, self.theme.text);
+        }
         lines.iter_mut().zip(bar.iter().skip(hidden * width)).for_each(|(pixel, &painted)| *pixel = painted);
         labels
+    }
+
+    /// Paints the row's counter, if it has one, and returns the caption for a plot on its own scale.
+    fn draw_counter(&self, row: &Row, shaded: Option<&Shaded>, bar: &mut [Colour]) -> Option<String> {
+        const THINNEST_PLOT: f32 = 10.0;
+        let is_thin = ((bar.len() / self.buckets.count()) as f32) < THINNEST_PLOT * self.scale;
+        let series: Vec<_> = match shaded {
+            Some(shaded) => row.lanes.iter().filter_map(|&lane| shaded.by_lane[lane]).collect(),
+            None => vec![&row.plot.as_ref()?.series],
+        };
+        let levels = counters::levels(&series, self.buckets);
+        let scale = shaded
+            .map(|shaded| shaded.scale)
+            .or_else(|| Scale::covering(levels.iter().flatten().copied().fold(Levels::NONE, Levels::and)))?;
+        match shaded.map(|shaded| shaded.is_heat) {
+            Some(false) => counters::paint_plot(&levels, scale, self.theme, false, bar),
+            None if !is_thin => counters::paint_plot(&levels, scale, self.theme, true, bar),
+            _ => counters::paint_heat(&levels, scale, self.theme.idle, bar),
+        }
+        row.plot.as_ref().filter(|_| shaded.is_none()).map(|plot| scale.describe(&plot.name, &plot.unit))
     }
 
     /// Where no function has much of a layer, the leader is a matter of chance, and its group's colour is truer.

@@ -1,11 +1,13 @@
 //! From a view and its answers to a scene of plain shapes, which egui, SVG and PNG all draw alike.
 
 pub mod communication;
+mod counters;
 pub mod file;
 pub mod font;
 mod geometry;
 pub mod heat;
 pub mod lanes;
+pub mod marks;
 pub mod names;
 pub mod page;
 pub mod ruler;

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::communication::{Arrow, ArrowStyle, Band};
+use super::heat::ramp;
+use super::marks::Mark;
 use super::names::Columns;
 use super::ruler::{self, Ruler};
 use super::scene::{Align, Area, Pen, Scene, Shape, point};
@@ -39,6 +41,9 @@ pub enum Symbol {
     Arrow(ArrowStyle),
     Band,
     Hatched(InterruptionKind),
+    Mark(Mark),
+    /// The scale of a heat map.
+    Ramp,
 }
 
 impl Symbol {
@@ -52,6 +57,13 @@ impl Symbol {
             Symbol::Arrow(style) => Arrow { from: point(x + 2.0, y), to: point(x + 23.0, y), style, missing: None }
                 .draw(scene, theme.ink, 1.0),
             Symbol::Band => Band::covering(Area::new(x + 6.5..x + 19.5, y - 6.0..y + 6.0)).draw(scene, theme.ink, 1.0),
+            Symbol::Mark(mark) => scene.fill(
+                Area::new(x + 2.0..x + if mark == Mark::Point { 4.0 } else { 23.0 }, y..y + 5.0),
+                mark.colour(theme),
+            ),
+            Symbol::Ramp => (0..12u8).map(f32::from).for_each(|step| {
+                scene.fill(Area::new(x + 2.0 * step..x + 2.0 * step + 2.2, y - 6.0..y + 6.0), ramp(step / 11.0))
+            }),
             Symbol::Hatched(kind) => {
                 let pen = Pen::solid(theme.hatching(kind), 2.5);
                 [6.0, 13.0, 20.0]
@@ -62,8 +74,8 @@ impl Symbol {
         SYMBOL_WIDTH
     }
 
-    /// The kinds of interruption that a trace has.
-    pub fn interruptions(trace: &Trace) -> impl Iterator<Item = (Symbol, &'static str)> {
+    /// The kinds of interruption and mark that a trace has.
+    pub fn on_lanes(trace: &Trace) -> impl Iterator<Item = (Symbol, &'static str)> {
         let kinds = [
             (Diagnostic::BufferFlush, InterruptionKind::BufferFlush, "Buffer flush"),
             (Diagnostic::MeasurementOff, InterruptionKind::MeasurementOff, "Measurement off"),
@@ -72,6 +84,12 @@ impl Symbol {
             .into_iter()
             .filter(|(found, ..)| trace.diagnostics.count(*found) > 0)
             .map(|(_, kind, name)| (Symbol::Hatched(kind), name))
+            .chain(
+                Mark::ALL
+                    .into_iter()
+                    .filter(|mark| mark.occurs_in(trace))
+                    .map(|mark| (Symbol::Mark(mark), mark.name())),
+            )
     }
 
     /// The kinds of communication that a picture shows.
@@ -210,11 +228,14 @@ impl Page {
             (Symbol::Swatch(colour), format!("{} {}", text::shortened(name, 36), text::percent(share)))
         };
         let of_group =
-            |(id, share): (GroupId, f64)| entry(scope.legend.groups[id].colour(), scope.legend.groups[id].name, share);
+            |(id, share): (GroupId, f64)| entry(scope.legend.groups[id].colour(), &scope.legend.groups[id].name, share);
         let of_function = |row: &FunctionProfile| {
             entry(colour_of[row.function], &scope.trace.functions[row.function].name, row.share)
         };
         let colours: Vec<_> = match self.colour_by {
+            _ if self.paint.shading.as_ref().is_some_and(|shading| shading.is_heat) => {
+                Vec::from_iter(picture.shading_note.clone().map(|note| (Symbol::Ramp, note)))
+            }
             ColourBy::Group => group_shares(scope, &profile).into_iter().map(of_group).collect(),
             ColourBy::Function => profile
                 .iter()
@@ -239,11 +260,15 @@ impl Page {
         }
         let symbols: Vec<_> = Symbol::used_in(picture)
             .into_iter()
-            .chain(Symbol::interruptions(&scope.trace))
+            .chain(Symbol::on_lanes(&scope.trace))
             .map(|(symbol, name)| (symbol, name.to_owned()))
             .collect();
         let x = self.legend_line(scene, &symbols, y, width).1;
-        if let Some(note) = picture.folding_note().and_then(|note| font::fitted(&note, TEXT_SIZE, width - MARGIN - x)) {
+        if let Some(note) = picture
+            .folding_note()
+            .or(picture.shading_note.clone())
+            .and_then(|note| font::fitted(&note, TEXT_SIZE, width - MARGIN - x))
+        {
             scene.text(point(x, y), Align::Left, note, TEXT_SIZE, self.theme.weak_text);
         }
     }

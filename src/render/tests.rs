@@ -70,10 +70,7 @@ fn calls_and_arrows_are_where_their_times_say_and_can_be_hit_there() {
     assert_eq!(texts(&picture.lanes), ["compute", "compute", "MPI_Recv"]);
     let (id, arrow) = picture.arrows[0];
     assert_eq!((arrow.from, arrow.to, arrow.style), (point(405.0, 10.0), point(905.0, 30.0), ArrowStyle::Blocking));
-    assert_eq!(
-        [picture.item_at(point(655.0, 21.0)), picture.item_at(point(800.0, 5.0))],
-        [Some(Item::Message(id)), None]
-    );
+    assert_eq!([picture.item_at(point(655.0, 21.0)), picture.item_at(point(800.0, 5.0))], [Some(id), None]);
     assert_eq!(picture.item_at(point(100.0, 25.0)).unwrap().span(view.trace()), span(0, 1000));
 }
 
@@ -107,7 +104,7 @@ fn a_collective_is_one_band_and_a_crowd_is_folded_with_a_note() {
     let many = picture(&view_of(&synthetic::tangle(1, 20_000)));
     assert!(
         many.arrows.is_empty()
-            && many.folding_note().unwrap().starts_with(&crate::text::counted(many.folded_messages, "message"))
+            && many.folding_note().unwrap().starts_with(&crate::text::counted(many.folded[0].0, "message"))
     );
 }
 

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::communication::{self, Arrow, Band};
-use super::lanes::{self, Canvas};
-use super::scene::{Area, Image, Pen, Point, Scene, Shape};
-use super::{Geometry, Theme};
-use crate::query::communication::{Crowd, collectives, messages};
+use super::lanes::{self, Canvas, Shaded};
+use super::scene::{Align, Area, Image, Pen, Point, Scene, Shape, point};
+use super::{Geometry, Theme, font, marks};
+use crate::query::communication::{collectives, links, messages};
 use crate::query::strips::{self, Buckets, Class};
 use crate::query::{Item, Scope};
 use crate::text;
-use crate::trace::{CollectiveId, MessageId, Span};
-use crate::view::Paint;
+use crate::trace::{CollectiveId, Span};
+use crate::view::{Paint, RowKind, Shading};
 
 /// More arrows than this hide the lanes, and cost 10 ms a frame on software OpenGL.
 const MOST_ARROWS: usize = 1000;
@@ -35,10 +35,13 @@ pub struct Picture {
     pub lanes: Scene,
     /// A strip that shows when messages and collectives start.
     pub density: Scene,
-    pub arrows: Vec<(MessageId, Arrow)>,
+    pub arrows: Vec<(Item, Arrow)>,
     pub bands: Vec<(CollectiveId, Band)>,
-    pub folded_messages: u64,
-    pub folded_collectives: u64,
+    flags: Vec<(usize, Area)>,
+    /// How many of what are too dense to draw.
+    pub folded: Vec<(u64, &'static str)>,
+    /// The scale of the counter that is shown on all lanes.
+    pub shading_note: Option<String>,
 }
 
 impl Picture {
@@ -46,7 +49,13 @@ impl Picture {
         let Request { scope, paint, geometry, theme, scale } = &request;
         let (trace, layout) = (&scope.trace, &geometry.layout);
         let buckets = Buckets::new(trace.clock.run.start, geometry.span, (geometry.width * scale) as usize);
-        let mut lanes = Canvas { scope, paint, theme, geometry, buckets: &buckets, scale: *scale }.draw();
+        let shaded = paint.shading.as_ref().and_then(|shading| Shaded::new(scope, shading, geometry.span));
+        let shading_note = paint
+            .shading
+            .as_ref()
+            .zip(shaded.as_ref())
+            .map(|(shading, shaded)| shaded.scale.describe(&shading.track.name, &shading.track.unit));
+        let mut lanes = Canvas { scope, paint, theme, geometry, buckets: &buckets, scale: *scale, shaded }.draw();
 
         let mut on_screen = trace.lanes.map(|_| false);
         let rows: Vec<_> = layout.visible_rows(geometry.scroll).collect();
@@ -59,29 +68,71 @@ impl Picture {
             || messages(scope, &buckets, &on_screen, MOST_ARROWS),
             || collectives(scope, &buckets, &on_screen, MOST_BAND_MEMBERS, weight),
         );
+        let transfers = links(scope, &buckets, &on_screen, MOST_ARROWS, |_, record| record.is_transfer());
+        let forks = links(scope, &buckets, &on_screen, MOST_ARROWS / 2, |lane, record| record.links_threads(lane));
         let band = |&id| (id, Band::of(scope, geometry, &trace.collectives.operations[id]));
         let bands: Vec<_> = collectives.each.iter().map(band).collect();
-        let arrows: Vec<_> = messages
+        let items = messages
             .each
             .iter()
-            .filter_map(|&id| Some((id, Arrow::of(scope, geometry, &trace.message(id))?)))
-            .collect();
+            .copied()
+            .map(Item::Message)
+            .chain(transfers.each.iter().chain(&forks.each).copied().map(Item::Record));
+        let arrows: Vec<_> = items.filter_map(|item| Some((item, Arrow::of(scope, geometry, item)?))).collect();
         communication::draw(&arrows, &bands, geometry, theme, &mut lanes);
+        let flags = draw_markers(&request, &mut lanes);
 
-        let density = density(&messages, &collectives, &buckets, &request);
-        let folded = |is_folded, count| if is_folded { count } else { 0 };
-        let (folded_messages, folded_collectives) =
-            (folded(messages.is_folded(), messages.count), folded(collectives.is_folded(), collectives.count));
-        Picture { request, lanes, density, arrows, bands, folded_messages, folded_collectives }
+        let counts = [
+            (messages.folded(), "message"),
+            (collectives.folded(), "collective"),
+            (transfers.folded(), "transfer"),
+            (forks.folded(), "thread link"),
+        ];
+        let folded: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).collect();
+        let starts = (0..buckets.count())
+            .map(|bucket| (messages.density[bucket] + collectives.density[bucket] + transfers.density[bucket]) as f32);
+        let density = density(starts.collect(), !folded.is_empty(), &buckets, &request);
+        Picture { request, lanes, density, arrows, bands, flags, folded, shading_note }
     }
 
     /// Says what is too dense to draw, if anything is.
     pub fn folding_note(&self) -> Option<String> {
-        let parts = [(self.folded_messages, "message"), (self.folded_collectives, "collective")];
-        let parts: Vec<_> =
-            parts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| text::counted(count, noun)).collect();
-        (!parts.is_empty())
-            .then(|| format!("{} folded into the density strip; zoom in to see each", parts.join(" and ")))
+        let parts: Vec<_> = self.folded.iter().map(|&(count, noun)| text::counted(count, noun)).collect();
+        (!parts.is_empty()).then(|| format!("{} folded; zoom in to see each", parts.join(", ")))
+    }
+
+    /// The level of the counter that is drawn at a point.
+    pub fn counter_at(&self, at: Point) -> Option<String> {
+        let Request { scope, paint, geometry, .. } = &self.request;
+        let row = &geometry.layout.rows[geometry.layout.row_at(at.y, geometry.scroll)?].row;
+        let (name, unit, series) = match (&row.plot, &paint.shading) {
+            (Some(plot), _) if row.kind == RowKind::Counter || paint.shading.is_none() => {
+                (&plot.name, &plot.unit, &*plot.series)
+            }
+            (_, shading) => shading.as_ref().and_then(|Shading { track, .. }| {
+                Some((&track.name, &track.unit, track.by_lane(&scope.trace)[row.lane()?]?))
+            })?,
+        };
+        let levels =
+            series.levels_in(Span::between(geometry.tick_under(at.x), geometry.tick_under(at.x + 1.0))).some()?;
+        let [least, most] = [levels.least, levels.most].map(|level| text::measure(level, unit));
+        let scope = series.coverage.as_ref().map(|coverage| format!(" of {}", coverage.name)).unwrap_or_default();
+        Some(format!(
+            "{}: {}",
+            text::shortened(&format!("{name}{scope}"), 120),
+            if least == most { most } else { format!("{least} to {most}") }
+        ))
+    }
+
+    /// The mark at a point in a lane's strip, or with `anywhere` also above it.
+    fn mark_at(&self, at: Point, anywhere: bool) -> Option<Item> {
+        let Request { scope, geometry, .. } = &self.request;
+        let index = geometry.layout.row_at(at.y, geometry.scroll)?;
+        let (row, ys) = (&geometry.layout.rows[index].row, geometry.layout.extent(index, geometry.scroll));
+        let is_in_strip = ys.end - at.y <= (marks::STRIP_HEIGHT + 3.0).min((ys.end - ys.start) / 3.0);
+        let lane = row.lane().filter(|_| row.has_marks() && (anywhere || is_in_strip))?;
+        let near = Span::between(geometry.tick_under(at.x - 2.0), geometry.tick_under(at.x + 2.0));
+        marks::marks_in(scope, lane, near).max_by_key(|(mark, ..)| *mark).map(|(_, id, _)| Item::Record(id))
     }
 
     /// What is drawn at a point. A band is picked by its edge, and leaves its inside to the call.
@@ -93,7 +144,8 @@ impl Picture {
             .iter()
             .map(|(id, arrow)| (arrow.distance_to(at), *id))
             .filter(|(distance, _)| *distance <= REACH);
-        let arrow = arrows.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| Item::Message(id));
+        let arrow = arrows.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item);
+        let flag = self.flags.iter().find(|(_, flag)| flag.contains(at)).map(|(index, _)| Item::Marker(*index));
         let is_on_edge = |piece: &Area| {
             [piece.left, piece.right].iter().any(|x| Area { left: x - REACH, right: x + REACH, ..*piece }.contains(at))
         };
@@ -102,26 +154,49 @@ impl Picture {
         };
         let call = || {
             let row = &geometry.layout.rows[geometry.layout.row_at(at.y, geometry.scroll)?].row;
-            Some(Item::Call(
-                row.lane()?,
-                strips::displayed_call(scope, row.lane()?, row.level(), geometry.tick_under(at.x))?,
-            ))
+            let lane = row.lane().filter(|_| row.plot.is_none())?;
+            Some(Item::Call(lane, strips::displayed_call(scope, lane, row.level(), geometry.tick_under(at.x))?))
         };
-        arrow.or_else(|| band(&is_on_edge)).or_else(call).or_else(|| band(&|piece| piece.contains(at)))
+        flag.or(arrow)
+            .or_else(|| band(&is_on_edge))
+            .or_else(|| self.mark_at(at, false))
+            .or_else(call)
+            .or_else(|| self.mark_at(at, true))
+            .or_else(|| band(&|piece| piece.contains(at)))
     }
 }
 
-/// Bars for how many messages and collectives start at each time.
-fn density(
-    messages: &Crowd<MessageId>,
-    collectives: &Crowd<CollectiveId>,
-    buckets: &Buckets,
-    request: &Request,
-) -> Scene {
+/// Draws each marker as a line with a flag, and returns the flags. Those that would overlap get only the line.
+fn draw_markers(Request { scope, geometry, theme, .. }: &Request, scene: &mut Scene) -> Vec<(usize, Area)> {
+    let (mut flags, mut drawn) = (Vec::<(usize, Area)>::new(), rustc_hash::FxHashSet::default());
+    for (index, marker) in
+        scope.trace.markers.iter().enumerate().filter(|(_, marker)| marker.span.touches(geometry.span))
+    {
+        let own_row = marker
+            .lane
+            .map(|lane| geometry.layout.rows_of(lane).and_then(|rows| geometry.area(rows.start, marker.span)));
+        let Some(area) = own_row.unwrap_or(Some(Area::new(geometry.xs(marker.span), 0.0..geometry.height()))) else {
+            continue;
+        };
+        if drawn.insert(((area.left / 3.0) as i32, area.top as i32)) {
+            scene.outline(area, Pen::solid(theme.accent, 1.0));
+        }
+        if flags.iter().all(|(_, flag)| flag.right < area.left || (flag.top - area.top).abs() >= 14.0) {
+            let (label, left) = (text::shortened(&marker.text, 28), area.left.max(0.0));
+            let flag = Area::new(left..left + font::width(&label, 11.0) + 8.0, area.top..area.top + 14.0);
+            scene.fill(flag, theme.accent);
+            scene.text(point(left + 4.0, area.top + 7.0), Align::Left, label, 11.0, theme.background);
+            flags.push((index, flag));
+        }
+    }
+    flags
+}
+
+/// Bars for how many messages, transfers and collectives start at each time.
+fn density(counts: Vec<f32>, is_dense: bool, buckets: &Buckets, request: &Request) -> Scene {
     let Request { geometry, theme, scale, .. } = request;
-    let counts: Vec<_> = messages.density.iter().zip(&collectives.density).map(|(a, b)| (a + b) as f32).collect();
     // A periodic code beats against the pixels, and would look like a comb without some smoothing.
-    let reach = if messages.is_folded() || collectives.is_folded() { 3 } else { 0 };
+    let reach = if is_dense { 3 } else { 0 };
     let around = |index: usize| &counts[index.saturating_sub(reach)..counts.len().min(index + reach + 1)];
     let counts: Vec<_> =
         (0..counts.len()).map(around).map(|near| near.iter().sum::<f32>() / near.len() as f32).collect();
@@ -163,9 +238,17 @@ pub fn highlight(scope: &Scope, geometry: &Geometry, item: Item, theme: &Theme) 
                     .into_iter()
                     .for_each(|area| scene.outline(area, Pen::solid(colour, width)));
             }
-            Item::Message(id) => Arrow::of(scope, geometry, &trace.message(id))
-                .iter()
-                .for_each(|arrow| arrow.draw(&mut scene, colour, width)),
+            Item::Message(_) | Item::Record(_) | Item::Marker(_) => match Arrow::of(scope, geometry, item) {
+                Some(arrow) => arrow.draw(&mut scene, colour, width),
+                None => {
+                    let row = item
+                        .lane(trace)
+                        .and_then(|lane| geometry.layout.rows_of(lane))
+                        .filter(|_| !matches!(item, Item::Message(_)));
+                    let area = row.and_then(|rows| geometry.area(rows.start, item.span(trace)));
+                    area.into_iter().for_each(|area| scene.outline(area, Pen::solid(colour, width)));
+                }
+            },
             Item::Collective(id) => {
                 Band::of(scope, geometry, &trace.collectives.operations[id]).draw(&mut scene, colour, width)
             }

@@ -1,7 +1,8 @@
 //! All that is known of one call, message or collective, in words.
 
 use super::Value;
-use crate::query::{Item, traffic};
+use super::records::{self, Fields};
+use crate::query::{Item, Scope, traffic, transfers};
 use crate::text;
 use crate::trace::*;
 
@@ -23,10 +24,18 @@ pub struct Details {
 }
 
 impl Details {
-    pub fn of(trace: &Trace, item: Item) -> Self {
+    pub fn of(scope: &Scope, item: Item) -> Self {
+        let trace = &*scope.trace;
         let mut details = Details { title: String::new(), lines: Vec::new() };
         match item {
-            Item::Call(lane, call) => details.call(trace, lane, call),
+            Item::Call(lane, call) => details.call(scope, lane, call),
+            Item::Record(id) => details.record(trace, id),
+            Item::Marker(index) => {
+                let marker = &trace.markers[index];
+                details.title = format!("Marker: {}", marker.title);
+                details.brief("Text", marker.text.clone());
+                details.timing(trace, marker.span, None);
+            }
             Item::Message(id) => details.message(trace, trace.message(id)),
             Item::Collective(id) => details.collective(trace, &trace.collectives.operations[id]),
         }
@@ -53,7 +62,8 @@ impl Details {
         self.lines.push(Line { label: label.into(), value, link, is_brief: false });
     }
 
-    fn call(&mut self, trace: &Trace, lane: LaneId, call: Call) {
+    fn call(&mut self, scope: &Scope, lane: LaneId, call: Call) {
+        let trace = &*scope.trace;
         let (own, clock) = (&trace.lanes[lane], &trace.clock);
         let path = own.calls.paths[call.path];
         let (function, region) = (&trace.functions[path.function], &trace.regions[path.region]);
@@ -62,8 +72,9 @@ impl Details {
         self.brief("Start", clock.instant(call.span.start, 1));
         self.brief("Inclusive", clock.duration(call.span.ticks()));
         self.brief("Exclusive", clock.duration(own.calls.exclusive_ticks(call)));
-        if !function.description.is_empty() {
-            self.brief("Description", function.description.to_string());
+        self.more("Group", scope.legend.groups[scope.legend.group_of[path.function]].name.clone(), None);
+        if !scope.legend.description_of[path.function].is_empty() {
+            self.brief("Description", scope.legend.description_of[path.function].clone());
         }
         if !region.file.is_empty() {
             self.more(
@@ -85,17 +96,90 @@ impl Details {
             self.more("Caller", names[names.len() - 2].into(), Some(Item::Call(lane, caller)));
             self.more("Call path", names.join(" › "), None);
         }
-        for entry in [call.enter, call.leave] {
-            let from = own.attributes.partition_point(|attribute| attribute.entry < entry);
-            for Attribute { id, value, .. } in
-                own.attributes[from..].iter().take_while(|attribute| attribute.entry == entry)
-            {
-                let name =
-                    trace.attribute_names.get(id).map_or_else(|| format!("Attribute {id}"), |name| name.to_string());
-                self.more(&name, attribute_text(trace, *value), None);
+        for (time, entries) in [(call.span.start, call.enter), (call.span.end, call.leave)] {
+            self.fields(records::attributes(trace, Site { time, lane, entries }, records::is_call_record));
+        }
+        self.records_of_call(trace, lane, call);
+        for series in own
+            .series
+            .iter()
+            .filter(|series| series.is_synchronous && trace.counters[series.counter].mode.is_accumulated())
+        {
+            let counter = &trace.counters[series.counter];
+            if scope.legend.shows_counter(scope.legend.group_of[path.function], &counter.name) {
+                let growth = series.levels_in(call.span).area / clock.ticks_per_second as f64;
+                self.more(&counter.name, text::measure(growth, counter.unit.trim_matches('#')), None);
             }
         }
         self.messages_of_call(trace, lane, call);
+    }
+
+    fn fields(&mut self, fields: Fields) {
+        fields.into_iter().for_each(|(name, value)| self.more(&name, value, None));
+    }
+
+    /// The first few parameters, transfers and other records that stand directly in the call.
+    fn records_of_call(&mut self, trace: &Trace, lane: LaneId, call: Call) {
+        const MOST: usize = 8;
+        let own = &trace.lanes[lane];
+        let inside = own
+            .records_in(call.span)
+            .filter(|(_, record)| (call.enter + 1..=call.leave).contains(&record.entries))
+            .take(MOST);
+        for (index, record) in inside.filter(|(_, record)| own.calls.stack_after(record.entries as usize) == call.path)
+        {
+            let id = RecordRef { lane, index };
+            match &records::fields(trace, id)[..] {
+                [(kind, name), (_, value)] if kind == "parameter" => self.brief(name, value.clone()),
+                _ => self.more("Holds", record.kind().name().into(), Some(Item::Record(id))),
+            }
+        }
+    }
+
+    fn timing(&mut self, trace: &Trace, span: Span, bytes: Option<u64>) {
+        bytes.into_iter().for_each(|bytes| self.brief("Size", text::bytes(bytes)));
+        self.brief("Start", trace.clock.instant(span.start, 1));
+        if span.ticks() > 0 {
+            self.brief("Duration", trace.clock.duration(span.ticks()));
+            bytes.into_iter().for_each(|bytes| {
+                self.brief("Rate", Value::BytesPerSecond(bytes as f64 / trace.clock.seconds(span.ticks())).for_people())
+            });
+        }
+    }
+
+    fn record(&mut self, trace: &Trace, id: RecordRef) {
+        let (record, mut bytes) = (trace.record(id), None);
+        self.title = record.kind().name().into();
+        if let Some(transfer) = trace.transfer(id) {
+            let what = if transfer.direction == Direction::BetweenRanks {
+                format!("One-sided {}", transfer.operation())
+            } else {
+                "GPU copy".into()
+            };
+            (self.title, bytes) = (format!("{what}, {}", transfer.direction.name()), Some(transfer.bytes));
+            for (label, lane) in [("From", transfer.source), ("To", transfer.destination)] {
+                self.brief(label, lane.map_or("unknown".into(), |lane| trace.lane_name(lane)));
+            }
+            transfer.comm.into_iter().for_each(|comm| self.more("Communicator", trace.comm_name(comm), None));
+        } else if let Some((file, mode, moved)) = transfers::io_operation(trace, id) {
+            (self.title, bytes) = (format!("I/O operation: {mode}"), Some(moved));
+            self.brief("File", file.to_string());
+        } else {
+            self.brief("Lane", trace.lane_name(id.lane));
+        }
+        self.timing(trace, record.span, bytes);
+        for (label, value) in records::fields(trace, id) {
+            self.lines.push(Line { label, value, link: None, is_brief: bytes.is_none() });
+        }
+        self.fields(records::attributes(trace, record.site(id.lane), |kind| kind == record.kind()));
+        if let Some(partner) = record.partner.some().filter(|_| !record.is_transfer()) {
+            self.more(
+                "Pairs with",
+                format!("{} on {}", trace.record(partner).kind().name(), trace.lane_name(partner.lane)),
+                Some(Item::Record(partner)),
+            );
+        }
+        self.site(trace, "Recorded", Some(record.site(id.lane)));
     }
 
     /// The first few messages that the call itself, and not one of its callees, sends or receives.
@@ -108,10 +192,7 @@ impl Details {
             let first = ends.partition_point(|end| end.entries <= call.enter);
             let inside = (first..).zip(&ends[first..]).take_while(|(_, end)| end.entries <= call.leave).take(MOST);
             for (index, end) in inside.filter(|(_, end)| own.calls.stack_after(end.entries as usize) == call.path) {
-                let id = match end.partner.some().filter(|_| side == Side::Receive) {
-                    Some(send) => MessageId { record: send, side: Side::Send },
-                    None => MessageId { record: RecordRef { lane, index: index as u32 }, side },
-                };
+                let id = trace.message_with(RecordRef { lane, index: index as u32 }, side);
                 let value = format!(
                     "{} {direction} {}",
                     text::bytes(trace.message(id).first.bytes),
@@ -167,6 +248,9 @@ impl Details {
             if collective.is_blocking() { "" } else { ", non-blocking" }
         );
         self.brief("Communicator", trace.comm_name(collective.comm));
+        if let Some(window) = trace.windows.get(&collective.window) {
+            self.brief("Window", window.name.to_string());
+        }
         self.brief("Members", text::count(collective.members.into()));
         if let Some(root) = collective.known_root() {
             self.brief("Root", rank(trace, Some(root)));
@@ -191,15 +275,4 @@ impl Details {
 
 fn rank(trace: &Trace, process: Option<ProcessId>) -> String {
     process.map_or("an unknown rank".into(), |process| format!("rank {}", trace.processes[process].rank))
-}
-
-fn attribute_text(trace: &Trace, value: AttributeValue) -> String {
-    match value {
-        AttributeValue::Unsigned(number) => number.to_string(),
-        AttributeValue::Signed(number) => number.to_string(),
-        AttributeValue::Real(number) => number.to_string(),
-        AttributeValue::String(id) => {
-            trace.strings.get(&id).map_or_else(|| format!("<string {id}>"), |text| text.to_string())
-        }
-    }
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, json};
 use super::write::{csv_text, io_error};
 use super::{Format, write_json};
 use crate::query::Scope;
-use crate::query::summary::{Summary, summary};
+use crate::query::summary::{Summary, record_counts, summary};
 use crate::text;
 use crate::trace::{Comm, CommKind, Place, Span, Trace};
 
@@ -19,10 +19,13 @@ fn date(trace: &Trace) -> Option<String> {
 pub fn facts(scope: &Scope, span: Span) -> Vec<(&'static str, String)> {
     let (trace, clock) = (&*scope.trace, &scope.trace.clock);
     let Summary { locations, events, one_sided, calls, messages, collectives } = summary(scope, span);
+    let (program, exit_status) = super::records::program(trace);
     let whole_run = if span == clock.run { "" } else { " in the whole run" };
     let mut facts = vec![
         ("Archive", trace.facts.anchor.display().to_string()),
         ("Producer", trace.facts.creator.clone()),
+        ("Program", program),
+        ("Exit status", exit_status),
         ("Description", trace.facts.description.clone()),
         ("Machine", trace.facts.machine.clone()),
         ("Recorded", date(trace).unwrap_or_default()),
@@ -35,7 +38,7 @@ pub fn facts(scope: &Scope, span: Span) -> Vec<(&'static str, String)> {
         ("Calls", text::count(calls)),
         ("Messages", text::count(messages)),
         ("Collectives", text::count(collectives)),
-        ("One-sided", text::count(one_sided) + whole_run),
+        ("One-sided", text::count(one_sided)),
     ];
     facts.retain(|(_, value)| !value.is_empty());
     facts
@@ -50,6 +53,7 @@ pub fn describe_comm(comm: &Comm) -> String {
             .then(|| format!("{} ({})", text::counted(traffic.sends, "message"), text::bytes(traffic.bytes))),
     );
     parts.extend((traffic.collectives > 0).then(|| text::counted(traffic.collectives, "collective")));
+    parts.extend((traffic.one_sided > 0).then(|| format!("{} one-sided", text::count(traffic.one_sided))));
     parts.extend((parts.len() == 1).then(|| "no traffic".into()));
     parts.join(", ")
 }
@@ -57,7 +61,7 @@ pub fn describe_comm(comm: &Comm) -> String {
 /// Those with the most messages and collectives first, but self communicators after all others in use.
 pub fn busiest_comms(trace: &Trace) -> Vec<&Comm> {
     let mut comms: Vec<_> = trace.comms.iter().collect();
-    let uses = |comm: &Comm| comm.traffic.sends + comm.traffic.collectives;
+    let uses = |comm: &Comm| comm.traffic.uses();
     comms.sort_by_key(|comm| (uses(comm) == 0, comm.kind == CommKind::OwnProcess, std::cmp::Reverse(uses(comm))));
     comms
 }
@@ -78,6 +82,10 @@ pub fn write(scope: &Scope, span: Span, format: Format, out: &mut dyn Write) -> 
         Format::Csv => write_csv(scope, span, out),
         Format::Json => {
             let mut object = scalars(scope, span);
+            object.insert(
+                "records".into(),
+                record_counts(scope).into_iter().map(|(kind, count)| (kind.name(), count)).collect(),
+            );
             object.extend(details(&scope.trace));
             write_json(&object, out)?;
             writeln!(out)
@@ -90,6 +98,15 @@ fn write_for_people(scope: &Scope, span: Span, out: &mut dyn Write) -> io::Resul
     let trace = &*scope.trace;
     for (label, value) in facts(scope, span) {
         writeln!(out, "{label:<13}{}", text::shortened(&value, 500))?;
+    }
+    for (nth, (kind, count)) in record_counts(scope).into_iter().enumerate() {
+        writeln!(
+            out,
+            "{}  {:>15}  {}",
+            if nth == 0 { "\nRecords over the whole run\n" } else { "" },
+            text::count(count),
+            kind.name()
+        )?;
     }
     if !trace.comms.is_empty() {
         writeln!(out, "\nCommunicators, by id, over the whole run")?;
@@ -130,9 +147,12 @@ fn object<const N: usize>(pairs: [(&str, serde_json::Value); N]) -> Object {
 fn scalars(scope: &Scope, span: Span) -> Object {
     let trace = &*scope.trace;
     let Summary { locations, events, one_sided, calls, messages, collectives } = summary(scope, span);
+    let (program, exit_status) = super::records::program(trace);
     object([
         ("archive", json!(trace.facts.anchor.to_string_lossy())),
         ("producer", json!(trace.facts.creator)),
+        ("program", json!(program)),
+        ("exit_status", json!(exit_status)),
         ("recorded", json!(date(trace))),
         ("otf2_version", json!(trace.facts.version)),
         ("ticks_per_second", json!(trace.clock.ticks_per_second)),
@@ -164,10 +184,19 @@ fn details(trace: &Trace) -> Object {
             (trace.rank_list(members.iter().copied()), u64::try_from(traffic.bytes).unwrap_or(u64::MAX));
         json!({
             "comm": id.0, "name": name, "size": members.len(), "ranks": ranks,
-            "sends": traffic.sends, "bytes": bytes, "collectives": traffic.collectives,
+            "sends": traffic.sends, "bytes": bytes, "collectives": traffic.collectives, "one_sided": traffic.one_sided,
         })
     });
-    object([("diagnostics", counts.into()), ("trust", trust.collect()), ("communicators", comms.collect())])
+    let markers = trace.markers.iter().map(|marker| {
+        let (time, duration) = (trace.clock.seconds_at(marker.span.start), trace.clock.seconds(marker.span.ticks()));
+        json!({ "time_s": time, "duration_s": duration, "title": marker.title, "text": marker.text })
+    });
+    object([
+        ("diagnostics", counts.into()),
+        ("markers", markers.collect()),
+        ("trust", trust.collect()),
+        ("communicators", comms.collect()),
+    ])
 }
 
 /// One row, with a column for each diagnostic that occurs.

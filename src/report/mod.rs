@@ -1,7 +1,10 @@
 //! Answers as tables. The commands print them and the panels show them, so both give the same numbers.
 
 pub mod details;
+pub mod glossary;
 pub mod info;
+pub mod record_tables;
+mod records;
 mod sorted;
 pub mod tables;
 mod value;
@@ -14,14 +17,14 @@ pub use value::Value;
 pub use write::{Format, write, write_json};
 
 use crate::query::{Item, Scope, function};
-use crate::trace::{FunctionId, LaneId, PathId, Span};
+use crate::trace::{FunctionId, LaneId, PathId, Span, Tick};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Heading {
     /// Its name in CSV and JSON.
-    pub key: &'static str,
+    pub key: String,
     /// Its name for people. Without one, only CSV and JSON have the column.
-    pub title: Option<&'static str>,
+    pub title: Option<String>,
 }
 
 /// Where a row leads on the timeline.
@@ -31,6 +34,10 @@ pub enum Target {
     Function(FunctionId),
     /// One lane's call path.
     Path(LaneId, PathId),
+    /// The call that one of a lane's entries opens or closes.
+    Entry(LaneId, u32),
+    Place(LaneId, Option<Tick>),
+    Nowhere,
 }
 
 impl Target {
@@ -38,6 +45,10 @@ impl Target {
     pub fn item(self, scope: &Scope, span: Span) -> Option<Item> {
         match self {
             Target::Item(item) => Some(item),
+            Target::Entry(lane, entry) => {
+                Some(Item::Call(lane, scope.trace.lanes[lane].calls.call_of_entry(entry as usize)))
+            }
+            Target::Place(..) | Target::Nowhere => None,
             Target::Function(id) => {
                 function::longest(scope, span, &|own| own == id).map(|(lane, call)| Item::Call(lane, call))
             }
@@ -56,19 +67,25 @@ pub trait Table: Send + Sync {
     fn target(&self, row: usize) -> Target;
 }
 
-type CellOf<R> = for<'a> fn(&'a Scope, &R) -> Value<'a>;
+type CellOf<R> = dyn for<'a> Fn(&'a Scope, &R) -> Value<'a> + Send + Sync;
 
 struct Column<R> {
     heading: Heading,
-    cell: CellOf<R>,
+    cell: Box<CellOf<R>>,
 }
 
-fn shown<R>(key: &'static str, title: &'static str, cell: CellOf<R>) -> Column<R> {
-    Column { heading: Heading { key, title: Some(title) }, cell }
-}
+impl<R> Column<R> {
+    fn shown(
+        key: &str,
+        title: &str,
+        cell: impl for<'a> Fn(&'a Scope, &R) -> Value<'a> + Send + Sync + 'static,
+    ) -> Column<R> {
+        Column { heading: Heading { key: key.into(), title: Some(title.into()) }, cell: Box::new(cell) }
+    }
 
-fn for_machines<R>(key: &'static str, cell: CellOf<R>) -> Column<R> {
-    Column { heading: Heading { key, title: None }, cell }
+    fn for_machines(key: &str, cell: impl for<'a> Fn(&'a Scope, &R) -> Value<'a> + Send + Sync + 'static) -> Column<R> {
+        Column { heading: Heading { key: key.into(), title: None }, cell: Box::new(cell) }
+    }
 }
 
 struct Rows<R> {
@@ -80,7 +97,7 @@ struct Rows<R> {
 
 impl<R: Send + Sync> Table for Rows<R> {
     fn headings(&self) -> Vec<Heading> {
-        self.columns.iter().map(|column| column.heading).collect()
+        self.columns.iter().map(|column| column.heading.clone()).collect()
     }
 
     fn rows(&self) -> usize {

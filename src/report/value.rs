@@ -16,6 +16,8 @@ pub enum Value<'a> {
     /// Seconds after time zero.
     Instant(f64),
     BytesPerSecond(f64),
+    /// In a unit that another column gives.
+    Number(f64),
     /// From 0 to 1.
     Share(f64),
 }
@@ -40,6 +42,7 @@ impl<'a> Value<'a> {
             Value::Seconds(seconds) => text::duration(seconds),
             Value::Instant(seconds) => text::instant(seconds, seconds * 1e-6),
             Value::BytesPerSecond(rate) => format!("{}/s", text::bytes(rate as u128)),
+            Value::Number(number) => text::measure(number, ""),
             Value::Share(share) => text::percent(share),
         }
     }
@@ -53,9 +56,11 @@ impl<'a> Value<'a> {
             Value::Missing | Value::Text(_) => None,
             Value::Id(number) | Value::Count(number) => Some(number as f64),
             Value::Bytes(bytes) => Some(bytes as f64),
-            Value::Seconds(number) | Value::Instant(number) | Value::BytesPerSecond(number) | Value::Share(number) => {
-                Some(number)
-            }
+            Value::Number(number)
+            | Value::Seconds(number)
+            | Value::Instant(number)
+            | Value::BytesPerSecond(number)
+            | Value::Share(number) => Some(number),
         }
     }
 }
@@ -67,9 +72,11 @@ impl serde::Serialize for Value<'_> {
             Value::Text(ref text) => to.serialize_str(text),
             Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
             Value::Bytes(bytes) => to.serialize_u128(bytes),
-            Value::Seconds(number) | Value::Instant(number) | Value::BytesPerSecond(number) | Value::Share(number) => {
-                to.serialize_f64(number)
-            }
+            Value::Number(number)
+            | Value::Seconds(number)
+            | Value::Instant(number)
+            | Value::BytesPerSecond(number)
+            | Value::Share(number) => to.serialize_f64(number),
         }
     }
 }

@@ -27,19 +27,22 @@ pub fn write(table: &dyn Table, format: Format, out: &mut dyn Write) -> io::Resu
 }
 
 fn write_aligned(table: &dyn Table, out: &mut dyn Write) -> io::Result<()> {
-    let titled =
-        table.headings().into_iter().enumerate().filter_map(|(column, heading)| Some((column, heading.title?)));
-    let layout_of = |(column, title): (usize, &'static str)| {
+    let titled = table
+        .headings()
+        .into_iter()
+        .enumerate()
+        .filter_map(|(column, heading)| Some((column, text::shortened(&heading.title?, 40))));
+    let layout_of = |(column, title): (usize, String)| {
         let cells = (0..table.rows()).map(|row| table.cell(row, column));
         let widen = |(width, is_text): (usize, bool), cell: Value| {
             (width.max(cell.for_people().width()), is_text || cell.is_text())
         };
-        (column, title, cells.fold((title.width(), false), widen))
+        (column, cells.fold((title.width(), false), widen), title)
     };
     let columns: Vec<_> = titled.map(layout_of).collect();
     for row in [None].into_iter().chain((0..table.rows()).map(Some)) {
-        let padded = columns.iter().map(|&(column, title, (width, is_text))| {
-            let cell = row.map_or(title.into(), |row| table.cell(row, column).for_people());
+        let padded = columns.iter().map(|&(column, (width, is_text), ref title)| {
+            let cell = row.map_or(title.clone(), |row| table.cell(row, column).for_people());
             let padding = " ".repeat(width - cell.width());
             if is_text { cell + &padding } else { padding + &cell }
         });
@@ -65,7 +68,7 @@ pub(super) fn io_error(error: csv::Error) -> io::Error {
 
 fn write_csv(table: &dyn Table, out: &mut dyn Write) -> io::Result<()> {
     let (headings, mut writer) = (table.headings(), csv::WriterBuilder::new().has_headers(false).from_writer(out));
-    writer.write_record(headings.iter().map(|heading| heading.key)).map_err(io_error)?;
+    writer.write_record(headings.iter().map(|heading| csv_text(&heading.key))).map_err(io_error)?;
     for row in 0..table.rows() {
         let cells = (0..headings.len()).map(|column| match table.cell(row, column) {
             Value::Text(name) => Value::text(csv_text(&name)),
@@ -101,7 +104,7 @@ impl Serialize for JsonRow<'_> {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let (&JsonRow(table, headings, row), mut object) = (self, to.serialize_map(None)?);
         for (column, heading) in headings.iter().enumerate() {
-            object.serialize_entry(heading.key, &table.cell(row, column))?;
+            object.serialize_entry(&heading.key, &table.cell(row, column))?;
         }
         object.end()
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use saved_view::{SavedBookmark, SavedView};
 pub use store::Store;
 
-use crate::legend::Colour;
+use crate::legend::{Colour, CounterSets};
 use crate::view::ColourBy;
 
 const VERSION: u64 = 1;
@@ -38,6 +38,11 @@ pub enum Tab {
     Messages,
     Collectives,
     Matrix,
+    Transfers,
+    Gpus,
+    Counters,
+    Io,
+    Events,
     Archive,
 }
 
@@ -54,6 +59,8 @@ pub struct Preferences {
     pub shows_panels: bool,
     pub panel_height: f32,
     pub tab: Tab,
+    /// The sets of counters that were chosen in the window. They override those of the legend files.
+    pub counter_sets: CounterSets,
 }
 
 impl Default for Preferences {
@@ -68,6 +75,7 @@ impl Default for Preferences {
             shows_panels: true,
             panel_height: 215.0,
             tab: Tab::Profile,
+            counter_sets: CounterSets::new(),
         }
     }
 }

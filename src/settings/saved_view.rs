@@ -114,7 +114,7 @@ impl SavedView {
                 .legend
                 .groups
                 .ids()
-                .filter(|&id| self.hidden_groups.contains(scope.legend.groups[id].name))
+                .filter(|&id| self.hidden_groups.contains(&scope.legend.groups[id].name))
                 .collect(),
             hidden_kinds: self.hidden_kinds.clone(),
             tags: list(&self.tags),
@@ -139,6 +139,7 @@ impl SavedView {
                 .collect(),
             pinned: lanes(&self.pinned_locations).into_iter().collect(),
             expanded: lanes(&self.expanded_locations).into_iter().collect(),
+            plotted: Vec::new(),
             lane_height: self.lane_height,
         }));
         let [from, to] = self.range.map(|ticks| trace.clock.run.start.plus(ticks));

@@ -23,6 +23,8 @@ struct Header {
 pub struct Store {
     /// None where there is no configuration folder, or the file must be left alone.
     path: Option<PathBuf>,
+    /// Where the user's own legend is too.
+    pub folder: Option<PathBuf>,
     pub settings: Settings,
     saved: Settings,
     /// For the user, who takes them.
@@ -41,13 +43,18 @@ fn parse(bytes: &[u8]) -> Result<Settings, (&'static str, String)> {
 
 impl Store {
     pub fn of_user() -> Self {
-        Self::open(dirs::config_dir().map(|folder| folder.join("tracelane")))
+        Self::open(crate::opening::configuration_folder())
     }
 
     pub fn open(folder: Option<PathBuf>) -> Self {
-        let path = folder.map(|folder| folder.join("settings.json"));
-        let mut store =
-            Store { path: None, settings: Settings::default(), saved: Settings::default(), notices: Vec::new() };
+        let path = folder.as_ref().map(|folder| folder.join("settings.json"));
+        let mut store = Store {
+            folder,
+            path: None,
+            settings: Settings::default(),
+            saved: Settings::default(),
+            notices: Vec::new(),
+        };
         match path.as_ref().map(|path| (path, store.read(path))) {
             Some((_, Ok(settings))) => (store.settings, store.saved, store.path) = (settings.clone(), settings, path),
             Some((path, Err(error))) => store

@@ -110,6 +110,20 @@ impl Calls {
         entries.checked_sub(1).map_or(PathId::ROOT, |last| self.stacks[last])
     }
 
+    /// The function of the innermost call that is open after the first `entries` entries.
+    pub fn function_after(&self, entries: u32) -> Option<FunctionId> {
+        Some(self.paths[self.stack_after(entries as usize)]).filter(|path| path.depth > 0).map(|path| path.function)
+    }
+
+    /// The call that an entry opens or closes.
+    pub fn call_of_entry(&self, entry: usize) -> Call {
+        let overtaken = self.out_of_order.binary_search_by_key(&entry, |leave| leave.entry as usize);
+        let depth = overtaken.map_or(self.depth(entry) + 1, |index| self.out_of_order[index].depth);
+        self.call_open_after(entry, depth)
+            .filter(|_| !self.is_enter(entry))
+            .unwrap_or_else(|| self.call_entered_at(entry))
+    }
+
     #[inline]
     fn depth(&self, entry: usize) -> u32 {
         self.paths[self.stacks[entry]].depth

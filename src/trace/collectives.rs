@@ -37,12 +37,15 @@ pub struct CollectiveMember {
     /// Or [`CollectiveMember::NO_ROOT`].
     pub root: ProcessId,
     pub end_entries: u32,
+    /// Or [`CollectiveMember::NO_WINDOW`], as for all of MPI's own.
+    pub window: u32,
     pub operation: Operation,
     pub non_blocking: u8,
-    pub padding: [u8; 2],
+    pub padding: [u8; 6],
 }
 
 impl CollectiveMember {
+    pub const NO_WINDOW: u32 = u32::MAX;
     pub const NO_ROOT: ProcessId = ProcessId(u32::MAX);
 
     pub fn span(&self) -> Span {
@@ -60,14 +63,19 @@ pub struct Collective {
     pub members: u32,
     pub comm: CommId,
     pub root: ProcessId,
+    pub window: u32,
     pub operation: Operation,
     pub non_blocking: u8,
-    pub padding: [u8; 2],
+    pub padding: [u8; 6],
 }
 
 impl Collective {
     pub fn known_root(&self) -> Option<ProcessId> {
         (self.root != CollectiveMember::NO_ROOT).then_some(self.root)
+    }
+
+    pub fn is_on_window(&self) -> bool {
+        self.window != CollectiveMember::NO_WINDOW
     }
 
     pub fn is_blocking(&self) -> bool {

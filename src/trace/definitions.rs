@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{CommId, LaneId, NodeId, ProcessId};
 
 /// A node of the system tree: a machine, a rack, a host or a socket. The tree has no cycles.
@@ -37,7 +39,8 @@ pub struct Location {
     /// OTF2's id.
     pub id: u64,
     pub name: Arc<str>,
-    pub is_accelerator: bool,
+    /// For an accelerator's stream, the device's name.
+    pub device: Option<Arc<str>>,
     pub process: ProcessId,
 }
 
@@ -49,6 +52,9 @@ pub struct Function {
     pub role: u8,
     /// Some accelerator location calls it.
     pub on_accelerator: bool,
+    pub file: Arc<str>,
+    /// The `category` attribute of its calls, by which rocprofv3 tells kinds of function apart.
+    pub category: Arc<str>,
 }
 
 pub struct Region {
@@ -80,4 +86,59 @@ pub struct Traffic {
     pub sends: u64,
     pub bytes: u128,
     pub collectives: u64,
+    /// One-sided transfers and collectives on its windows.
+    pub one_sided: u64,
+}
+
+impl Traffic {
+    pub fn uses(&self) -> u64 {
+        self.sends + self.collectives + self.one_sided
+    }
+}
+
+/// An RMA window.
+pub struct Window {
+    pub name: Arc<str>,
+    pub comm: CommId,
+    /// It is MPI's or SHMEM's, and not a GPU runtime's stand-in for memory copies.
+    pub joins_processes: bool,
+}
+
+/// The names that records refer to, by OTF2's ids.
+#[derive(Default)]
+pub struct Names {
+    pub strings: FxHashMap<u32, Arc<str>>,
+    pub attributes: FxHashMap<u32, Arc<str>>,
+    pub parameters: FxHashMap<u32, Arc<str>>,
+    pub files: FxHashMap<u32, Arc<str>>,
+    /// An I/O handle's file, or else its own name.
+    pub handles: FxHashMap<u32, Arc<str>>,
+}
+
+/// OTF2's paradigms, by their numbers.
+#[rustfmt::skip]
+pub const PARADIGMS: [&str; 26] = [
+    "unknown", "user", "compiler", "openmp", "mpi", "cuda", "measurement_system", "pthread", "hmpp", "ompss", "hardware",
+    "gaspi", "upc", "shmem", "winthread", "qtthread", "acethread", "tbbthread", "openacc", "opencl", "mtapi", "sampling",
+    "none", "hip", "kokkos", "openmp_target",
+];
+
+/// OTF2's region roles, by their numbers.
+#[rustfmt::skip]
+pub const ROLES: [&str; 41] = [
+    "unknown", "function", "wrapper", "loop", "code", "parallel", "sections", "section", "workshare", "single",
+    "single_sblock", "master", "critical", "critical_sblock", "atomic", "barrier", "implicit_barrier", "flush", "ordered",
+    "ordered_sblock", "task", "task_create", "task_wait", "coll_one2all", "coll_all2one", "coll_all2all", "coll_other",
+    "file_io", "point2point", "rma", "data_transfer", "artificial", "thread_create", "thread_wait", "task_untied",
+    "allocate", "deallocate", "reallocate", "file_io_metadata", "cancel", "kernel",
+];
+
+impl Function {
+    pub fn paradigm_name(&self) -> &'static str {
+        PARADIGMS.get(usize::from(self.paradigm)).unwrap_or(&PARADIGMS[0])
+    }
+
+    pub fn role_name(&self) -> &'static str {
+        ROLES.get(usize::from(self.role)).unwrap_or(&ROLES[0])
+    }
 }

@@ -48,6 +48,12 @@ diagnostics! {
     ClockAssumed "clock_assumed" Loss
         "The archive gives no usable tick rate"
         "Ticks are taken as nanoseconds. Proportions are right, but every time may be off by one factor."
+    UnknownRecord "unknown_record" Loss
+        "Records that this libotf2 is too old to read"
+        "They count as events, and nothing else. If they are matched probes, which OTF2 3.2 added, their messages look unmatched. Build tracelane against a newer libotf2."
+    MarkersLost "markers_lost" Loss
+        "A marker file that is damaged"
+        "Markers after the damage are missing. No number changes."
     WildTimestamp "wild_timestamp" Warning
         "Locations with a timestamp far from all others"
         "The run's length and the calls open at that event are stretched. Zoom in on the rest, or use --from and --to."
@@ -101,7 +107,7 @@ diagnostics! {
         "Both keep their full inclusive time. While they overlap, the later one has the exclusive time."
     RequestNeverCompleted "request_never_completed" Note
         "Non-blocking operations whose completion was not recorded"
-        "Such a send still pairs. Such a receive or collective names no communicator, so it is in no count."
+        "Such a send still pairs, and such a transfer or I/O operation has no length. Such a receive or collective names no communicator, so it is in no count."
     CompletionWithoutStart "completion_without_start" Note
         "Operations whose start was not recorded"
         "Each is taken to start where it completes, which may change its place in the order of pairing."

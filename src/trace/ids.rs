@@ -41,6 +41,8 @@ ids!(
     /// A call stack. It has a meaning only within its lane.
     PathId,
     CollectiveId,
+    /// All metric members of one name, unit and mode.
+    CounterId,
     /// A group of functions, such as MPI.
     GroupId
 );

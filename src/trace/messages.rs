@@ -104,6 +104,13 @@ pub struct Message<'a> {
 }
 
 impl Trace {
+    /// The message that has this end.
+    pub fn message_with(&self, end: RecordRef, side: Side) -> MessageId {
+        let send =
+            (side == Side::Receive).then(|| self.lanes[end.lane].receives[end.index as usize].partner.some()).flatten();
+        send.map_or(MessageId { record: end, side }, |record| MessageId { record, side: Side::Send })
+    }
+
     #[inline]
     pub fn message(&self, id: MessageId) -> Message<'_> {
         let lane = &self.lanes[id.record.lane];

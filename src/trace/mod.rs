@@ -2,12 +2,15 @@
 
 mod calls;
 mod collectives;
+mod counters;
 mod definitions;
 mod diagnostics;
 mod extents;
 mod ids;
 mod messages;
+mod records;
 mod time;
+mod transfers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,12 +19,15 @@ use rustc_hash::FxHashMap;
 
 pub use calls::{Call, CallPath, Calls, OutOfOrderLeave};
 pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
+pub use counters::{Counter, CounterMode, Coverage, Levels, Series};
 pub use definitions::*;
 pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
 pub use extents::Extents;
 pub use ids::*;
 pub use messages::{Message, MessageEnd, MessageId, RecordRef, Side, Site};
+pub use records::{Attribute, AttributeValue, Record, RecordCount, RecordKind, push_record};
 pub use time::{Clock, Span, Tick};
+pub use transfers::Direction;
 
 pub struct Trace {
     pub facts: Facts,
@@ -36,8 +42,11 @@ pub struct Trace {
     /// In order of id.
     pub comms: Vec<Comm>,
     pub collectives: Collectives,
-    pub strings: FxHashMap<u32, Arc<str>>,
-    pub attribute_names: FxHashMap<u32, Arc<str>>,
+    pub counters: IdVec<CounterId, Counter>,
+    pub windows: FxHashMap<u32, Window>,
+    /// In order of time.
+    pub markers: Vec<Marker>,
+    pub names: Names,
     pub diagnostics: Diagnostics,
 }
 
@@ -55,7 +64,7 @@ pub struct Facts {
 pub struct Lane {
     pub location: Location,
     pub events: u64,
-    pub one_sided: u64,
+    pub record_counts: Vec<RecordCount>,
     /// From its first event to its last.
     pub extent: Option<Span>,
     /// Its event file is missing or damaged, so nothing is known after `extent`.
@@ -69,8 +78,13 @@ pub struct Lane {
     pub unmatched_receives: Vec<u32>,
     pub collective_members: Vec<CollectiveMember>,
     pub interruptions: Vec<Interruption>,
-    /// In order of entry.
+    /// In order of time, as are `records`.
     pub attributes: Vec<Attribute>,
+    pub records: Vec<Record>,
+    pub fields: Vec<u64>,
+    /// Each reaches as far as the record's span and its partner.
+    pub record_extents: Extents,
+    pub series: Vec<Arc<Series>>,
 }
 
 /// A span in which the measurement did not watch the program.
@@ -86,21 +100,12 @@ pub enum InterruptionKind {
     MeasurementOff,
 }
 
-/// An attribute of the Enter or Leave that made `entry`.
-#[derive(Clone, Copy)]
-pub struct Attribute {
-    pub entry: u32,
-    pub id: u32,
-    pub value: AttributeValue,
-}
-
-#[derive(Clone, Copy)]
-pub enum AttributeValue {
-    Unsigned(u64),
-    Signed(i64),
-    Real(f64),
-    /// A key of [`Trace::strings`].
-    String(u32),
+/// A note that a user or a tool added to the archive.
+pub struct Marker {
+    pub span: Span,
+    pub title: String,
+    pub text: String,
+    pub lane: Option<LaneId>,
 }
 
 impl Trace {
@@ -108,8 +113,12 @@ impl Trace {
         self.comms.binary_search_by_key(&id, |comm| comm.id).ok().map(|index| &self.comms[index])
     }
 
+    pub fn has_records(&self, kinds: &[RecordKind]) -> bool {
+        self.lanes.iter().any(|lane| kinds.iter().any(|&kind| lane.count_of(kind) > 0))
+    }
+
     pub fn has_communication(&self) -> bool {
-        self.comms.iter().any(|comm| comm.traffic.sends + comm.traffic.collectives > 0)
+        self.comms.iter().any(|comm| comm.traffic.uses() > 0)
     }
 
     pub fn process_of(&self, lane: LaneId) -> &Process {

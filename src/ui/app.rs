@@ -74,13 +74,13 @@ impl App {
         (self.options, self.failure) = (options.clone(), None);
         let (progress, settings, prints_timings) =
             (Arc::<Progress>::default(), self.store.settings.clone(), self.prints_timings);
-        let (shared, own_source) = (progress.clone(), source.clone());
+        let (shared, own_source, folder) = (progress.clone(), source.clone(), self.store.folder.clone());
         let job = self.jobs.start(move || {
             let trace = Arc::new(own_source.load(&shared)?);
             if prints_timings {
                 crate::cli::console::timings(&shared, &trace, None);
             }
-            Ok(Workbench::new(trace, &own_source, &options, &settings))
+            Ok(Workbench::new(trace, &own_source, &options, (&settings, folder.as_deref())))
         });
         self.loading = Some(Loading { source, progress, job });
     }

@@ -33,6 +33,11 @@ pub enum Request {
         time: Option<Tick>,
     },
     SortLanesBy(FunctionId),
+    /// Without a set, the group goes back to the default one.
+    ChooseCounters {
+        group: String,
+        set: Option<std::collections::BTreeSet<String>>,
+    },
     SaveTable {
         name: &'static str,
         table: Arc<dyn Table>,
@@ -106,7 +111,16 @@ impl<'a> Bench<'a> {
     }
 
     pub fn lead_to(&mut self, response: &egui::Response, target: Target) {
-        self.lead(response, move |scope, span| target.item(scope, span));
+        match target {
+            Target::Place(lane, time) if response.clicked() => {
+                self.requests.push(Request::Point { lane, time });
+                time.filter(|_| response.double_clicked())
+                    .into_iter()
+                    .for_each(|time| self.apply(Command::Show(self.view.zoom().framing(Span::at(time)))));
+            }
+            Target::Place(..) | Target::Nowhere => {}
+            _ => self.lead(response, move |scope, span| target.item(scope, span)),
+        }
     }
 
     /// A toolbar button for an action.

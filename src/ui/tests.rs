@@ -2,6 +2,7 @@
 
 mod opening;
 mod panels;
+mod records;
 mod timeline;
 
 use std::path::{Path, PathBuf};

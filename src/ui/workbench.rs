@@ -13,8 +13,9 @@ use super::sidebar::Sidebar;
 use super::timeline::Timeline;
 use super::toolbar::Toolbar;
 use super::{style, trust};
+use crate::legend::{CounterSets, Layers, Legend};
 use crate::opening::{Source, ViewOptions};
-use crate::query::{Filter, Item, function};
+use crate::query::{Filter, Item, Scope, function};
 use crate::render::file::PictureFormat;
 use crate::render::page::Page;
 use crate::report::{self, Format, Table};
@@ -49,12 +50,24 @@ pub struct Workbench {
 
 impl Workbench {
     /// Options that don't fit the trace become notices, since the trace itself can still be shown.
-    pub fn new(trace: Arc<Trace>, source: &Source, options: &ViewOptions, settings: &Settings) -> Self {
+    pub fn new(
+        trace: Arc<Trace>,
+        source: &Source,
+        options: &ViewOptions,
+        (settings, configuration): (&Settings, Option<&std::path::Path>),
+    ) -> Self {
         let mut notices = Vec::new();
-        let scope = options.scope(trace.clone()).unwrap_or_else(|problem| {
-            notices.push(problem.replace("\n ", ""));
-            ViewOptions::unfiltered(trace.clone())
-        });
+        let layers = options
+            .layers(configuration)
+            .map_err(|problem| notices.push(problem))
+            .unwrap_or_else(|()| Layers::built_in());
+        let mut legend = Legend::new(&trace, &layers);
+        legend.counter_sets.extend(settings.preferences.counter_sets.clone());
+        let filter = options
+            .filter(&trace, &legend)
+            .map_err(|problem| notices.push(problem.replace("\n ", "")))
+            .unwrap_or_default();
+        let scope = Scope::new(trace.clone(), Arc::new(legend), filter);
         let span = options.span(&trace).map_err(|problem| notices.push(problem)).unwrap_or(trace.clock.run);
         let mut view = View::new(scope, span);
         view.apply(Command::Colour(Colouring {
@@ -65,11 +78,7 @@ impl Workbench {
         let key = (*source != Source::Example).then(|| trace.facts.anchor.to_string_lossy().into_owned());
         if let Some(memory) = key.as_ref().and_then(|key| settings.archive(key)) {
             memory.bookmarks.iter().for_each(|saved| view.apply(Command::AddBookmark(saved.restore(&trace.clock))));
-            memory
-                .view
-                .iter()
-                .filter(|_| *options == ViewOptions::default())
-                .for_each(|saved| saved.restore(&mut view));
+            memory.view.iter().filter(|_| !options.narrow_the_view()).for_each(|saved| saved.restore(&mut view));
         }
         Workbench {
             timeline: Timeline::new(&trace),
@@ -77,7 +86,7 @@ impl Workbench {
             key,
             toolbar: Toolbar::default(),
             sidebar: Sidebar::default(),
-            panels: Panels::default(),
+            panels: Panels::new(&trace),
             shows_trust: false,
             bookmark_prompt: None,
             save_dialog: None,
@@ -232,6 +241,13 @@ impl Workbench {
                     self.apply(Command::Filter(Filter::default()));
                 }
                 self.timeline.point_at(lane, time);
+            }
+            Request::ChooseCounters { group, set } => {
+                let choose = |sets: &mut CounterSets| {
+                    _ = if let Some(set) = &set { sets.insert(group.clone(), set.clone()) } else { sets.remove(&group) }
+                };
+                choose(&mut preferences.counter_sets);
+                self.apply(Command::CounterSets(changed(&self.view.scope().legend.counter_sets, choose)));
             }
             Request::SortLanesBy(function) => self.sort_lanes(function, jobs),
             Request::SaveTable { name, table } => self.save_table(name, table),

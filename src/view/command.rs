@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Arrangement, Bookmark, Colouring, Order, Paint, View, rows};
+use crate::legend::{CounterSets, Legend};
 use crate::query::{Filter, Item, Scope};
 use crate::trace::{LaneId, MessageId, RecordRef, Side, Span};
 
@@ -13,6 +14,7 @@ pub enum Command {
     UndoZoom,
     RedoZoom,
     Filter(Filter),
+    CounterSets(CounterSets),
     Arrange(Arrangement),
     /// Moves lanes to where another one is.
     MoveLanes {
@@ -45,6 +47,10 @@ impl View {
                 self.scope = Scope::new(self.scope.trace.clone(), self.scope.legend.clone(), filter);
                 self.rows = rows::arrange(&self.scope, &self.arrangement);
                 self.paint = Arc::new(Paint::new(&self.scope, &self.colouring));
+            }
+            Command::CounterSets(counter_sets) => {
+                let legend = Arc::new(Legend { counter_sets, ..(*self.scope.legend).clone() });
+                self.scope = Scope::new(self.scope.trace.clone(), legend, self.scope.filter.clone());
             }
             Command::Arrange(arrangement) => {
                 self.rows = rows::arrange(&self.scope, &arrangement);
@@ -117,7 +123,7 @@ impl View {
         let (lane, call) = match self.selected? {
             Item::Message(id) => return Some(id),
             Item::Call(lane, call) => (lane, call),
-            Item::Collective(_) => return None,
+            Item::Collective(_) | Item::Record(_) | Item::Marker(_) => return None,
         };
         let own = &self.trace().lanes[lane];
         let ends = if side == Side::Send { &own.receives } else { &own.sends };

@@ -12,7 +12,6 @@ const TALLEST: f32 = 160.0;
 /// Room for a label, which pinned rows and call stacks always get.
 const LABELLED: f32 = 17.0;
 
-#[derive(Debug)]
 pub struct PlacedRow {
     pub row: Row,
     /// In points from the first row's top.
@@ -31,9 +30,10 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(rows: &[Row], lanes: usize, viewport_height: f32, wanted_height: Option<f32>) -> Self {
-        let needs_label = |row: &Row| row.is_pinned || row.level().is_some();
+        let needs_label = |row: &Row| row.is_pinned || row.level().is_some() || row.kind == RowKind::Counter;
         let labelled = rows.iter().filter(|row| needs_label(row)).count() as f32;
-        let room = (viewport_height - labelled * LABELLED).max(viewport_height / 3.0);
+        let plots = rows.iter().filter(|row| row.kind == RowKind::Counter).count() as f32;
+        let room = (viewport_height - (labelled + plots) * LABELLED).max(viewport_height / 3.0);
         let fitted = (viewport_height / rows.len().max(1) as f32).min(room / (rows.len() as f32 - labelled).max(1.0));
         let lane_height = wanted_height.unwrap_or(fitted.min(TALLEST_FITTED)).clamp(1e-4, TALLEST);
         let per_line = (THINNEST / lane_height).ceil() as usize;
@@ -43,6 +43,7 @@ impl Layout {
         for run in rows.chunk_by(|a, b| !needs_label(a) && !needs_label(b)).flat_map(|run| run.chunks(per_line)) {
             let height = match run {
                 [row] if row.level().is_some() => lane_height.clamp(LABELLED, 24.0),
+                [row] if row.kind == RowKind::Counter => lane_height.max(2.0 * LABELLED),
                 [row] if row.is_pinned => lane_height.max(LABELLED),
                 _ => lane_height * run.len() as f32,
             };
@@ -52,6 +53,7 @@ impl Layout {
                     kind: RowKind::Merged,
                     lanes: run.iter().flat_map(|row| &row.lanes).copied().collect(),
                     is_pinned: false,
+                    plot: None,
                 },
             };
             row.lanes.iter().for_each(|&lane| _ = row_of[lane].get_or_insert(placed.len() as u32));

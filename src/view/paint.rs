@@ -1,9 +1,11 @@
 //! The colour that each function has right now, after the user's choices and search.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::legend::Colour;
 use crate::query::Scope;
+use crate::query::counters::Track;
 use crate::query::strips::{Class, EMPHASISED};
 use crate::trace::{FunctionId, IdVec};
 
@@ -41,6 +43,15 @@ pub struct Colouring {
     /// If there are any, all other functions are greyed out.
     pub highlighted: BTreeSet<FunctionId>,
     pub search: Search,
+    pub shading: Option<Shading>,
+}
+
+/// A counter shown on all lanes at once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shading {
+    pub track: Arc<Track>,
+    /// As a heat map in place of the calls, or else as a line over them.
+    pub is_heat: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -51,6 +62,7 @@ pub struct Paint {
     pub class_of: IdVec<FunctionId, Class>,
     /// Whether some functions stand out, so that those not of class [`EMPHASISED`] are dimmed.
     pub has_emphasis: bool,
+    pub shading: Option<Shading>,
     /// The shown functions that the search finds, or what is wrong with it.
     pub found: Option<Result<IdVec<FunctionId, bool>, String>>,
 }
@@ -78,6 +90,7 @@ impl Paint {
             group_colour_of: legend.group_of.map(|&group| legend.groups[group].colour()),
             class_of,
             has_emphasis: matches.is_some() || !colouring.highlighted.is_empty(),
+            shading: colouring.shading.clone(),
             found,
         }
     }

@@ -67,8 +67,9 @@ fn nodes_keep_their_ranks_together_unless_ordered_by_rank() {
 
 #[test]
 fn more_lanes_than_pixels_are_merged_and_none_is_lost() {
-    let rows: Vec<_> =
-        (0..10_000).map(|lane| Row { kind: RowKind::Lane, lanes: vec![LaneId(lane)], is_pinned: lane == 0 }).collect();
+    let rows: Vec<_> = (0..10_000)
+        .map(|lane| Row { kind: RowKind::Lane, lanes: vec![LaneId(lane)], is_pinned: lane == 0, plot: None })
+        .collect();
     let fitted = Layout::new(&rows, rows.len(), 500.0, None);
     assert!(fitted.rows.len() <= 250 && fitted.most_scroll() == 0.0);
     assert_eq!(fitted.rows.iter().map(|placed| placed.row.lanes.len()).sum::<usize>(), 10_000);

@@ -10,6 +10,11 @@ pub const MPI: u8 = sys::OTF2_PARADIGM_MPI as u8;
 pub const OPENMP: u8 = sys::OTF2_PARADIGM_OPENMP as u8;
 pub const COMPILER: u8 = sys::OTF2_PARADIGM_COMPILER as u8;
 
+pub const HIP: u8 = sys::OTF2_PARADIGM_HIP as u8;
+
+/// Some of rocprofv3's.
+pub const CATEGORIES: [&str; 5] = ["hip_api", "kernel_dispatch", "memory_copy", "rccl_api", "marker_api"];
+
 pub const BARRIER: u8 = sys::OTF2_COLLECTIVE_OP_BARRIER as u8;
 pub const BCAST: u8 = sys::OTF2_COLLECTIVE_OP_BCAST as u8;
 pub const GATHER: u8 = sys::OTF2_COLLECTIVE_OP_GATHER as u8;
@@ -42,7 +47,111 @@ pub enum Record {
     Enter(u32),
     /// An Enter with a value for attribute 0, `size`.
     EnterWithSize(u32, u64),
+    /// An Enter with a `category` attribute, which is an index into [`CATEGORIES`].
+    EnterAs(u32, u32),
     Leave(u32),
+    /// A value for the counter with this index.
+    Metric(u32, f64),
+    Put {
+        window: u32,
+        target: u32,
+        bytes: u64,
+        id: u64,
+    },
+    Get {
+        window: u32,
+        target: u32,
+        bytes: u64,
+        id: u64,
+    },
+    TransferComplete {
+        window: u32,
+        id: u64,
+    },
+    WindowBegin,
+    ReleaseWindow {
+        window: u32,
+        target: u32,
+        lock: u64,
+    },
+    TeamBegin {
+        team: u32,
+    },
+    TeamEnd {
+        team: u32,
+    },
+    TaskCreate {
+        team: u32,
+        creator: u32,
+        generation: u32,
+    },
+    TaskSwitch {
+        team: u32,
+        creator: u32,
+        generation: u32,
+    },
+    ThreadCreate {
+        contingent: u32,
+        sequence: u64,
+    },
+    ThreadBegin {
+        contingent: u32,
+        sequence: u64,
+    },
+    ContextEnter {
+        context: u32,
+        distance: u32,
+    },
+    ContextLeave {
+        context: u32,
+    },
+    IoComplete {
+        handle: u32,
+        bytes: u64,
+        id: u64,
+    },
+    Parameter {
+        parameter: u32,
+        value: i64,
+    },
+    ProgramEnd {
+        status: i64,
+    },
+    Atomic {
+        window: u32,
+        target: u32,
+        sent: u64,
+        received: u64,
+        id: u64,
+    },
+    WindowBarrier {
+        window: u32,
+    },
+    LockWindow {
+        window: u32,
+        target: u32,
+        lock: u64,
+    },
+    Fork {
+        threads: u32,
+    },
+    Join,
+    Acquire {
+        lock: u32,
+    },
+    Release {
+        lock: u32,
+    },
+    Sample {
+        context: u32,
+        distance: u32,
+    },
+    IoBegin {
+        handle: u32,
+        mode: u8,
+        bytes: u64,
+        id: u64,
+    },
     Send(Envelope),
     Isend(Envelope, u64),
     IsendComplete(u64),
@@ -121,6 +230,18 @@ pub struct Comm {
     pub remote_group: Option<u32>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub name: String,
+    pub unit: String,
+    /// OTF2's number.
+    pub mode: u8,
+    /// Of ten.
+    pub exponent: i64,
+    /// The node that it measures. Without one it is read at Enters and Leaves.
+    pub node: Option<u32>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Archive {
     pub creator: String,
@@ -133,6 +254,13 @@ pub struct Archive {
     pub comms: Vec<Comm>,
     /// Triples of id, region and parent.
     pub calling_contexts: Vec<(u32, u32, u32)>,
+    /// Each window's communicator. Here and below, an index is also the id.
+    pub windows: Vec<u32>,
+    /// Each has one I/O handle.
+    pub files: Vec<String>,
+    pub counters: Vec<Counter>,
+    /// Pairs of time and text.
+    pub markers: Vec<(u64, String)>,
 }
 
 impl Archive {

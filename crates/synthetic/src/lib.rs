@@ -2,11 +2,13 @@
 
 mod archive;
 mod example;
+mod medley;
 mod mutation;
 mod tangle;
 mod writer;
 
 pub use archive::*;
 pub use example::example;
+pub use medley::medley;
 pub use mutation::mutated;
 pub use tangle::tangle;

@@ -74,6 +74,22 @@ impl Archive {
             }
             check(OTF2_Archive_CloseEvtFiles(handle))?;
             check(OTF2_Archive_CloseDefFiles(handle))?;
+            if !self.markers.is_empty() {
+                let writer = non_null(OTF2_Archive_GetMarkerWriter(handle))?;
+                check(OTF2_MarkerWriter_WriteDefMarker(writer, 0, c"user".as_ptr(), c"note".as_ptr(), 0))?;
+                for (time, text) in &self.markers {
+                    check(OTF2_MarkerWriter_WriteMarker(
+                        writer,
+                        *time,
+                        0,
+                        0,
+                        0,
+                        0,
+                        CString::new(text.as_str())?.as_ptr(),
+                    ))?;
+                }
+                check(OTF2_Archive_CloseMarkerWriter(handle, writer))?;
+            }
             self.write_definitions(non_null(OTF2_Archive_GetGlobalDefWriter(handle))?)
         }
     }
@@ -90,12 +106,58 @@ impl Archive {
             check(unsafe { OTF2_GlobalDefWriter_WriteString(writer, id, c_text.as_ptr()) }).map(|()| id)
         };
         let empty = string(b"")?;
+        crate::CATEGORIES.iter().try_for_each(|category| string(category.as_bytes()).map(drop))?;
         // SAFETY: `writer` is open, and each array is passed with its own length.
         unsafe {
             if let Some(rate) = self.ticks_per_second {
                 check(OTF2_GlobalDefWriter_WriteClockProperties(writer, rate, 0, 0, OTF2_UNDEFINED_UINT64))?;
             }
             check(OTF2_GlobalDefWriter_WriteAttribute(writer, 0, string(b"size")?, empty, OTF2_TYPE_UINT64 as _))?;
+            check(OTF2_GlobalDefWriter_WriteAttribute(writer, 1, string(b"category")?, empty, OTF2_TYPE_STRING as _))?;
+            check(OTF2_GlobalDefWriter_WriteParameter(writer, 0, string(b"step")?, OTF2_PARAMETER_TYPE_INT64 as _))?;
+            for (id, &comm) in (0..).zip(&self.windows) {
+                check(OTF2_GlobalDefWriter_WriteRmaWin(writer, id, string(b"window")?, comm, 0))?;
+            }
+            for (id, file) in (0..).zip(&self.files) {
+                check(OTF2_GlobalDefWriter_WriteIoRegularFile(writer, id, string(file.as_bytes())?, 0))?;
+                check(OTF2_GlobalDefWriter_WriteIoHandle(writer, id, empty, id, 0, 0, UNDEFINED, UNDEFINED))?;
+            }
+            for (id, counter) in (0..).zip(&self.counters) {
+                let (name, unit, kind, base) = (
+                    string(counter.name.as_bytes())?,
+                    string(counter.unit.as_bytes())?,
+                    OTF2_TYPE_DOUBLE as _,
+                    OTF2_BASE_DECIMAL as _,
+                );
+                check(OTF2_GlobalDefWriter_WriteMetricMember(
+                    writer,
+                    id,
+                    name,
+                    empty,
+                    0,
+                    counter.mode,
+                    kind,
+                    base,
+                    counter.exponent,
+                    unit,
+                ))?;
+                let (class, occurrence) = if counter.node.is_some() {
+                    (1000 + id, OTF2_METRIC_ASYNCHRONOUS)
+                } else {
+                    (id, OTF2_METRIC_SYNCHRONOUS_STRICT)
+                };
+                check(OTF2_GlobalDefWriter_WriteMetricClass(writer, class, 1, &id, occurrence as _, 0))?;
+                if let Some(node) = counter.node {
+                    check(OTF2_GlobalDefWriter_WriteMetricInstance(
+                        writer,
+                        id,
+                        class,
+                        0,
+                        OTF2_SCOPE_SYSTEM_TREE_NODE as _,
+                        node.into(),
+                    ))?;
+                }
+            }
             for node in &self.nodes {
                 let (name, class) = (string(node.name.as_bytes())?, string(b"node")?);
                 check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node.id, name, class, node.parent))?;
@@ -187,12 +249,72 @@ unsafe fn write_record(writer: *mut OTF2_EvtWriter, time: u64, record: Record) -
     unsafe {
         match record {
             Record::Enter(region) => write_as!(OTF2_EvtWriter_Enter, region),
-            Record::EnterWithSize(region, size) => {
+            Record::EnterWithSize(region, _) | Record::EnterAs(region, _) => {
                 let attributes = OTF2_AttributeList_New();
-                OTF2_AttributeList_AddUint64(attributes, 0, size);
+                match record {
+                    Record::EnterWithSize(_, size) => OTF2_AttributeList_AddUint64(attributes, 0, size),
+                    Record::EnterAs(_, category) => OTF2_AttributeList_AddStringRef(attributes, 1, 1 + category),
+                    _ => OTF2_SUCCESS,
+                };
                 let code = OTF2_EvtWriter_Enter(writer, attributes, time, region);
                 OTF2_AttributeList_Delete(attributes);
                 code
+            }
+            Record::Put { window, target, bytes, id } => write_as!(OTF2_EvtWriter_RmaPut, window, target, bytes, id),
+            Record::Get { window, target, bytes, id } => write_as!(OTF2_EvtWriter_RmaGet, window, target, bytes, id),
+            Record::TransferComplete { window, id } => write_as!(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, id),
+            Record::WindowBegin => write_as!(OTF2_EvtWriter_RmaCollectiveBegin),
+            Record::ReleaseWindow { window, target, lock } => {
+                write_as!(OTF2_EvtWriter_RmaReleaseLock, window, target, lock)
+            }
+            Record::TeamBegin { team } => write_as!(OTF2_EvtWriter_ThreadTeamBegin, team),
+            Record::TeamEnd { team } => write_as!(OTF2_EvtWriter_ThreadTeamEnd, team),
+            Record::TaskCreate { team, creator, generation } => {
+                write_as!(OTF2_EvtWriter_ThreadTaskCreate, team, creator, generation)
+            }
+            Record::TaskSwitch { team, creator, generation } => {
+                write_as!(OTF2_EvtWriter_ThreadTaskSwitch, team, creator, generation)
+            }
+            Record::ThreadCreate { contingent, sequence } => {
+                write_as!(OTF2_EvtWriter_ThreadCreate, contingent, sequence)
+            }
+            Record::ThreadBegin { contingent, sequence } => write_as!(OTF2_EvtWriter_ThreadBegin, contingent, sequence),
+            Record::ContextEnter { context, distance } => {
+                write_as!(OTF2_EvtWriter_CallingContextEnter, context, distance)
+            }
+            Record::ContextLeave { context } => write_as!(OTF2_EvtWriter_CallingContextLeave, context),
+            Record::IoComplete { handle, bytes, id } => {
+                write_as!(OTF2_EvtWriter_IoOperationComplete, handle, bytes, id)
+            }
+            Record::Parameter { parameter, value } => write_as!(OTF2_EvtWriter_ParameterInt, parameter, value),
+            Record::ProgramEnd { status } => write_as!(OTF2_EvtWriter_ProgramEnd, status),
+            Record::Atomic { window, target, sent, received, id } => {
+                write_as!(OTF2_EvtWriter_RmaAtomic, window, target, 0, sent, received, id)
+            }
+            Record::WindowBarrier { window } => {
+                write_as!(OTF2_EvtWriter_RmaCollectiveEnd, OTF2_COLLECTIVE_OP_BARRIER as _, 0, window, UNDEFINED, 0, 0)
+            }
+            Record::LockWindow { window, target, lock } => {
+                write_as!(OTF2_EvtWriter_RmaAcquireLock, window, target, lock, 0)
+            }
+            Record::Fork { threads } => write_as!(OTF2_EvtWriter_ThreadFork, OTF2_PARADIGM_OPENMP as _, threads),
+            Record::Join => write_as!(OTF2_EvtWriter_ThreadJoin, OTF2_PARADIGM_OPENMP as _),
+            Record::Acquire { lock } => write_as!(OTF2_EvtWriter_ThreadAcquireLock, OTF2_PARADIGM_OPENMP as _, lock, 0),
+            Record::Release { lock } => write_as!(OTF2_EvtWriter_ThreadReleaseLock, OTF2_PARADIGM_OPENMP as _, lock, 0),
+            Record::Sample { context, distance } => {
+                write_as!(OTF2_EvtWriter_CallingContextSample, context, distance, 0)
+            }
+            Record::IoBegin { handle, mode, bytes, id } => {
+                write_as!(OTF2_EvtWriter_IoOperationBegin, handle, mode, 0, bytes, id)
+            }
+            Record::Metric(id, value) => {
+                write_as!(
+                    OTF2_EvtWriter_Metric,
+                    id,
+                    1,
+                    &(OTF2_TYPE_DOUBLE as u8),
+                    &OTF2_MetricValue { floating_point: value }
+                )
             }
             Record::Leave(region) => write_as!(OTF2_EvtWriter_Leave, region),
             Record::Send(e) => write_as!(OTF2_EvtWriter_MpiSend, e.peer, e.comm, e.tag, e.bytes),

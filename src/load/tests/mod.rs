@@ -1,5 +1,6 @@
 mod communication;
 mod odd_contents;
+mod records;
 
 use synthetic::Archive;
 

@@ -2,7 +2,6 @@
 
 use eframe::egui::{self, Align2, FontId, Rect, Sense, pos2, vec2};
 
-use crate::query::Item;
 use crate::render::Theme;
 use crate::render::heat::{Heat, Measure, ramp};
 use crate::render::ruler::round_step;
@@ -108,7 +107,7 @@ fn point(ui: &egui::Ui, bench: &mut Bench, heat: &Heat, plot: Rect) {
     let [from, to] =
         [row, column].map(|bin| text::shortened(&trace.rank_list(heat.processes[heat.bin(bin)].iter().copied()), 40));
     let amounts = heat.cells.get(&(row, column)).map_or("nothing".into(), |flow| {
-        bench.lead_to(&response, Target::Item(Item::Message(flow.slowest.1)));
+        bench.lead_to(&response, Target::Item(flow.slowest.1));
         let (count, time) = (text::counted(flow.messages, "message"), trace.clock.duration(flow.ticks));
         format!("{count}, {}, {time} in flight\n{LEAD_HINT}", text::bytes(flow.bytes))
     });

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use eframe::egui;
 
-use crate::query::Item;
 use crate::query::traffic::{self, Flow};
 use crate::report::{Target, tables};
 use crate::text;
@@ -57,7 +56,7 @@ impl MessagesPanel {
         if let Some((bar, response)) = bars.ui(&mut chart, &bench.theme)
             && let Some(flow) = sizes.get(&classes[bar])
         {
-            bench.lead_to(&response, Target::Item(Item::Message(flow.slowest.1)));
+            bench.lead_to(&response, Target::Item(flow.slowest.1));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod call_tree;
+mod counters;
 mod matrix;
 mod messages;
 mod profile;
@@ -10,16 +11,23 @@ use eframe::egui::{self, Rect};
 
 use super::bench::{Bench, Request};
 use super::widgets::table::Report;
-use crate::report::tables;
+use crate::query::Item;
+use crate::report::{record_tables, tables};
 use crate::settings::Tab;
 use crate::text;
+use crate::trace::{Function, LaneId, RecordKind, Trace};
 
-const TABS: [(Tab, &str, &str); 6] = [
+const TABS: [(Tab, &str, &str); 11] = [
     (Tab::Profile, "Profile", "Calls and time per function"),
     (Tab::CallTree, "Call tree", "Time per call path, with a flame graph"),
     (Tab::Messages, "Messages", "Every message, and a histogram of their sizes"),
     (Tab::Collectives, "Collectives", "Collectives by operation and communicator, and each one"),
     (Tab::Matrix, "Matrix", "Who sends how much to whom"),
+    (Tab::Transfers, "Transfers", "One-sided operations and GPU copies, by calling function"),
+    (Tab::Gpus, "GPUs", "Kernels, copies and idle time for each device"),
+    (Tab::Counters, "Counters", "Plot, derive and choose counters"),
+    (Tab::Io, "I/O", "Reads and writes by file"),
+    (Tab::Events, "Events", "Every record of one lane"),
     (Tab::Archive, "Archive", "Producer, date, clock and machine"),
 ];
 
@@ -31,7 +39,18 @@ pub struct Panels {
     collective_sums: Report,
     collectives: Report,
     matrix: matrix::MatrixPanel,
+    transfers: Report<bool>,
+    per_rank: bool,
+    devices: Report,
+    counters: counters::CountersPanel,
+    files: Report,
+    events: Report<Option<LaneId>>,
+    /// The lane whose events are listed, as an index into the shown ones.
+    listed_lane: usize,
+    followed: Option<Item>,
     archive: archive::ArchivePanel,
+    /// The tabs for which this trace has nothing.
+    absent: Vec<Tab>,
 }
 
 /// Two parts of the room left, side by side.
@@ -55,10 +74,47 @@ fn parts(ui: &mut egui::Ui, rects: [Rect; 2]) -> [egui::Ui; 2] {
 }
 
 impl Panels {
+    pub fn new(trace: &Trace) -> Self {
+        let is_one_sided = |function: &Function| function.name.contains("shmem");
+        let optional = [
+            (Tab::Transfers, !trace.windows.is_empty() || trace.functions.iter().any(is_one_sided)),
+            (Tab::Gpus, trace.lanes.iter().any(|lane| lane.location.device.is_some())),
+            (Tab::Counters, trace.has_records(&[RecordKind::Metric])),
+            (Tab::Io, trace.has_records(&[RecordKind::IoOperationBegin])),
+        ];
+        let absent = optional.into_iter().filter(|(_, has_data)| !has_data).map(|(tab, _)| tab).collect();
+        Panels { absent, counters: counters::CountersPanel::new(trace), ..Panels::default() }
+    }
+
+    /// Lists the lane of whatever was selected last, unless the user has stepped to another since.
+    fn events(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
+        let (lanes, selected) = (&bench.view.scope().lanes, bench.view.selected());
+        if std::mem::replace(&mut self.followed, selected) != selected && !matches!(selected, Some(Item::Message(_))) {
+            self.listed_lane = selected
+                .and_then(|item| lanes.binary_search(&item.lane(bench.trace())?).ok())
+                .unwrap_or(self.listed_lane);
+        }
+        ui.horizontal(|ui| {
+            let label = ui.label("Lane");
+            let number =
+                egui::DragValue::new(&mut self.listed_lane).range(0..=lanes.len().saturating_sub(1)).speed(0.1);
+            ui.add(number)
+                .labelled_by(label.id)
+                .on_hover_text("Drag or type its number, or click a call in the timeline");
+            lanes
+                .get(self.listed_lane)
+                .into_iter()
+                .for_each(|&lane| _ = ui.label(text::shortened(&bench.trace().lane_name(lane), 100)));
+        });
+        let lane = lanes.get(self.listed_lane).copied();
+        self.events.ui_with(ui, bench, (lane, record_tables::events), "This lane has no record in this range.");
+    }
+
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: &mut Tab) {
         ui.add_space(2.0);
         ui.horizontal(|ui| {
-            for (own, label, hint) in TABS {
+            *tab = if self.absent.contains(tab) { Tab::Profile } else { *tab };
+            for (own, label, hint) in TABS.into_iter().filter(|(own, ..)| !self.absent.contains(own)) {
                 ui.selectable_value(tab, own, label).on_hover_text(hint);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| self.tools(ui, bench, *tab));
@@ -78,11 +134,26 @@ impl Panels {
                 self.collectives.ui(&mut each, bench, tables::collectives, "");
             }
             Tab::Matrix => self.matrix.ui(ui, bench),
+            Tab::Transfers => self.transfers.ui_with(
+                ui,
+                bench,
+                (self.per_rank, record_tables::transfers),
+                "No one-sided operation starts in this range and passes the filters.",
+            ),
+            Tab::Gpus => self.devices.ui(ui, bench, record_tables::devices, "No stream is among the shown lanes."),
+            Tab::Counters => self.counters.ui(ui, bench),
+            Tab::Io => self.files.ui(
+                ui,
+                bench,
+                record_tables::files,
+                "No I/O operation starts in this range and passes the filters.",
+            ),
+            Tab::Events => self.events(ui, bench),
             Tab::Archive => self.archive.ui(ui, bench),
         });
     }
 
-    fn tools(&self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab) {
+    fn tools(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab) {
         let savable = match tab {
             Tab::Profile => vec![("Save CSV…", "profile", self.profile.report.shown.clone())],
             Tab::CallTree => vec![("Save CSV…", "call-tree", self.call_tree.whole.clone())],
@@ -92,6 +163,11 @@ impl Panels {
                 ("Save sums…", "collective-sums", self.collective_sums.shown.clone()),
             ],
             Tab::Matrix => vec![("Save CSV…", "matrix", self.matrix.report.shown.clone())],
+            Tab::Transfers => vec![("Save CSV…", "transfers", self.transfers.shown.clone())],
+            Tab::Gpus => vec![("Save CSV…", "devices", self.devices.shown.clone())],
+            Tab::Counters => vec![("Save CSV…", "counters", self.counters.report.shown.clone())],
+            Tab::Io => vec![("Save CSV…", "io", self.files.shown.clone())],
+            Tab::Events => vec![("Save CSV…", "events", self.events.shown.clone())],
             Tab::Archive => return,
         };
         let rows = savable[0]
@@ -104,6 +180,15 @@ impl Panels {
                 .add_enabled(table.is_some(), egui::Button::new(label))
                 .on_hover_text("Save this table as CSV, unrounded");
             bench.requests.extend(table.filter(|_| button.clicked()).map(|table| Request::SaveTable { name, table }));
+        }
+        match tab {
+            Tab::Transfers => {
+                _ = ui
+                    .checkbox(&mut self.per_rank, "Per rank")
+                    .on_hover_text("A row for each rank, in place of their sum")
+            }
+            Tab::Profile => self.counters.choose_for_groups(ui, bench),
+            _ => {}
         }
         let which = if bench.view.measured().is_some() { "Measured" } else { "Visible" };
         let words = format!("{which} {}{rows}", bench.trace().clock.duration(bench.view.focus().ticks()));

@@ -34,7 +34,7 @@ fn comparison(clock: &Clock, lengths: &Lengths) -> String {
 
 impl Inspector {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench, item: Item) {
-        let (trace, mut details) = (bench.trace(), Details::of(bench.trace(), item));
+        let (trace, mut details) = (bench.trace(), Details::of(bench.view.scope(), item));
         if let Some(function) = bench.selected_function() {
             let question = (bench.view.scope().clone(), function, item.span(trace).ticks());
             let ask = |(scope, function, ticks): (Arc<Scope>, _, _)| {

@@ -9,7 +9,7 @@ use crate::render::font;
 use crate::render::page::{SYMBOL_WIDTH, Symbol, group_shares};
 use crate::render::scene::Scene;
 use crate::text;
-use crate::trace::{Diagnostic, FunctionId, GroupId};
+use crate::trace::{Diagnostic, FunctionId, GroupId, RecordKind};
 use crate::ui::bench::{Bench, Subject, toggle};
 use crate::ui::canvas;
 use crate::ui::job::Latest;
@@ -37,25 +37,28 @@ fn entries((scope, span): Subject) -> Vec<Entry> {
     let (profile, diagnostics) = (with_hidden_functions(&scope, span), &scope.trace.diagnostics);
     let mut entries: Vec<_> =
         group_shares(&scope, &profile).into_iter().map(|(group, share)| Entry::Group(group, share)).collect();
-    if scope.trace.has_communication() {
-        let occurs = |style: &ArrowStyle| match style {
-            ArrowStyle::Blocking | ArrowStyle::NonBlocking => true,
-            ArrowStyle::Presumed => {
-                diagnostics.count(Diagnostic::UnmatchedSend) > 0
-                    && scope.trace.processes.iter().any(|own| own.has_unfinished_receives)
-            }
-            ArrowStyle::Unmatched => {
-                diagnostics.count(Diagnostic::UnmatchedSend) + diagnostics.count(Diagnostic::UnmatchedReceive) > 0
-            }
-        };
-        entries.push(Entry::Gap);
-        entries.extend(
-            ArrowStyle::ALL.into_iter().filter(occurs).map(|style| Entry::Symbol(Symbol::Arrow(style), style.name())),
-        );
-        entries.push(Entry::Symbol(Symbol::Band, "Collective"));
-    }
-    entries.extend(Symbol::interruptions(&scope.trace).map(|(symbol, name)| Entry::Symbol(symbol, name)));
+    let trace = &*scope.trace;
+    let occurs = |style: &ArrowStyle| match style {
+        ArrowStyle::Blocking => trace.has_records(&[RecordKind::MpiSend]),
+        ArrowStyle::NonBlocking => trace.has_records(&[RecordKind::MpiIsend, RecordKind::MpiIrecv]),
+        ArrowStyle::Presumed => {
+            diagnostics.count(Diagnostic::UnmatchedSend) > 0
+                && trace.processes.iter().any(|own| own.has_unfinished_receives)
+        }
+        ArrowStyle::Unmatched => {
+            diagnostics.count(Diagnostic::UnmatchedSend) + diagnostics.count(Diagnostic::UnmatchedReceive) > 0
+        }
+        ArrowStyle::Transfer => trace.has_records(&[RecordKind::RmaPut, RecordKind::RmaGet, RecordKind::RmaAtomic]),
+        ArrowStyle::Thread => trace.has_records(&[RecordKind::ThreadTeamBegin, RecordKind::ThreadBegin]),
+    };
     entries.push(Entry::Gap);
+    entries.extend(
+        ArrowStyle::ALL.into_iter().filter(occurs).map(|style| Entry::Symbol(Symbol::Arrow(style), style.name())),
+    );
+    entries.extend(trace.collectives.operations.first().map(|_| Entry::Symbol(Symbol::Band, "Collective")));
+    entries.extend(Symbol::on_lanes(trace).map(|(symbol, name)| Entry::Symbol(symbol, name)));
+    entries.push(Entry::Gap);
+    entries.dedup_by(|a, b| matches!((a, b), (Entry::Gap, Entry::Gap)));
     entries.extend(profile.iter().map(|&FunctionProfile { function, share, .. }| Entry::Function(function, share)));
     entries
 }
@@ -66,6 +69,16 @@ impl Legend {
             ui.label(egui::RichText::new("Legend").size(15.0));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.weak("share of the time"));
         });
+        if let Some(shading) = bench.view.colouring().shading.as_ref().filter(|shading| shading.is_heat) {
+            ui.horizontal(|ui| {
+                symbol_row(
+                    ui,
+                    bench,
+                    Symbol::Ramp,
+                    &format!("{}, low to high", text::shortened(&shading.track.name, 20)),
+                )
+            });
+        }
         let entries = bench.ask(&mut self.entries, bench.subject(), entries).unwrap_or_default();
         if !entries.iter().any(|entry| matches!(entry, Entry::Function(..))) {
             ui.weak("No calls in this range.");
@@ -91,18 +104,19 @@ impl Legend {
                                 (1.0, rgba(bench.theme.rule)),
                             )
                         }
-                        Entry::Symbol(symbol, name) => {
-                            let (rect, mut sample) =
-                                (ui.allocate_space(vec2(SYMBOL_WIDTH + 8.0, ROW_HEIGHT)).1, Scene::default());
-                            symbol.draw(&mut sample, 2.0, ROW_HEIGHT / 2.0, &bench.theme);
-                            canvas::paint_shapes(ui.painter(), rect.min, &sample);
-                            ui.label(name);
-                        }
+                        Entry::Symbol(symbol, name) => symbol_row(ui, bench, symbol, name),
                     });
                 }
             },
         );
     }
+}
+
+fn symbol_row(ui: &mut egui::Ui, bench: &Bench, symbol: Symbol, name: &str) {
+    let (rect, mut sample) = (ui.allocate_space(vec2(SYMBOL_WIDTH + 8.0, ROW_HEIGHT)).1, Scene::default());
+    symbol.draw(&mut sample, 2.0, ROW_HEIGHT / 2.0, &bench.theme);
+    canvas::paint_shapes(ui.painter(), rect.min, &sample);
+    ui.label(name);
 }
 
 /// Returns whether it was switched.
@@ -123,7 +137,7 @@ fn swatch(ui: &mut egui::Ui, colour: Colour, sense: Sense) -> egui::Response {
 fn name_and_share(
     ui: &mut egui::Ui,
     bench: &Bench,
-    name: &str,
+    [name, description]: [&str; 2],
     (colour, share): (Colour, f64),
     is_lit: bool,
 ) -> egui::Response {
@@ -152,17 +166,24 @@ fn name_and_share(
         font,
         rgba(theme.weak_text),
     );
-    response.on_hover_ui(|ui| _ = ui.label(format!("{}\nClick to grey out the others", text::shortened(name, 600))))
+    response.on_hover_ui(|ui| {
+        _ = ui.label(
+            [name, description, "Click to grey out the others"]
+                .map(|line| text::shortened(line, 600))
+                .join("\n")
+                .replace("\n\n", "\n"),
+        )
+    })
 }
 
 fn group_row(ui: &mut egui::Ui, bench: &mut Bench, id: GroupId, share: f64) {
     let legend = &bench.view.scope().legend;
     let group = &legend.groups[id];
-    if tick_box(ui, group.name, !bench.view.filter().hidden_groups.contains(&id)) {
+    if tick_box(ui, &group.name, !bench.view.filter().hidden_groups.contains(&id)) {
         bench.filter(|filter| toggle(&mut filter.hidden_groups, id));
     }
     swatch(ui, group.colour(), Sense::hover());
-    if name_and_share(ui, bench, group.name, (group.colour(), share), false).clicked() {
+    if name_and_share(ui, bench, [&group.name, &group.description], (group.colour(), share), false).clicked() {
         let members = legend.group_of.ids().filter(|&function| legend.group_of[function] == id).collect();
         bench.colour(|own| own.highlighted = if own.highlighted == members { [].into() } else { members });
     }
@@ -182,9 +203,7 @@ fn pick_colour(ui: &mut egui::Ui, hex_field: &mut Field, current: Colour) -> Opt
             }
         });
     }
-    let parse = |typed: &str| {
-        Colour::from_hex(&format!("#{}", typed.trim().trim_start_matches('#'))).ok_or("Type six hex digits.".into())
-    };
+    let parse = |typed: &str| Colour::from_hex(typed).ok_or("Type six hex digits.".into());
     let typed = ui.horizontal(|ui| hex_field.ui(ui, ["Or type", "#3f88c5"], 80.0, current.hex(), parse)).inner;
     hex_field.show_problem(ui);
     picked.or(typed)
@@ -212,8 +231,13 @@ fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (Functi
                 bench.colour(|own| _ = own.picked.remove(&**name));
             }
         });
-    let response =
-        name_and_share(ui, bench, name, (colour, share), bench.view.colouring().highlighted.contains(&function));
+    let response = name_and_share(
+        ui,
+        bench,
+        [name, &scope.legend.description_of[function]],
+        (colour, share),
+        bench.view.colouring().highlighted.contains(&function),
+    );
     if response.clicked() {
         bench.colour(|own| toggle(&mut own.highlighted, function));
     }

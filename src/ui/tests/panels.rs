@@ -45,7 +45,11 @@ fn a_call_is_inspected_and_copied() {
 fn a_message_is_inspected_and_followed() {
     let mut window = Window::example();
     let picture = window.timeline().picture.clone().unwrap();
-    let (id, arrow) = *picture.arrows.iter().find(|(id, _)| window.view().trace().message(*id).is_blocking()).unwrap();
+    let (id, arrow) = *picture
+        .arrows
+        .iter()
+        .find(|(_, arrow)| arrow.style == crate::render::communication::ArrowStyle::Blocking)
+        .unwrap();
     let near_start = egui::vec2(arrow.from.x * 0.8 + arrow.to.x * 0.2, arrow.from.y * 0.8 + arrow.to.y * 0.2);
     window.click_at(window.timeline().area.min + near_start, PointerButton::Primary, 1);
     assert_holds(
@@ -55,7 +59,7 @@ fn a_message_is_inspected_and_followed() {
     window.click("Receiver");
     assert_eq!(window.selected_function(), "MPI_Recv");
     window.click("Back");
-    assert_eq!((window.view().selected(), window.range()), (Some(Item::Message(id)), [0, 100]));
+    assert_eq!((window.view().selected(), window.range()), (Some(id), [0, 100]));
     window.press(Key::OpenBracket);
     assert_eq!(window.selected_function(), "MPI_Send");
 }
@@ -120,7 +124,8 @@ fn a_saved_table_is_what_the_command_prints() {
     let options = Options::parse_from(["", "--from", "5ms", "--to", "40ms", "--comm", "south_row"]).view;
     window.open(window.write(&synthetic::example(), "run"), options.clone());
     let trace = crate::testing::loaded(&synthetic::example());
-    let (scope, span) = (options.scope(trace.clone()).unwrap(), options.span(&trace).unwrap());
+    let (scope, span) =
+        (options.scope(trace.clone(), &crate::legend::Layers::built_in()).unwrap(), options.span(&trace).unwrap());
     let reports = [
         ("Profile", "Save CSV…", tables::profile(&scope, span)),
         ("Messages", "Save CSV…", tables::messages(&scope, span, true)),

@@ -97,7 +97,14 @@ impl Timeline {
         response.context_menu(|ui| self.menu(ui, bench, geometry));
         if self.gestures.drag.is_none() && bench.is_calm && response.hovered() && !ui.ctx().any_popup_open() {
             let summed = row.map(|row| geometry.layout.rows[row].row.lanes.len()).filter(|&lanes| lanes > 1);
-            tooltip(ui, bench, response, item, summed);
+            let summed = summed.map(|lanes| format!("{lanes} lanes summed. Click the row's name to see each."));
+            tooltip(
+                ui,
+                bench,
+                response,
+                item,
+                at.filter(|_| is_current).and_then(|at| picture.counter_at(at)).or(summed),
+            );
         }
     }
 
@@ -225,24 +232,25 @@ impl Timeline {
     }
 }
 
-fn tooltip(ui: &egui::Ui, bench: &Bench, response: &egui::Response, item: Option<Item>, summed_lanes: Option<usize>) {
-    if item.is_none() && summed_lanes.is_none() {
+fn tooltip(ui: &egui::Ui, bench: &Bench, response: &egui::Response, item: Option<Item>, note: Option<String>) {
+    if item.is_none() && note.is_none() {
         return;
     }
     egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), response.id, egui::PopupAnchor::Pointer)
         .gap(16.0)
         .show(|ui| {
             ui.set_max_width(420.0);
-            let Some(details) = item.map(|item| Details::of(bench.trace(), item)) else {
-                return drop(
-                    ui.label(format!("{} lanes summed. Click the row's name to see each.", summed_lanes.unwrap_or(0))),
-                );
-            };
+            note.into_iter().for_each(|note| _ = ui.label(note));
+            let Some(details) = item.map(|item| Details::of(bench.view.scope(), item)) else { return };
             ui.label(egui::RichText::new(Details::shown(&details.title)).size(14.5));
-            egui::Grid::new("tooltip").spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
+            egui::Grid::new("tooltip").spacing([10.0, 0.0]).min_row_height(16.0).max_col_width(340.0).show(ui, |ui| {
                 for line in details.lines.iter().filter(|line| line.is_brief) {
                     ui.weak(&line.label);
-                    ui.add(egui::Label::new(text::shortened(&line.value, 55)).extend());
+                    ui.add(egui::Label::new(text::shortened(&line.value, 300)).wrap_mode(if line.value.len() > 55 {
+                        egui::TextWrapMode::Wrap
+                    } else {
+                        egui::TextWrapMode::Extend
+                    }));
                     ui.end_row();
                 }
             });

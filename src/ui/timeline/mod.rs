@@ -236,6 +236,7 @@ impl Timeline {
                 trace.clock.duration(trace.clock.run.ticks())
             )),
             Some(lanes),
+            self.picture.as_ref().and_then(|picture| picture.shading_note.clone()),
             self.picture.as_ref().and_then(|picture| picture.folding_note()),
             Some(outcome.to_owned()).filter(|outcome| !outcome.is_empty()),
         ];

@@ -114,6 +114,11 @@ fn chips(ui: &mut egui::Ui, bench: &mut Bench) {
     {
         bench.colour(|colouring| colouring.highlighted.clear());
     }
+    if let Some(shading) = &bench.view.colouring().shading
+        && chip(ui, &format!("Showing {}", text::shortened(&shading.track.name, 32)), "Take this counter off the lanes")
+    {
+        bench.colour(|colouring| colouring.shading = None);
+    }
     let filters = describe_filters(bench.view.scope());
     let count = filters.len();
     for (words, without) in filters {

@@ -93,6 +93,11 @@ impl Field {
         Some(parsed)
     }
 
+    /// Keeps showing what was typed, while it is checked elsewhere.
+    pub fn keep(&mut self, typed: String) {
+        self.draft = Some(typed);
+    }
+
     pub fn reset(&mut self) {
         (self.draft, self.problem) = (None, None);
     }

@@ -33,11 +33,13 @@ pub struct Prefix {
 pub struct TableView {
     pub sort: Option<Sort>,
     first_row: f64,
+    /// The row that was clicked in the last frame.
+    pub clicked: Option<usize>,
 }
 
 struct Column {
     index: usize,
-    title: &'static str,
+    title: String,
     is_text: bool,
     xs: Rangef,
 }
@@ -75,10 +77,14 @@ impl TableView {
             let line =
                 |nth: usize| Rect::from_min_size(all.min + vec2(0.0, nth as f32 * ROW_HEIGHT), vec2(width, ROW_HEIGHT));
             self.header(ui, bench, &columns, line(0));
-            let toggled = rows
+            let replies: Vec<_> = rows
                 .clone()
-                .filter(|&row| show_row(ui, bench, (table, row), &columns, (prefix(row), line(row - rows.start + 1))));
-            toggled.collect::<Vec<_>>().pop()
+                .map(|row| {
+                    (row, show_row(ui, bench, (table, row), &columns, (prefix(row), line(row - rows.start + 1))))
+                })
+                .collect();
+            self.clicked = replies.iter().find(|(_, (is_clicked, _))| *is_clicked).map(|(row, _)| *row);
+            replies.iter().find(|(_, (_, is_toggled))| *is_toggled).map(|(row, _)| *row)
         });
         scrolled.inner
     }
@@ -88,12 +94,12 @@ impl TableView {
         for column in columns {
             let response = ui.interact(
                 Rect::from_x_y_ranges(column.xs, line.y_range()),
-                ui.scope_id().with(column.title),
+                ui.scope_id().with((column.index, "heading")),
                 Sense::click(),
             );
             name_area(&response, || format!("Sort by {}", column.title));
             let own = self.sort.filter(|sort| sort.column == column.index);
-            let title = own.map_or(column.title.into(), |sort| {
+            let title = own.map_or(column.title.clone(), |sort| {
                 format!("{} {}", column.title, if sort.falling { "▾" } else { "▴" })
             });
             let is_lit = own.is_some() || response.hovered() || response.has_focus();
@@ -117,16 +123,20 @@ fn lay_out(
     room: f32,
 ) -> Vec<Column> {
     const NARROWEST_NAME: f32 = 130.0;
-    let titled = table.headings().into_iter().enumerate().filter_map(|(index, heading)| Some((index, heading.title?)));
-    let measure = |(index, title): (usize, &'static str)| {
+    let titled = table
+        .headings()
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, heading)| Some((index, text::shortened(&heading.title?, 30))));
+    let measure = |(index, title): (usize, String)| {
         let widths = rows.clone().map(|row| font::width(&table.cell(row, index).for_people(), TEXT_SIZE));
         // Rounded up, so that scrolling seldom moves a column.
-        let width = (widths.fold(font::width(title, TEXT_SIZE) + 4.0, f32::max) / 8.0).ceil() * 8.0 + 2.0 * PADDING;
+        let width = (widths.fold(font::width(&title, TEXT_SIZE) + 4.0, f32::max) / 8.0).ceil() * 8.0 + 2.0 * PADDING;
         Column {
             index,
             title,
             is_text: table.rows() > 0 && table.cell(0, index).is_text(),
-            xs: Rangef::new(0.0, width.min(260.0)),
+            xs: Rangef::new(0.0, width.min(if room > 800.0 { 460.0 } else { 260.0 })),
         }
     };
     let mut columns: Vec<_> = titled.map(measure).collect();
@@ -153,14 +163,14 @@ fn put(ui: &egui::Ui, column: &Column, line: Rect, indent: f32, text: String, co
     ui.painter().text(pos2(x, line.center().y), anchor, text, FontId::proportional(TEXT_SIZE), rgba(colour));
 }
 
-/// Returns whether its children were asked to show or hide.
+/// Returns whether it was clicked, and whether its children were asked to show or hide.
 fn show_row(
     ui: &mut egui::Ui,
     bench: &mut Bench,
     (table, row): (&dyn Table, usize),
     columns: &[Column],
     (prefix, line): (Prefix, Rect),
-) -> bool {
+) -> (bool, bool) {
     let (response, target, theme) =
         (ui.interact(line, ui.scope_id().with(row), Sense::click()), table.target(row), bench.theme);
     let cells = |separator| {
@@ -170,7 +180,7 @@ fn show_row(
     let function = match target {
         Target::Function(function) => Some(function),
         Target::Path(lane, path) => Some(bench.trace().lanes[lane].calls.paths[path].function),
-        Target::Item(_) => None,
+        _ => None,
     };
     let is_selected = bench.view.selected().map(Target::Item) == Some(target)
         || (function.is_some() && function == bench.selected_function());
@@ -222,27 +232,27 @@ fn show_row(
             ui.ctx().copy_text(cells("\t"));
         }
     });
-    response.on_hover_ui_at_pointer(|ui| {
-        function
+    let response = response.on_hover_ui_at_pointer(|ui| {
+        let about = function
             .into_iter()
-            .for_each(|function| _ = ui.label(text::shortened(&bench.trace().functions[function].name, 600)));
+            .flat_map(|own| [&*bench.trace().functions[own].name, &bench.view.scope().legend.description_of[own]]);
+        about.filter(|line| !line.is_empty()).for_each(|line| _ = ui.label(text::shortened(line, 600)));
         ui.weak(LEAD_HINT);
     });
-    is_toggled
+    (response.clicked(), is_toggled)
 }
 
 /// A report that follows the view, in the order that the user chose.
 #[derive(Default)]
-pub struct Report {
-    built: Latest<Subject, Arc<dyn Table>>,
+pub struct Report<Options = ()> {
+    built: Latest<(Subject, Options), Arc<dyn Table>>,
     sorted: Latest<(Same<dyn Table>, Sort), Arc<dyn Table>>,
-    view: TableView,
+    pub view: TableView,
     /// What is on screen.
     pub shown: Option<Arc<dyn Table>>,
 }
 
 impl Report {
-    /// `if_empty` says why there are no rows.
     pub fn ui(
         &mut self,
         ui: &mut egui::Ui,
@@ -250,8 +260,23 @@ impl Report {
         build: fn(&Arc<Scope>, Span) -> Box<dyn Table>,
         if_empty: &str,
     ) {
+        self.ui_with(ui, bench, ((), move |scope: &Arc<Scope>, span, ()| build(scope, span)), if_empty);
+    }
+}
+
+impl<Options: Clone + PartialEq + Send + 'static> Report<Options> {
+    /// `if_empty` says why there are no rows.
+    pub fn ui_with(
+        &mut self,
+        ui: &mut egui::Ui,
+        bench: &mut Bench,
+        (options, build): (Options, impl FnOnce(&Arc<Scope>, Span, Options) -> Box<dyn Table> + Send + 'static),
+        if_empty: &str,
+    ) {
         let built = bench
-            .ask(&mut self.built, bench.subject(), move |(scope, span)| Arc::from(build(&scope, span)))
+            .ask(&mut self.built, (bench.subject(), options), move |((scope, span), options)| {
+                Arc::from(build(&scope, span, options))
+            })
             .map(|table| (*table).clone());
         let sorted = built.clone().zip(self.view.sort).and_then(|(table, sort)| {
             self.sorted.ask(bench.jobs, (Same(table), sort), |(table, sort)| Arc::new(Sorted::new(table.0, sort)))
