@@ -111,7 +111,8 @@ impl Track {
         if formula.len() > LONGEST_FORMULA {
             return Err(format!("A formula may have at most {LONGEST_FORMULA} characters."));
         }
-        let expression = exmex::parse::<f64>(&spelled_for_exmex(formula)).map_err(|error| format!("The formula is not valid: {error}."))?;
+        let expression = exmex::parse::<f64>(&spelled_for_exmex(formula))
+            .map_err(|error| format!("The formula is not valid: {error}."))?;
         let operands = expression.var_names().iter().map(|name| find(tracks, name)).collect::<Result<Vec<_>, _>>()?;
         let finest = operands.iter().max_by_key(|track| track.series.len()).ok_or("The formula names no counter.")?;
         let by_lane: Vec<_> = operands.iter().map(|track| track.by_lane(trace)).collect();
@@ -145,7 +146,9 @@ impl Track {
 
 /// exmex reads no `1e9`, and takes a name that starts like one of its operators for that operator unless it is in braces.
 fn spelled_for_exmex(formula: &str) -> String {
-    let words = regex::Regex::new(r"\{[^}]*\}|[A-Za-z_]\w*\s*\(|(?<name>[A-Za-z_][\w:]*)|(?<digits>[\d.]+)[eE](?<power>[+-]?\d+)");
+    let words = regex::Regex::new(
+        r"\{[^}]*\}|[A-Za-z_]\w*\s*\(|(?<name>[A-Za-z_][\w:]*)|(?<digits>[\d.]+)[eE](?<power>[+-]?\d+)",
+    );
     let respell = |word: &regex::Captures| match (word.name("name"), word.name("digits")) {
         (Some(name), _) => format!("{{{}}}", name.as_str()),
         (_, Some(digits)) => format!("({}*10^({}))", digits.as_str(), &word["power"]),
