@@ -8,7 +8,7 @@ use crate::limits;
 use crate::opening::{Source, ViewOptions};
 use crate::render::file::PictureFormat;
 use crate::report::Format;
-use crate::view::ColourBy;
+use crate::view::{Blend, ColourBy};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,6 +69,9 @@ pub struct Render {
     pub size: [u32; 2],
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub colour: ColourBy,
+    /// What a row shows where there are more lanes than pixels
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub blend: Blend,
     /// Draw on a dark background
     #[arg(long)]
     pub dark: bool,

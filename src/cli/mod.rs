@@ -105,10 +105,10 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Str
 fn render(
     scope: &Arc<Scope>,
     span: Span,
-    Render { output: (path, format), size, colour, dark, .. }: &Render,
+    Render { output: (path, format), size, colour, blend, dark, .. }: &Render,
 ) -> Result<(), String> {
     let mut view = View::new(scope.clone(), span);
-    view.apply(view::Command::Colour(Colouring { by: *colour, ..Colouring::default() }));
+    view.apply(view::Command::Colour(Colouring { by: *colour, blend: *blend, ..Colouring::default() }));
     let page = Page::of(&view, if *dark { Theme::DARK } else { Theme::LIGHT });
     crate::output::save(&scope.trace, path, |out| {
         out.write_all(&format.encode(&page, size.map(|side| side as f32), 1.0)?)

@@ -120,8 +120,10 @@ impl Legend {
                 .filter(holds)
                 .find_map(|(_, rule)| rule.colour)
                 .unwrap_or_else(|| shade(&function.name, &groups[group].shades));
-            let descriptions =
-                [rules.iter().find_map(|(_, rule)| rule.description.as_deref()), Some(&function.description)];
+            let descriptions = [
+                rules.iter().find_map(|(_, rule)| rule.description.as_deref()),
+                Some(&*function.description).filter(|own| **own != *function.name),
+            ];
             (group, (colour, descriptions.into_iter().flatten().collect::<Vec<_>>().join(" ").trim().to_owned()))
         };
         let (group_of, (colour_of, description_of)): (Vec<_>, (Vec<_>, Vec<_>)) =

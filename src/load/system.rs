@@ -100,13 +100,16 @@ fn system_tree(
             parent: parent.map(NodeId::at),
         })
         .collect();
-    let mut hosts = nodes.map(|_| None);
+    let mut hosts = nodes.map(|_| NodeId(0));
     for id in parents_first.into_iter().map(NodeId::at) {
-        let own = nodes[id].class.eq_ignore_ascii_case("node").then_some(id);
-        hosts[id] = own.or(nodes[id].parent.and_then(|parent| hosts[parent]));
+        let is_class =
+            |id: NodeId, classes: &[&str]| classes.iter().any(|class| nodes[id].class.eq_ignore_ascii_case(class));
+        let is_in_a_host =
+            |host| is_class(host, &["node"]) || is_class(id, &["package", "socket", "numa", "core", "cpu", "pu"]);
+        hosts[id] = nodes[id].parent.map(|parent| hosts[parent]).filter(|&host| is_in_a_host(host)).unwrap_or(id);
     }
     let placed = index_of.into_iter().map(|(id, index)| (id, NodeId::at(index)));
-    let placed = placed.map(|(id, node)| (id, (node, hosts[node].unwrap_or(node)))).collect();
+    let placed = placed.map(|(id, node)| (id, (node, hosts[node]))).collect();
     (nodes, placed)
 }
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use super::OpenError;
 use super::anchor::starts_like_an_anchor;
 
+const PACKED: &[&str] = &["tar", "gz", "tgz", "bz2", "xz", "zst", "zip", "7z"];
+
 /// Where an archive's files are. They all share the anchor's stem.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArchivePaths {
@@ -112,7 +114,7 @@ fn of_file(file: &Path) -> Result<PathBuf, OpenError> {
     if file.extension() == Some(OsStr::new("otf2")) {
         return Ok(file.into());
     }
-    if has_extension(file, &["tar", "gz", "tgz", "bz2", "xz", "zst", "zip", "7z"]) {
+    if has_extension(file, PACKED) {
         return Err(OpenError::Packed(file.into()));
     }
     if has_extension(file, &["otf"]) {
@@ -169,6 +171,8 @@ fn explain_folder(folder: &Path, subfolders: &[PathBuf]) -> OpenError {
         OpenError::OnlyProfile(profile.parent().unwrap_or(folder).into())
     } else if let Some(old) = file_ending(&["otf"]) {
         OpenError::Otf1(old)
+    } else if let Some(packed) = entries(folder).into_iter().find(|file| has_extension(file, PACKED)) {
+        OpenError::Packed(packed)
     } else {
         OpenError::NoArchive(folder.into())
     }

@@ -3,8 +3,10 @@
 pub mod call_tree;
 pub mod communication;
 pub mod counters;
+pub mod devices;
 pub mod events;
 pub mod function;
+pub mod io;
 pub mod parse;
 pub mod profile;
 mod scope;

@@ -111,3 +111,17 @@ pub fn with_hidden_functions(scope: &Scope, span: Span) -> Vec<FunctionProfile> 
     });
     rows
 }
+
+/// The one of `lanes` with the least time in MPI, or the most. Lanes that never call MPI count only if all are such.
+pub fn extreme_in_mpi(scope: &Scope, lanes: &[LaneId], span: Span, most: bool) -> Option<LaneId> {
+    let mpi = scope.legend.find_group("MPI").ok();
+    let time_of = |&lane: &LaneId| {
+        let (calls, mut total) = (&scope.trace.lanes[lane].calls, 0);
+        let is_mpi = calls.paths_of(|function| Some(scope.legend.group_of[function]) == mpi);
+        calls.time_by_path(span, calls.entries_in(span), &mut |path, ticks| {
+            total += if is_mpi[path] { ticks } else { 0 }
+        });
+        (!is_mpi.contains(&true), if most { u64::MAX - total } else { total }, lane)
+    };
+    lanes.iter().map(time_of).min().map(|(.., lane)| lane)
+}

@@ -159,8 +159,9 @@ impl Canvas<'_> {
         };
         let height = (self.pixel(extent.end) - self.pixel(extent.start) - self.pixel(gap)).max(0) as usize;
         let shaded = self.shaded.as_ref().filter(|_| row.kind != RowKind::Counter);
+        let representatives = self.paint.representatives(self.scope, row, self.geometry.span);
         let lanes_with_calls =
-            if row.plot.is_some() || shaded.is_some_and(|shaded| shaded.is_heat) { &[][..] } else { &row.lanes };
+            if row.plot.is_some() || shaded.is_some_and(|shaded| shaded.is_heat) { &[][..] } else { &representatives };
         let cells = strips::strip(self.scope, lanes_with_calls, row.level(), self.buckets, &self.paint.class_of);
         let mut bar = vec![self.theme.idle; width * height];
         let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };

@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::records::{self, Fields};
-use crate::query::{Item, Scope, traffic, transfers};
+use crate::query::{Item, Scope, io, traffic};
 use crate::text;
 use crate::trace::*;
 
@@ -161,7 +161,7 @@ impl Details {
                 self.brief(label, lane.map_or("unknown".into(), |lane| trace.lane_name(lane)));
             }
             transfer.comm.into_iter().for_each(|comm| self.more("Communicator", trace.comm_name(comm), None));
-        } else if let Some((file, mode, moved)) = transfers::io_operation(trace, id) {
+        } else if let Some((file, mode, moved)) = io::io_operation(trace, id) {
             (self.title, bytes) = (format!("I/O operation: {mode}"), Some(moved));
             self.brief("File", file.to_string());
         } else {

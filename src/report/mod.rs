@@ -1,6 +1,7 @@
 //! Answers as tables. The commands print them and the panels show them, so both give the same numbers.
 
 pub mod details;
+pub mod filters;
 pub mod glossary;
 pub mod info;
 pub mod record_tables;

@@ -7,8 +7,10 @@ use super::records::{describe_event, event_attributes, joined};
 use super::tables::{rank, seconds, table};
 use super::{Column, Table, Target};
 use crate::query::counters::{self, Track, TrackSummary};
+use crate::query::devices::{self, DeviceUse};
 use crate::query::events::{self, Content, Event};
-use crate::query::transfers::{self, Amount, DeviceUse, FileRow, TransferKey};
+use crate::query::io::{self, FileRow};
+use crate::query::transfers::{self, Amount, TransferKey};
 use crate::query::{Item, Scope};
 use crate::trace::{LaneId, RecordRef, Span};
 
@@ -64,7 +66,7 @@ pub fn devices(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
         C::shown("idle_share", "Idle share", move |_, row| Share(row.idle as f64 / span.ticks().max(1) as f64)),
         C::shown("host_synchronising_s", "Host synchronising", |scope, row| seconds(scope, row.host_synchronising)),
     ];
-    table(scope, transfers::devices(scope, span), |row| Target::Place(row.streams[0], None), columns)
+    table(scope, devices::devices(scope, span), |row| Target::Place(row.streams[0], None), columns)
 }
 
 pub fn files(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
@@ -74,7 +76,7 @@ pub fn files(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
         C::shown("operation", "Operation", |_, ((_, mode), _)| Value::text(*mode)),
     ];
     columns.extend(amount_columns());
-    table(scope, transfers::files(scope, span), longest, columns)
+    table(scope, io::files(scope, span), longest, columns)
 }
 
 pub fn counters(scope: &Arc<Scope>, span: Span, tracks: &[Arc<Track>]) -> Box<dyn Table> {

@@ -127,8 +127,16 @@ pub struct Series {
     blocks: Vec<Levels>,
 }
 
+/// lo2s labels running totals "since the last". Amounts per interval don't rise this steadily.
+fn is_mislabelled_total(values: &[f64]) -> bool {
+    const FEWEST_RISES: usize = 30;
+    !values.windows(2).any(|pair| pair[1] < pair[0])
+        && values.windows(2).filter(|pair| pair[1] > pair[0]).count() >= FEWEST_RISES
+}
+
 /// Growth per second. Samples that share a tick, and running totals that are not numbers, pass their growth on to a neighbour.
 fn rates(mode: CounterMode, ticks: &[Tick], values: &[f64], ticks_per_second: f64) -> Vec<f64> {
+    let mode = if is_mislabelled_total(values) { CounterMode(0) } else { mode };
     let mut rates = vec![f64::NAN; ticks.len()];
     let mut from = values.iter().position(|value| value.is_finite() || !mode.is_running_total()).unwrap_or(ticks.len());
     for to in from + 1..ticks.len() {

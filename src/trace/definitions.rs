@@ -20,7 +20,7 @@ pub struct Process {
     pub rank: u32,
     /// The node that the definitions place it under.
     pub parent: Option<NodeId>,
-    /// The host: `parent`, or its ancestor of class "node".
+    /// The host: `parent`, or the machine that it is a socket or core of.
     pub node: Option<NodeId>,
     pub lanes: Range<u32>,
     /// Whether it posted receives of which no completion was recorded.

@@ -130,6 +130,7 @@ impl Trace {
         let process = self.process_of(lane);
         match process.lanes.len() {
             1 => process.name.to_string(),
+            _ if process.name == self.lanes[lane].location.name => process.name.to_string(),
             _ => format!("{}, {}", process.name, self.lanes[lane].location.name),
         }
     }

@@ -7,7 +7,7 @@ use crate::trace::{IdVec, LaneId};
 
 /// Thinner rows are merged. At one pixel, a single odd row is easily missed.
 const THINNEST: f32 = 2.0;
-const TALLEST_FITTED: f32 = 56.0;
+const TALLEST_FITTED: f32 = 76.0;
 const TALLEST: f32 = 160.0;
 /// Room for a label, which pinned rows and call stacks always get.
 const LABELLED: f32 = 17.0;
@@ -24,6 +24,8 @@ pub struct Layout {
     /// Each lane's first row.
     row_of: IdVec<LaneId, Option<u32>>,
     pinned_rows: usize,
+    /// Whether some row stands for several lanes.
+    pub has_shared_rows: bool,
     pub lane_height: f32,
     pub viewport_height: f32,
 }
@@ -63,7 +65,14 @@ impl Layout {
         // Pins that would fill the screen scroll like other rows.
         let pinned_rows =
             placed.iter().take_while(|own| own.row.is_pinned && own.bottom < viewport_height * 0.7).count();
-        Layout { rows: placed, row_of, pinned_rows, lane_height, viewport_height }
+        Layout {
+            has_shared_rows: placed.iter().any(|own| own.row.lanes.len() > 1),
+            rows: placed,
+            row_of,
+            pinned_rows,
+            lane_height,
+            viewport_height,
+        }
     }
 
     pub fn height(&self) -> f32 {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use command::Command;
 pub use layout::Layout;
-pub use paint::{ColourBy, Colouring, Paint, Shading};
+pub use paint::{Blend, ColourBy, Colouring, Paint, Shading};
 pub use rows::{Arrangement, Order, Row, RowKind};
 pub use zoom::Zoom;
 

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::Row;
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::query::counters::Track;
+use crate::query::profile::extreme_in_mpi;
 use crate::query::strips::{Class, EMPHASISED};
-use crate::trace::{FunctionId, IdVec};
+use crate::trace::{FunctionId, IdVec, LaneId, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -15,6 +17,18 @@ pub enum ColourBy {
     #[default]
     Function,
     Group,
+}
+
+/// What a row shows where it stands for several lanes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Blend {
+    /// The sum of its lanes
+    #[default]
+    Sum,
+    /// Its lane with the least time in MPI, which shows a rank that others wait for
+    LeastMpi,
+    /// Its lane with the most time in MPI
+    MostMpi,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +57,7 @@ pub struct Colouring {
     /// If there are any, all other functions are greyed out.
     pub highlighted: BTreeSet<FunctionId>,
     pub search: Search,
+    pub blend: Blend,
     pub shading: Option<Shading>,
 }
 
@@ -62,6 +77,7 @@ pub struct Paint {
     pub class_of: IdVec<FunctionId, Class>,
     /// Whether some functions stand out, so that those not of class [`EMPHASISED`] are dimmed.
     pub has_emphasis: bool,
+    pub blend: Blend,
     pub shading: Option<Shading>,
     /// The shown functions that the search finds, or what is wrong with it.
     pub found: Option<Result<IdVec<FunctionId, bool>, String>>,
@@ -90,8 +106,19 @@ impl Paint {
             group_colour_of: legend.group_of.map(|&group| legend.groups[group].colour()),
             class_of,
             has_emphasis: matches.is_some() || !colouring.highlighted.is_empty(),
+            blend: colouring.blend,
             shading: colouring.shading.clone(),
             found,
+        }
+    }
+
+    /// The lanes whose calls a row shows.
+    pub fn representatives(&self, scope: &Scope, row: &Row, span: Span) -> Vec<LaneId> {
+        match self.blend {
+            Blend::LeastMpi | Blend::MostMpi if row.lanes.len() > 1 => {
+                Vec::from_iter(extreme_in_mpi(scope, &row.lanes, span, self.blend == Blend::MostMpi))
+            }
+            _ => row.lanes.clone(),
         }
     }
 

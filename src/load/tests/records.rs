@@ -202,6 +202,18 @@ fn every_mode_has_its_levels_and_a_nan_spoils_only_itself() {
 }
 
 #[test]
+fn a_running_total_that_claims_to_restart_is_still_a_total() {
+    let series = Series::new(
+        CounterId(0),
+        CounterMode(0x20),
+        (0..100).map(Tick).collect(),
+        (0..100).map(|at| f64::from(7 * at)).collect(),
+        1,
+    );
+    assert_eq!(series.level_at(Tick(50)), 7.0);
+}
+
+#[test]
 fn a_windows_levels_agree_with_a_plain_scan() {
     let mut random = fastrand::Rng::with_seed(6);
     let values = (0..1000).map(|_| if random.u8(..30) == 0 { f64::NAN } else { f64::from(random.i16(..)) }).collect();

@@ -201,3 +201,22 @@ fn the_legend_highlights_hides_and_colours() {
     window.click("By group");
     assert_eq!(window.view().paint().colour_of[reduce], window.view().paint().colour_of[wait]);
 }
+
+#[test]
+fn one_slow_rank_among_many_is_spotted_and_reached() {
+    let mut archive = synthetic::Archive::mpi(1500, 50);
+    for rank in 0..1500 {
+        let done = if rank == 1013 { 90 } else { 50 };
+        archive.call(rank, "compute", (0, done), &[]);
+        archive.call(rank, "MPI_Barrier", (done, 100), &[]);
+    }
+    let mut window = Window::showing(&archive);
+    window.click("least MPI");
+    let row = window.timeline().picture.as_ref().unwrap().request.geometry.layout.rows_of(LaneId(1013)).unwrap().start;
+    window.harness.hover_at(window.lane_point(0.7, row));
+    window.settle();
+    assert!(window.shows("MPI Rank 1013, one of"));
+    window.click_at(window.lane_point(0.0, row) - egui::vec2(20.0, 0.0), PointerButton::Primary, 1);
+    let geometry = &window.timeline().picture.as_ref().unwrap().request.geometry;
+    assert!(!geometry.layout.has_shared_rows && geometry.layout.visible_rows(geometry.scroll).any(|row| row == 1013));
+}

@@ -14,7 +14,7 @@ use crate::ui::actions::Action;
 use crate::ui::bench::{Bench, Request};
 use crate::ui::canvas;
 use crate::ui::style::rgba;
-use crate::view::Command;
+use crate::view::{Command, Row};
 
 #[derive(Clone, Copy)]
 enum Drag {
@@ -96,8 +96,8 @@ impl Timeline {
         }
         response.context_menu(|ui| self.menu(ui, bench, geometry));
         if self.gestures.drag.is_none() && bench.is_calm && response.hovered() && !ui.ctx().any_popup_open() {
-            let summed = row.map(|row| geometry.layout.rows[row].row.lanes.len()).filter(|&lanes| lanes > 1);
-            let summed = summed.map(|lanes| format!("{lanes} lanes summed. Click the row's name to see each."));
+            let summed = row.map(|row| &geometry.layout.rows[row].row).filter(|row| row.lanes.len() > 1);
+            let summed = summed.map(|row| describe_summed(bench, row));
             tooltip(
                 ui,
                 bench,
@@ -230,6 +230,18 @@ impl Timeline {
             }
         }
     }
+}
+
+fn describe_summed(bench: &Bench, row: &Row) -> String {
+    /// Finding the shown lane costs a profile for each, which must stay small on this thread.
+    const MOST_COMPARED: usize = 512;
+    let shown = (row.lanes.len() <= MOST_COMPARED)
+        .then(|| bench.view.paint().representatives(bench.view.scope(), row, bench.view.span()));
+    let which = match shown.as_deref() {
+        Some(&[lane]) => format!("{}, one of ", text::shortened(&bench.trace().lane_name(lane), 80)),
+        _ => String::new(),
+    };
+    format!("{which}{} lanes. Click the row's name to see each.", row.lanes.len())
 }
 
 fn tooltip(ui: &egui::Ui, bench: &Bench, response: &egui::Response, item: Option<Item>, note: Option<String>) {

@@ -72,6 +72,10 @@ impl Timeline {
         self.layout.as_ref().map(|(_, layout)| &**layout)
     }
 
+    pub fn has_shared_rows(&self) -> bool {
+        self.current_layout().is_some_and(|layout| layout.has_shared_rows)
+    }
+
     pub fn zoom_anchor(&self) -> f64 {
         self.pointer_share.unwrap_or(0.5)
     }

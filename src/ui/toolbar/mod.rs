@@ -10,10 +10,10 @@ use super::actions::Action;
 use super::bench::Bench;
 use super::widgets::{Field, dropdown};
 use crate::query::parse;
-use crate::render::page::describe_filters;
+use crate::report::filters::describe_filters;
 use crate::text;
 use crate::trace::Span;
-use crate::view::{ColourBy, Command};
+use crate::view::{Blend, ColourBy, Command};
 
 #[derive(Default)]
 pub struct Toolbar {
@@ -46,7 +46,7 @@ impl Toolbar {
         ui.separator();
     }
 
-    pub fn range_and_filters(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
+    pub fn range_and_filters(&mut self, ui: &mut egui::Ui, bench: &mut Bench, has_shared_rows: bool) {
         ui.horizontal_wrapped(|ui| {
             bench.button(ui, "Undo zoom", Action::UndoZoom);
             bench.button(ui, "Redo", Action::RedoZoom);
@@ -56,6 +56,9 @@ impl Toolbar {
             }
             ui.separator();
             self.range(ui, bench);
+            if has_shared_rows {
+                blend(ui, bench);
+            }
             chips(ui, bench);
         });
     }
@@ -82,6 +85,25 @@ impl Toolbar {
         });
         from.or(to).into_iter().for_each(|span| bench.apply(Command::Show(span)));
         [&self.from, &self.to].into_iter().for_each(|field| field.show_problem(ui));
+    }
+}
+
+fn blend(ui: &mut egui::Ui, bench: &mut Bench) {
+    ui.separator();
+    ui.label("Shared rows show");
+    let choices = [
+        (Blend::Sum, "the sum", "Each row sums its lanes"),
+        (
+            Blend::LeastMpi,
+            "least MPI",
+            "Each row shows its lane with the least time in MPI, so a rank that the others wait for stands out",
+        ),
+        (Blend::MostMpi, "most MPI", "Each row shows its lane with the most time in MPI"),
+    ];
+    for (blend, label, hint) in choices {
+        if ui.selectable_label(bench.view.colouring().blend == blend, label).on_hover_text(hint).clicked() {
+            bench.colour(|colouring| colouring.blend = blend);
+        }
     }
 }
 

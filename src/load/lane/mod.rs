@@ -1,5 +1,10 @@
-//! Reads locations: turns each one's records into its lane's columns.
+//! Turns a location's records into its lane's columns.
 
+mod plain;
+mod reading;
+
+use reading::log_length;
+pub(super) use reading::read;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -19,7 +24,6 @@ use crate::trace::*;
 
 /// Events between two looks at the cancel flag, the progress and the memory budget.
 const CHECK_INTERVAL: u64 = 1 << 14;
-const MEASUREMENT_OFF: u64 = 2;
 /// Collective roots that are not ranks.
 const ROOT_SELF: u32 = u32::MAX - 1;
 const ROOT_THIS_GROUP: u32 = u32::MAX - 2;
@@ -34,70 +38,6 @@ pub struct LoadedLane {
     pub traffic: Vec<(CommId, Traffic)>,
     pub undefined_regions: Vec<u32>,
     pub diagnostics: Diagnostics,
-}
-
-pub(super) fn read(context: &Context, lanes: Range<u32>) -> Result<Vec<LoadedLane>, LoadError> {
-    let mut reader = context.archive.reader(lanes.clone().map(|lane| context.system.locations[LaneId(lane)].id))?;
-    let mut open_calls = Vec::new();
-    lanes.map(|lane| read_one(context, &mut reader, LaneId(lane), &mut open_calls)).collect()
-}
-
-fn read_one(
-    context: &Context,
-    reader: &mut LocationReader,
-    id: LaneId,
-    open_calls: &mut Vec<u32>,
-) -> Result<LoadedLane, LoadError> {
-    let (location, paths) = (&context.system.locations[id], &context.archive.paths);
-    let local_problem = reader.apply_local_definitions(location.id).err();
-    let (framing, unread) = match reader.frame_events(location.id, &|| !context.progress.is_cancelled()) {
-        Ok(framing) => (framing, None),
-        Err(problem) => (Framing::default(), Some(problem)),
-    };
-    context.progress.check()?;
-    if framing.records > limits::EVENTS_PER_LOCATION {
-        let what = format!("{} events", framing.records);
-        return Err(
-            OpenError::PastLimit { path: paths.events(location.id), what, limit: limits::EVENTS_PER_LOCATION }.into()
-        );
-    }
-    let (lasting, passing) = memory_needed(&framing);
-    context.budget.claim(lasting + passing, context.file_bytes[id])?;
-    let mut builder = LaneBuilder::new(context, id, &framing, open_calls);
-    let (events, damage) = reader.read_events(location.id, &framing, &mut builder);
-    let mut loaded = builder.finish(events)?;
-    context.budget.release(passing);
-
-    let last_event = loaded.lane.extent.map(|extent| extent.end);
-    let place = |time, path: std::path::PathBuf, problem| Place {
-        lane: Some(id),
-        time,
-        detail: format!("{} {problem}", path.display()),
-    };
-    if let Some(problem) = unread.or(damage.map(FileProblem::Damaged)) {
-        loaded.lane.incomplete = true;
-        loaded
-            .diagnostics
-            .add(Diagnostic::IncompleteLocation, || place(last_event, paths.events(location.id), problem));
-    }
-    if let Some(problem) = local_problem.filter(|_| context.expects_local_definitions && events > 0) {
-        loaded
-            .diagnostics
-            .add(Diagnostic::LocalDefinitionsLost, || place(None, paths.local_definitions(location.id), problem));
-    }
-    Ok(loaded)
-}
-
-fn log_length(framing: &Framing) -> usize {
-    framing.sends() + framing.receives() + 2 * framing.collectives() + framing.request_records()
-}
-
-/// The bytes that a lane keeps, and those that it needs only while its batch loads.
-fn memory_needed(framing: &Framing) -> (u64, u64) {
-    let message_ends = (framing.sends() + framing.receives()) * (size_of::<MessageEnd>() + size_of::<RecordRef>());
-    let members = framing.collectives() * (size_of::<CollectiveMember>() + 2 * size_of::<RecordRef>());
-    let lasting = size_of::<LoadedLane>() + framing.enters() * 2 * BYTES_PER_ENTRY as usize + message_ends + members;
-    (lasting as u64, (log_length(framing) * size_of::<Step>()) as u64)
 }
 
 struct LaneBuilder<'a> {
@@ -224,77 +164,6 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
-    fn keep(&mut self, kind: RecordKind, fields: &[u64]) {
-        let site = Site { time: self.now, lane: self.id, entries: self.calls.entries() };
-        push_record(&mut self.records, &mut self.fields, site, kind, fields);
-    }
-
-    /// Keeps a record that has no column of its own, and does what else its kind calls for.
-    #[inline(never)]
-    fn plain(&mut self, kind: RecordKind, fields: &[u64]) {
-        use RecordKind::*;
-        let (id, now, index) = (self.id, self.now, self.records.len());
-        match (kind, fields) {
-            (MpiMrecv, &[message, bytes]) => return self.matched_receive(Action::MatchedReceive, message, bytes),
-            (MpiImrecv, &[request, bytes]) => {
-                return self.matched_receive(Action::MatchedReceiveCompleted, request, bytes);
-            }
-            _ => self.keep(kind, fields),
-        }
-        match (kind, fields) {
-            (BufferFlush, &[until]) => self.interrupt(InterruptionKind::BufferFlush, now, Tick(until)),
-            (MeasurementOnOff, &[MEASUREMENT_OFF]) => _ = self.off_since.get_or_insert(now),
-            (MeasurementOnOff, _) => self.resume_measurement(),
-            (MpiRequestCancelled, &[request]) => self.log(Action::Cancelled, Some(request)),
-            // A plain probe has no message id, and takes nothing out of the channel.
-            (MpiProbe, &[rank, comm, tag, message]) if message != u64::MAX => {
-                let peer = self.resolve(CommId(comm as u32), rank as u32).process;
-                self.probed.push((peer, CommId(comm as u32), tag as u32));
-                self.log(Action::Probed, Some(message));
-            }
-            (MpiImrecvRequest, _) => self.log(Action::MatchedReceivePosted, Some(index as u64)),
-            (RmaPut | RmaGet | RmaAtomic, &[window, rank, ..]) => {
-                let comm = self.comm_of_window(window as u32);
-                self.comm(comm).1.one_sided += 1;
-                self.records[index].partner =
-                    self.resolve(comm, rank as u32).lane.map_or(RecordRef::NONE, |lane| RecordRef { lane, index: 0 });
-            }
-            (CallingContextSample, &[context, unwind_distance, _]) => {
-                _ = self.unwind(context as u32, unwind_distance as u32)
-            }
-            (Unknown, _) => {
-                let detail = || {
-                    format!(
-                        "{} has records that libotf2 {} cannot read",
-                        self.context.events_path(id).display(),
-                        otf2::library_version()
-                    )
-                };
-                self.diagnostics.add(Diagnostic::UnknownRecord, || Place::at(id, now, detail()));
-            }
-            _ => {}
-        }
-    }
-
-    fn unwind(&mut self, context: u32, unwind_distance: u32) -> bool {
-        if self.failure.is_none() {
-            self.calls.unwind(self.now, self.context.contexts.frames(context), unwind_distance.saturating_sub(1));
-        }
-        self.is_within_limits()
-    }
-
-    fn metric(&mut self, metric: u32, values: MetricValues) {
-        if !self.samples.add(self.context.counters, self.now, metric, values) {
-            self.keep(RecordKind::Metric, &[metric.into()]);
-            self.diagnostics
-                .add(Diagnostic::UndefinedReference, || Place::at(self.id, self.now, format!("metric {metric}")));
-        }
-    }
-
-    fn comm_of_window(&self, window: u32) -> CommId {
-        self.context.windows.get(&window).map_or(CommId(otf2::UNDEFINED), |window| window.comm)
-    }
-
     #[inline]
     fn resolve(&mut self, comm: CommId, rank: u32) -> Member {
         let member = self.comm(comm).0.get(rank);
@@ -304,15 +173,6 @@ impl<'a> LaneBuilder<'a> {
             });
         }
         member
-    }
-
-    /// The receive of a probed message. Its envelope is the probe's, which linking fills in.
-    fn matched_receive(&mut self, action: Action, id: u64, bytes: u64) {
-        let request = if action == Action::MatchedReceive { Site::BLOCKING } else { Site::UNRECORDED };
-        let (time, entries, comm, peer) =
-            (self.now, self.calls.entries(), CommId(otf2::UNDEFINED), MessageEnd::UNKNOWN_PEER);
-        self.receives.push(MessageEnd { time, bytes, request, partner: RecordRef::NONE, entries, comm, tag: 0, peer });
-        self.log(action, Some(id));
     }
 
     #[inline]
@@ -371,20 +231,6 @@ impl<'a> LaneBuilder<'a> {
             padding: [0; 6],
         });
         self.log(Action::CollectiveEnd, request);
-    }
-
-    fn interrupt(&mut self, kind: InterruptionKind, start: Tick, end: Tick) {
-        let span = Span { start, end: end.max(start) };
-        self.interruptions.push(Interruption { span, kind });
-        let diagnostic =
-            if kind == InterruptionKind::BufferFlush { Diagnostic::BufferFlush } else { Diagnostic::MeasurementOff };
-        self.diagnostics.add(diagnostic, || Place::at(self.id, start, String::new()));
-    }
-
-    fn resume_measurement(&mut self) {
-        if let Some(start) = self.off_since.take() {
-            self.interrupt(InterruptionKind::MeasurementOff, start, self.now);
-        }
     }
 
     /// Claims the memory that the framing could not foresee, and checks the stack's depth.

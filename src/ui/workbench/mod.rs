@@ -1,5 +1,8 @@
 //! An open trace: lays out its parts, and carries out what they ask for.
 
+mod acting;
+mod saving;
+
 use std::sync::Arc;
 
 use eframe::egui;
@@ -139,7 +142,8 @@ impl Workbench {
         self.take_answers();
         let (theme, is_calm, room) = (style::theme_of(ui.ctx()), self.is_calm(jobs), ui.available_size());
         let mut bench = Bench { view: &self.view, theme, jobs, is_calm, requests: std::mem::take(&mut self.pending) };
-        egui::Panel::top("range").show(ui, |ui| self.toolbar.range_and_filters(ui, &mut bench));
+        egui::Panel::top("range")
+            .show(ui, |ui| self.toolbar.range_and_filters(ui, &mut bench, self.timeline.has_shared_rows()));
         egui::Panel::bottom("status").show(ui, |ui| self.timeline.status(ui, &bench, &self.status));
         if preferences.shows_sidebar {
             let panel = egui::Panel::right("sidebar")
@@ -254,96 +258,6 @@ impl Workbench {
         }
     }
 
-    pub fn act(&mut self, action: Action, jobs: &Jobs, preferences: &mut Preferences) {
-        const ZOOM_STEP: f64 = 1.4;
-        const PAN_STEP: f64 = 0.12;
-        const HEIGHT_STEP: f32 = 1.35;
-        let (zoom, trace, anchor) = (self.view.zoom(), self.view.trace().clone(), self.timeline.zoom_anchor());
-        match action {
-            Action::SavePicture => self.save_picture(jobs),
-            Action::ShowAll => self.apply(Command::Show(zoom.whole())),
-            Action::SkipStartUp => self.apply(Command::Show(self.view.after_start_up())),
-            Action::ZoomIn => self.glide(zoom.scaled(1.0 / ZOOM_STEP, anchor), jobs),
-            Action::ZoomOut => self.glide(zoom.scaled(ZOOM_STEP, anchor), jobs),
-            Action::PanLeft => self.glide(zoom.panned(zoom.span(), -PAN_STEP), jobs),
-            Action::PanRight => self.glide(zoom.panned(zoom.span(), PAN_STEP), jobs),
-            Action::UndoZoom => self.apply(Command::UndoZoom),
-            Action::RedoZoom => self.apply(Command::RedoZoom),
-            Action::FrameSelection => self.apply(Command::FrameSelection),
-            Action::ClearSelection if self.shows_trust => self.shows_trust = false,
-            Action::ClearSelection => {
-                self.timeline.clear_marks();
-                self.apply(Command::Select(None));
-                self.apply(Command::Measure(None));
-                self.apply(Command::Colour(changed(self.view.colouring(), |own| {
-                    (own.highlighted, own.search.text) = Default::default()
-                })));
-            }
-            Action::ClearFilters => self.apply(Command::Filter(Filter::default())),
-            Action::ToggleSidebar => preferences.shows_sidebar ^= true,
-            Action::TogglePanels => preferences.shows_panels ^= true,
-            Action::Search => self.toolbar.focus_search(),
-            Action::TypeRange => self.toolbar.focus_range(),
-            Action::NextMatch | Action::PreviousMatch | Action::LongestMatch => self.go_to_match(action, jobs),
-            Action::ToSender => self.apply(Command::Follow(Side::Send)),
-            Action::ToReceiver => self.apply(Command::Follow(Side::Receive)),
-            Action::JumpBack => self.apply(Command::JumpBack),
-            Action::AddBookmark => self.bookmark_prompt = Some(Prompt::new(String::new())),
-            Action::FitLanes => self.arrange(|own| own.lane_height = None),
-            Action::TallerLanes | Action::ShorterLanes => {
-                let height = self.timeline.scale_lanes(if action == Action::TallerLanes {
-                    HEIGHT_STEP
-                } else {
-                    1.0 / HEIGHT_STEP
-                });
-                self.arrange(|own| own.lane_height = height);
-            }
-            Action::ScrollUp => self.timeline.scroll_pages(-0.4),
-            Action::ScrollDown => self.timeline.scroll_pages(0.4),
-            Action::ToggleStack => {
-                let lane = self.view.selected().and_then(|item| item.lane(&trace));
-                self.arrange(|own| lane.into_iter().for_each(|lane| toggle(&mut own.expanded, lane)));
-            }
-            Action::CollapseProcesses => self.arrange(|own| {
-                (own.collapsed_processes, own.collapsed_nodes) = (trace.processes.ids().collect(), [].into())
-            }),
-            Action::CollapseNodes => self.arrange(|own| {
-                own.collapsed_nodes = trace.processes.iter().filter_map(|process| process.node).collect()
-            }),
-            Action::OrderByNode => self.arrange(|own| own.order = Order::Node),
-            Action::OrderByRank => self.arrange(|own| own.order = Order::Rank),
-            Action::ResetLanes => self.arrange(|own| *own = Arrangement::default()),
-            Action::ShowTrust => self.shows_trust ^= true,
-            Action::Open | Action::OpenPath | Action::OpenExample | Action::Close | Action::Quit | Action::ShowKeys => {
-            }
-        }
-    }
-
-    fn go_to_match(&mut self, action: Action, jobs: &Jobs) {
-        let (scope, paint) = (self.view.scope().clone(), self.view.paint().clone());
-        let from = match self.view.selected() {
-            Some(Item::Call(lane, call)) if call.span.touches(self.view.span()) => {
-                Some((call.span.start, lane, call.enter))
-            }
-            _ => None,
-        };
-        let span = self.view.span();
-        let find = move || {
-            let matches = paint.found.as_ref()?.as_ref().ok()?;
-            let wanted = |function| matches[function];
-            let before_view = span.start.0.checked_sub(1).map(|tick| (crate::trace::Tick(tick), LaneId(u32::MAX), 0));
-            let found = match action {
-                Action::NextMatch => function::step(&scope, from.or(before_view), true, &wanted),
-                Action::PreviousMatch => {
-                    function::step(&scope, from.or(Some((span.end, LaneId(u32::MAX), 0))), false, &wanted)
-                }
-                _ => function::longest(&scope, scope.trace.clock.run, &wanted),
-            };
-            found.map(|(lane, call)| Item::Call(lane, call))
-        };
-        self.find(Box::new(find), true, jobs);
-    }
-
     fn sort_lanes(&mut self, function: FunctionId, jobs: &Jobs) {
         let (scope, span) = (self.view.scope().clone(), self.view.focus());
         self.sorting = Some(jobs.start(move || {
@@ -351,28 +265,5 @@ impl Workbench {
             ranks.sort_by_key(|(_, totals)| std::cmp::Reverse(totals.inclusive));
             ranks.into_iter().flat_map(|(process, _)| scope.trace.processes[process].lane_ids()).collect()
         }));
-    }
-
-    fn save_table(&mut self, name: &str, table: Arc<dyn Table>) {
-        let trace = self.view.trace().clone();
-        let file_name = format!("{}-{name}.csv", trace.title());
-        let save =
-            move |path: &std::path::Path| output::save(&trace, path, |out| report::write(&*table, Format::Csv, out));
-        self.save_dialog = Some(SaveDialog::new("Save the table", "CSV file", &file_name, Arc::new(save)));
-    }
-
-    fn save_picture(&mut self, jobs: &Jobs) {
-        /// Sharp enough for print.
-        const PIXELS_PER_POINT: f32 = 2.0;
-        let Some(([width, height], scrolled)) = self.timeline.framing() else { return };
-        let page = Page { scrolled: Some(scrolled), ..Page::of(&self.view, style::theme_of(&jobs.context)) };
-        let (file_name, size) =
-            (format!("{}.png", self.view.trace().title()), [width.round(), (height + Page::FRAME_HEIGHT).round()]);
-        let save = move |path: &std::path::Path| {
-            let format = PictureFormat::of(path).map_err(|problem| format!("Not saved: {problem}."))?;
-            output::save(&page.scope.trace, path, |out| out.write_all(&format.encode(&page, size, PIXELS_PER_POINT)?))
-        };
-        self.save_dialog =
-            Some(SaveDialog::new("Save a picture", "File, ending in .png or .svg", &file_name, Arc::new(save)));
     }
 }

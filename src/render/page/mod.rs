@@ -1,6 +1,9 @@
 //! The view as a picture for a report: title, ruler, lane names, lanes and legend.
 
+mod symbols;
+
 use std::sync::Arc;
+pub use symbols::Symbol;
 
 use super::communication::{Arrow, ArrowStyle, Band};
 use super::heat::ramp;
@@ -11,8 +14,9 @@ use super::scene::{Align, Area, Pen, Scene, Shape, point};
 use super::timeline::{DENSITY_HEIGHT, Picture, Request};
 use super::{Geometry, Theme, font, lanes};
 use crate::legend::Colour;
+use crate::query::Scope;
 use crate::query::profile::{FunctionProfile, profile};
-use crate::query::{Filter, Scope};
+use crate::report::filters::describe_filters;
 use crate::text;
 use crate::trace::{Diagnostic, GroupId, InterruptionKind, Span, Trace};
 use crate::view::{ColourBy, Layout, Paint, Row, View};
@@ -35,74 +39,6 @@ pub struct Page {
     pub theme: Theme,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Symbol {
-    Swatch(Colour),
-    Arrow(ArrowStyle),
-    Band,
-    Hatched(InterruptionKind),
-    Mark(Mark),
-    /// The scale of a heat map.
-    Ramp,
-}
-
-impl Symbol {
-    /// A sample, at most [`SYMBOL_WIDTH`] wide, that starts at `x` and is centred on `y`. Returns its width.
-    pub fn draw(self, scene: &mut Scene, x: f32, y: f32, theme: &Theme) -> f32 {
-        match self {
-            Symbol::Swatch(colour) => {
-                scene.fill(Area::new(x..x + 12.0, y - 6.0..y + 6.0), colour);
-                return 12.0;
-            }
-            Symbol::Arrow(style) => Arrow { from: point(x + 2.0, y), to: point(x + 23.0, y), style, missing: None }
-                .draw(scene, theme.ink, 1.0),
-            Symbol::Band => Band::covering(Area::new(x + 6.5..x + 19.5, y - 6.0..y + 6.0)).draw(scene, theme.ink, 1.0),
-            Symbol::Mark(mark) => scene.fill(
-                Area::new(x + 2.0..x + if mark == Mark::Point { 4.0 } else { 23.0 }, y..y + 5.0),
-                mark.colour(theme),
-            ),
-            Symbol::Ramp => (0..12u8).map(f32::from).for_each(|step| {
-                scene.fill(Area::new(x + 2.0 * step..x + 2.0 * step + 2.2, y - 6.0..y + 6.0), ramp(step / 11.0))
-            }),
-            Symbol::Hatched(kind) => {
-                let pen = Pen::solid(theme.hatching(kind), 2.5);
-                [6.0, 13.0, 20.0]
-                    .into_iter()
-                    .for_each(|dx| scene.line(point(x + dx - 4.0, y + 6.0), point(x + dx + 4.0, y - 6.0), pen));
-            }
-        }
-        SYMBOL_WIDTH
-    }
-
-    /// The kinds of interruption and mark that a trace has.
-    pub fn on_lanes(trace: &Trace) -> impl Iterator<Item = (Symbol, &'static str)> {
-        let kinds = [
-            (Diagnostic::BufferFlush, InterruptionKind::BufferFlush, "Buffer flush"),
-            (Diagnostic::MeasurementOff, InterruptionKind::MeasurementOff, "Measurement off"),
-        ];
-        kinds
-            .into_iter()
-            .filter(|(found, ..)| trace.diagnostics.count(*found) > 0)
-            .map(|(_, kind, name)| (Symbol::Hatched(kind), name))
-            .chain(
-                Mark::ALL
-                    .into_iter()
-                    .filter(|mark| mark.occurs_in(trace))
-                    .map(|mark| (Symbol::Mark(mark), mark.name())),
-            )
-    }
-
-    /// The kinds of communication that a picture shows.
-    pub fn used_in(picture: &Picture) -> Vec<(Symbol, &'static str)> {
-        let styles =
-            ArrowStyle::ALL.into_iter().filter(|&style| picture.arrows.iter().any(|(_, arrow)| arrow.style == style));
-        styles
-            .map(|style| (Symbol::Arrow(style), style.name()))
-            .chain(picture.bands.first().map(|_| (Symbol::Band, "Collective")))
-            .collect()
-    }
-}
-
 /// Each group's share of the time, largest first.
 pub fn group_shares(scope: &Scope, profile: &[FunctionProfile]) -> Vec<(GroupId, f64)> {
     let mut shares = scope.legend.groups.map(|_| None);
@@ -110,46 +46,6 @@ pub fn group_shares(scope: &Scope, profile: &[FunctionProfile]) -> Vec<(GroupId,
     let mut shares: Vec<(GroupId, f64)> = shares.pairs().filter_map(|(id, share)| Some((id, (*share)?))).collect();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     shares
-}
-
-/// Each active filter in words, with the filter that is left without it.
-pub fn describe_filters(scope: &Scope) -> Vec<(String, Filter)> {
-    let (trace, filter, mut all) = (&scope.trace, &scope.filter, Vec::new());
-    let mut add = |words: Option<String>, clear: &dyn Fn(&mut Filter)| {
-        all.extend(words.map(|words| {
-            let mut without = filter.clone();
-            clear(&mut without);
-            (words, without)
-        }));
-    };
-    let named = |prefix: &str, noun: &str, names: &mut dyn ExactSizeIterator<Item = String>| match names.len() {
-        0 => None,
-        1 | 2 => {
-            Some(format!("{prefix} {}", names.map(|name| text::shortened(&name, 32)).collect::<Vec<_>>().join(", ")))
-        }
-        count => Some(format!("{prefix} {}", text::counted(count as u64, noun))),
-    };
-    add(named("Only", "communicator", &mut filter.comms.iter().map(|&id| trace.comm_name(id))), &|own| {
-        own.comms.clear()
-    });
-    add(filter.ranks.as_ref().map(|ranks| format!("Ranks {}", text::shortened(&ranks.to_string(), 32))), &|own| {
-        own.ranks = None
-    });
-    add(named("Without", "lane", &mut filter.hidden_lanes.iter().map(|&id| trace.lane_name(id))), &|own| {
-        own.hidden_lanes.clear()
-    });
-    let mut groups = filter.hidden_groups.iter().map(|&id| scope.legend.groups[id].name.to_string());
-    add(named("Without", "group", &mut groups), &|own| own.hidden_groups.clear());
-    let mut functions = filter.hidden_functions.iter().map(|&id| trace.functions[id].name.to_string());
-    add(named("Without", "function", &mut functions), &|own| own.hidden_functions.clear());
-    let mut kinds = filter.hidden_kinds.iter().map(|kind| kind.name().to_lowercase());
-    add(named("Without", "communication kind", &mut kinds), &|own| own.hidden_kinds.clear());
-    add(filter.tags.as_ref().map(|tags| format!("Tags {}", text::shortened(&tags.to_string(), 32))), &|own| {
-        own.tags = None
-    });
-    add(filter.least_bytes.map(|bytes| format!("At least {}", text::bytes(bytes))), &|own| own.least_bytes = None);
-    add(filter.most_bytes.map(|bytes| format!("At most {}", text::bytes(bytes))), &|own| own.most_bytes = None);
-    all
 }
 
 impl Page {
