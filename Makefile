@@ -10,7 +10,7 @@ export TRACELANE_PREFIX := $(call home,$(PREFIX))
 export TRACELANE_ROOT := $(DESTDIR)$(TRACELANE_PREFIX)
 export TRACELANE_INPUT := $(or $(call home,$(ARCHIVE)),--example)
 
-.PHONY: build run test test-otf2-3.2 lint fuzz install install-built uninstall refresh-desktop
+.PHONY: build run test test-otf2-3.2 lint fuzz bench install install-built uninstall refresh-desktop
 
 build:
 	@scripts/install-packages build
@@ -45,6 +45,11 @@ lint:
 fuzz:
 	@scripts/install-packages build
 	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test mutation -- --nocapture
+
+# BENCH picks parts: load window shapes huge. The last needs 40 GB of disk.
+bench:
+	@scripts/install-packages test
+	$(CARGO) bench --locked --bench table -- $(or $(BENCH),load window shapes)
 
 install: build
 	@scripts/install-packages run

@@ -5,6 +5,7 @@
 
 mod cli;
 mod example;
+mod index;
 mod legend;
 mod limits;
 mod load;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::example::Example;
 use crate::legend::{Layers, Legend};
-use crate::load::{self, LoadError, Progress};
+use crate::load::{self, LoadError, Part, Phase, Progress};
 use crate::query::parse::{self, NumberList};
 use crate::query::{Filter, Scope};
-use crate::trace::{Span, Trace};
+use crate::trace::{Diagnostic, Place, Span, Trace};
+use crate::{index, otf2};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -30,12 +31,39 @@ impl From<String> for Failure {
     }
 }
 
+/// How to get at an archive.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Way {
+    /// Through its index, if it has a sound one.
+    #[default]
+    Usual,
+    WithoutIndex,
+    BuildIndex,
+    Part(Part),
+}
+
 impl Source {
-    pub fn load(&self, progress: &Progress) -> Result<Trace, Failure> {
-        Ok(match self {
-            Source::Path(path) => load::load(path, progress)?,
-            Source::Example => load::load(&Example::write()?.anchor, progress)?,
-        })
+    pub fn load(&self, way: &Way, cache: Option<&Path>, progress: &Progress) -> Result<Trace, Failure> {
+        let read =
+            |anchor: &Path, part| Ok(load::load_with(anchor, progress, &load::Options { part, ..Default::default() })?);
+        let Source::Path(path) = self else { return read(&Example::write()?.anchor, Part::default()) };
+        let paths = otf2::locate(path).map_err(LoadError::from)?;
+        let indexed = match (way, cache) {
+            (Way::Part(part), _) => return read(&paths.anchor, part.clone()),
+            (Way::BuildIndex, Some(cache)) => return Ok(index::build(&paths, cache, None, progress)?.0),
+            (Way::Usual, Some(cache)) => progress.begin(Phase::Mapping).map(|()| index::open(cache, &paths))?,
+            _ => None,
+        };
+        progress.finish();
+        match indexed {
+            Some(Ok(trace)) => Ok(trace),
+            Some(Err(flaw)) => read(&paths.anchor, Part::default()).map(|mut trace: Trace| {
+                let detail = format!("the index of {} is {}, and is ignored", paths.anchor.display(), flaw.describe());
+                trace.diagnostics.add(Diagnostic::IndexIgnored, || Place::elsewhere(detail));
+                trace
+            }),
+            None => read(&paths.anchor, Part::default()),
+        }
     }
 }
 

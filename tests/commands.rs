@@ -156,6 +156,7 @@ fn the_other_reports_have_their_promised_keys() {
         json!({"name": "ipc", "unit": "", "samples": 3}),
     );
     assert_eq!(report("profile --group gpu-kernels --group io").as_array().unwrap().len(), 3);
+    assert!(!sandbox.run("events run --group gpu-kernels").out.contains("MPI_Put"));
     sandbox.run("profile run --group fortran").says(1, &["no group `fortran`", "GPU kernels"]);
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::limits;
-use crate::opening::{Source, ViewOptions};
+use crate::opening::{Source, ViewOptions, Way};
 use crate::render::file::PictureFormat;
 use crate::report::Format;
 use crate::view::{Blend, ColourBy};
@@ -24,7 +24,7 @@ Examples:
 #[command(mut_arg("archive", |archive| archive.required_unless_present(clap::builder::Resettable::Reset)))]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<Job>,
     #[command(flatten)]
     pub window: Input,
 }
@@ -37,6 +37,9 @@ pub struct Input {
     /// Use the built-in synthetic example in place of an archive
     #[arg(long, conflicts_with = "archive")]
     example: bool,
+    /// Read the archive itself, even if it has an index
+    #[arg(long)]
+    no_index: bool,
     /// Print each phase's time and the peak memory on standard error
     #[arg(long)]
     pub timings: bool,
@@ -44,7 +47,33 @@ pub struct Input {
     pub view: ViewOptions,
 }
 
+#[derive(Args)]
+pub struct Index {
+    /// The archive to index, or whose index to delete
+    #[arg(required_unless_present_any = ["list", "delete_all"])]
+    pub archive: Option<PathBuf>,
+    /// Write it here, and not in the cache folder; later opens still find it
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["list", "delete", "delete_all"])]
+    pub folder: Option<PathBuf>,
+    /// List all indices, with their sizes
+    #[arg(long, conflicts_with_all = ["archive", "delete", "delete_all"])]
+    pub list: bool,
+    /// Delete this archive's index
+    #[arg(long)]
+    pub delete: bool,
+    /// Delete all indices
+    #[arg(long, conflicts_with = "archive")]
+    delete_all: bool,
+    /// Print each phase's time and the peak memory on standard error
+    #[arg(long)]
+    pub timings: bool,
+}
+
 impl Input {
+    pub fn way(&self) -> Way {
+        if self.no_index { Way::WithoutIndex } else { Way::Usual }
+    }
+
     pub fn source(&self) -> Option<Source> {
         self.archive.clone().map(Source::Path).or(self.example.then_some(Source::Example))
     }
@@ -77,6 +106,14 @@ pub struct Render {
     pub dark: bool,
     #[command(flatten)]
     pub input: Input,
+}
+
+#[derive(Subcommand)]
+pub enum Job {
+    #[command(flatten)]
+    Report(Box<Command>),
+    /// Write an index, with which an archive opens at once and need not fit in memory
+    Index(Index),
 }
 
 #[derive(Subcommand)]

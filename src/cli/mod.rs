@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod console;
+mod index;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -19,16 +20,21 @@ use crate::render::page::Page;
 use crate::report::{self, Format, glossary, info, record_tables, tables};
 use crate::trace::Span;
 use crate::view::{self, Colouring, View};
-use arguments::{Arguments, Command, Input, Render};
+use arguments::{Arguments, Command, Input, Job, Render};
 
 pub fn run() -> ExitCode {
     let Arguments { command, window } = Arguments::parse();
-    let view = &command.as_ref().map_or(&window, Command::input).view;
+    let view = if let Some(Job::Report(command)) = &command { &command.input().view } else { &window.view };
     if view.from.zip(view.to).is_some_and(|(from, to)| from > to) {
         let message = "--from is later than --to. A time without a unit is in seconds.";
         Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
-    match command.map_or_else(|| open_window(&window), |command| run_command(&command)) {
+    let outcome = match command {
+        Some(Job::Report(command)) => run_command(&command),
+        Some(Job::Index(options)) => index::run(&options),
+        None => open_window(&window),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             console::say(&format!("tracelane: {failure}"));
@@ -39,7 +45,7 @@ pub fn run() -> ExitCode {
 
 fn open_window(input: &Input) -> Result<(), Failure> {
     #[cfg(feature = "gui")]
-    let outcome = crate::ui::run(input.source(), input.view.clone(), input.timings);
+    let outcome = crate::ui::run(input.source(), input.way(), input.view.clone(), input.timings);
     #[cfg(not(feature = "gui"))]
     let outcome = Err("This tracelane was built without its window (the `gui` feature).");
     outcome.map_err(|cause| {
@@ -55,7 +61,9 @@ fn run_command(command: &Command) -> Result<(), Failure> {
     let (input, progress) = (command.input(), Progress::default());
     let source = input.source().unwrap_or(Source::Example);
     let layers = input.view.layers(configuration_folder().as_deref())?;
-    let trace = Arc::new(console::with_progress_bar(&progress, || source.load(&progress))?);
+    let trace = Arc::new(console::with_progress_bar(&progress, || {
+        source.load(&input.way(), crate::index::cache_folder().as_deref(), &progress)
+    })?);
     console::warn(&trace, matches!(command, Command::Info(_)));
     let (scope, span, started) = (input.view.scope(trace.clone(), &layers)?, input.view.span(&trace)?, Instant::now());
     let print_table = |table: Box<dyn report::Table>, format: Format| print(|out| report::write(&*table, format, out));

@@ -104,10 +104,15 @@ pub struct LegendFile {
 
 /// Globs, with `*`, `?` and `[A-Z]`, as one expression that must match a whole name.
 fn glob_expression(globs: &[String]) -> Option<String> {
-    let translate = |glob: &String| regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".");
-    let letter_range = Regex::new(r"\\\[(\w)\\-(\w)\\\]").ok()?;
-    let any = globs.iter().map(translate).collect::<Vec<_>>().join("|");
-    (!globs.is_empty()).then(|| format!("(?s)^(?:{})$", letter_range.replace_all(&any, "[$1-$2]")))
+    let wildcards = Regex::new(r"(?s)\[[\w-]+\]|.").ok()?;
+    let translate = |piece: &regex::Captures| match &piece[0] {
+        "*" => ".*".into(),
+        "?" => ".".into(),
+        class if class.len() > 1 && class.starts_with('[') => class.to_owned(),
+        literal => regex::escape(literal),
+    };
+    let any = globs.iter().map(|glob| wildcards.replace_all(glob, translate)).collect::<Vec<_>>().join("|");
+    (!globs.is_empty()).then(|| format!("(?s)^(?:{any})$"))
 }
 
 fn rule(entry: FunctionEntry, has_names: bool) -> Result<Rule, String> {

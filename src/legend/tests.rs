@@ -72,7 +72,7 @@ fn a_later_file_overrides_an_earlier_one() {
     let [wait, init] = ["MPI_Waitall", "MPI_Init"].map(|name| function(&trace, name));
     let files = [
         "[[function]]\nname = 'MPI_Waitall'\ngroup = 'Mine'",
-        "[[function]]\npattern = '*Wait?ll'\ngroup = 'Theirs'\n[[group]]\nname = 'mpi'\ncolour = '#000'",
+        "[[function]]\npattern = '*[VW]a[a-k0-9]t?ll'\ngroup = 'Theirs'\n[[group]]\nname = 'mpi'\ncolour = '#000'",
     ];
     let legend = legend_of(&trace, &files);
     assert_eq!(legend.groups[legend.group_of[wait]].name, "Theirs");

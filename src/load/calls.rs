@@ -24,6 +24,11 @@ pub struct CallBuilder<'a> {
     children: FxHashMap<(PathId, RegionId), PathId>,
     out_of_order: Vec<OutOfOrderLeave>,
     open: PathId,
+    /// For each path, the one that was entered next last time. Loops make that the right guess, which saves a lookup.
+    successors: IdVec<PathId, PathId>,
+    last_entered: PathId,
+    /// Before the range that is to be loaded, the stack is followed but no entry is made.
+    is_recording: bool,
     foreseen_entries: usize,
     /// OTF2's ids, in the order they appeared.
     undefined: Vec<u32>,
@@ -31,7 +36,13 @@ pub struct CallBuilder<'a> {
 }
 
 impl<'a> CallBuilder<'a> {
-    pub fn new(lane: LaneId, calls: usize, functions: &'a FunctionTable, open_calls: &'a mut Vec<u32>) -> Self {
+    pub fn new(
+        lane: LaneId,
+        calls: usize,
+        functions: &'a FunctionTable,
+        open_calls: &'a mut Vec<u32>,
+        is_recording: bool,
+    ) -> Self {
         open_calls.resize(open_calls.len().max(functions.provisional(0).function.index()), 0);
         CallBuilder {
             lane,
@@ -43,6 +54,9 @@ impl<'a> CallBuilder<'a> {
             children: FxHashMap::default(),
             out_of_order: Vec::new(),
             open: PathId::ROOT,
+            successors: vec![PathId::ROOT].into(),
+            last_entered: PathId::ROOT,
+            is_recording,
             foreseen_entries: 2 * calls,
             undefined: Vec::new(),
             provisional: FxHashMap::default(),
@@ -85,18 +99,27 @@ impl<'a> CallBuilder<'a> {
     }
 
     #[inline]
-    fn push(&mut self, Callee { region, function }: Callee) {
-        let (parent, open_calls) = (self.open, &mut self.open_calls[function.index()]);
-        self.open = *self.children.entry((parent, region)).or_insert_with(|| {
-            self.paths.push(CallPath {
-                parent,
-                function,
-                region,
-                depth: self.paths[parent].depth + 1,
-                recursion: *open_calls,
-            })
+    fn push(&mut self, callee: Callee) {
+        let guess = self.successors[self.last_entered];
+        let path = &self.paths[guess];
+        self.open = if guess != PathId::ROOT && (path.parent, path.region) == (self.open, callee.region) {
+            guess
+        } else {
+            self.child(callee)
+        };
+        self.last_entered = self.open;
+        self.open_calls[callee.function.index()] += 1;
+    }
+
+    #[inline(never)]
+    fn child(&mut self, Callee { region, function }: Callee) -> PathId {
+        let (parent, recursion) = (self.open, self.open_calls[function.index()]);
+        let child = *self.children.entry((parent, region)).or_insert_with(|| {
+            self.successors.push(PathId::ROOT);
+            self.paths.push(CallPath { parent, function, region, depth: self.paths[parent].depth + 1, recursion })
         });
-        *open_calls += 1;
+        self.successors[self.last_entered] = child;
+        child
     }
 
     #[inline]
@@ -109,8 +132,25 @@ impl<'a> CallBuilder<'a> {
 
     #[inline]
     fn record(&mut self, time: Tick) {
-        self.ticks.push(time);
-        self.stacks.push(self.open);
+        if self.is_recording {
+            self.ticks.push(time);
+            self.stacks.push(self.open);
+        }
+    }
+
+    #[inline]
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
+    /// The calls that are open are taken to start now.
+    pub fn start_recording(&mut self, time: Tick) {
+        if !std::mem::replace(&mut self.is_recording, true) {
+            let outwards = std::iter::successors(Some(self.open), |&path| Some(self.paths[path].parent));
+            self.stacks.extend(outwards.take_while(|&path| path != PathId::ROOT));
+            self.stacks.reverse();
+            self.ticks.resize(self.stacks.len(), time);
+        }
     }
 
     #[inline]
@@ -151,7 +191,8 @@ impl<'a> CallBuilder<'a> {
             diagnostics.add(Diagnostic::OutOfOrderLeave, || Place::at(lane, time, detail()));
             let later: Vec<_> =
                 std::iter::repeat_with(|| self.pop()).take_while(|callee| callee.function != function).collect();
-            self.out_of_order.push(OutOfOrderLeave { entry: self.entries(), depth: self.depth() + 1 });
+            let leave = OutOfOrderLeave { entry: self.entries(), depth: self.depth() + 1 };
+            self.out_of_order.extend(self.is_recording.then_some(leave));
             later.into_iter().rev().for_each(|callee| self.push(callee));
         }
         self.record(time);

@@ -64,7 +64,7 @@ pub fn assemble(
         }
     }
     let extents = Extents::new(&operations, |operation| operation.span);
-    Collectives { operations: operations.into(), members, extents }
+    Collectives { operations: operations.into(), members: members.into(), extents }
 }
 
 fn begun_by(member: &CollectiveMember) -> Collective {

@@ -59,6 +59,33 @@ impl CounterTable {
     }
 }
 
+impl CounterTable {
+    /// Some plugins label every reading as accumulated. The rate of a temperature or a frequency would mean nothing.
+    pub fn relabel_gauges(&mut self, lanes: &mut [Lane], diagnostics: &mut Diagnostics) {
+        const FEWEST_TURNS: usize = 10;
+        let mut is_gauge = self.counters.map(|_| false);
+        for series in lanes
+            .iter()
+            .flat_map(|lane| &lane.series)
+            .filter(|series| self.counters[series.counter].mode.is_running_total())
+        {
+            let [falls, rises] = [f64::gt, f64::lt]
+                .map(|holds| series.values.windows(2).filter(|pair| holds(&pair[0], &pair[1])).count());
+            is_gauge[series.counter] |= falls.min(rises) >= FEWEST_TURNS && falls >= rises / 4;
+        }
+        for id in is_gauge.ids().filter(|&id| is_gauge[id]) {
+            self.counters[id].mode = CounterMode::HELD;
+            diagnostics.add(Diagnostic::CounterRelabelled, || Place::elsewhere(self.counters[id].name.to_string()));
+        }
+        for series in lanes.iter_mut().flat_map(|lane| &mut lane.series).filter(|series| is_gauge[series.counter]) {
+            let mut held =
+                Series::new(series.counter, CounterMode::HELD, series.ticks.to_vec(), series.values.to_vec(), 1);
+            held.coverage = series.coverage.clone();
+            *series = Arc::new(held);
+        }
+    }
+}
+
 /// One lane's samples, by metric: their times, and each member's values.
 #[derive(Default)]
 pub struct Samples {

@@ -93,7 +93,7 @@ pub fn pair(
     let surveys: Vec<_> =
         (0..lanes.len()).into_par_iter().map(|lane| survey(LaneId::at(lane), lanes, processes)).collect();
     for (lane, (extents, unmatched_receives, found)) in lanes.iter_mut().zip(surveys) {
-        (lane.send_extents, lane.unmatched_receives) = (extents, unmatched_receives);
+        (lane.send_extents, lane.unmatched_receives) = (extents, unmatched_receives.into());
         diagnostics.merge(found);
     }
 }

@@ -55,7 +55,9 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(available: u64, total_file_bytes: u64, anchor: &Path) -> Self {
+    pub fn new(available: u64, total_file_bytes: u64, anchor: &Path, is_spilling: bool) -> Self {
+        // Spilled columns leave memory, so the files so far say nothing of the rest.
+        let total_file_bytes = if is_spilling { 0 } else { total_file_bytes };
         Budget {
             available,
             total_file_bytes,
@@ -79,6 +81,11 @@ impl Budget {
             });
         }
         Ok(())
+    }
+
+    /// A sixteenth stays claimed, for the order of the messages and collectives.
+    pub fn release_spilled(&self, bytes: u64) {
+        self.release(bytes - bytes / 16);
     }
 
     pub fn release(&self, bytes: u64) {

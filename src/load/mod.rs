@@ -10,6 +10,7 @@ mod functions;
 mod lane;
 mod matching;
 mod memory;
+mod part;
 mod progress;
 mod records;
 mod requests;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use memory::peak_memory;
+pub use part::Part;
 pub use progress::{Phase, Progress};
 
 use crate::otf2::{self, Archive, LocationReader, OpenError};
@@ -42,10 +44,13 @@ pub enum LoadError {
     #[error(transparent)]
     Open(#[from] OpenError),
     #[error(
-        "{anchor} needs about {} of memory, and {} is available.\nClose other programs, use a machine with more memory, \
-         or record a shorter run with a filter for small functions.", text::bytes(*needed), text::bytes(*available)
+        "{anchor} needs about {} of memory, and {} is available.\nIndex it with `tracelane index`, which needs far less, or load only some ranks or a time range in the window.", text::bytes(*needed), text::bytes(*available)
     )]
     OutOfMemory { anchor: PathBuf, needed: u64, available: u64 },
+    #[error(
+        "The index cannot be written to {0}: {1}.\nAn index takes about 17 bytes for each event. Make room, or name another place with `tracelane index --folder`."
+    )]
+    IndexNotWritten(PathBuf, std::io::Error),
     #[error("Loading was cancelled.")]
     Cancelled,
 }
@@ -64,6 +69,9 @@ struct Context<'a> {
     expects_local_definitions: bool,
     budget: Budget,
     progress: &'a Progress,
+    part: &'a Part,
+    range: Option<Span>,
+    spill_to: Option<&'a ColumnFile>,
 }
 
 impl Context<'_> {
@@ -72,27 +80,55 @@ impl Context<'_> {
     }
 }
 
-pub fn load(path: &Path, progress: &Progress) -> Result<Trace, LoadError> {
-    load_within(path, progress, memory::available())
+#[derive(Default)]
+pub struct Options<'a> {
+    pub part: Part,
+    /// Each batch's columns are moved here as soon as it is read.
+    pub spill_to: Option<&'a ColumnFile>,
+    /// The bytes that it may take, in place of those that are free.
+    pub memory: Option<u64>,
 }
 
-fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, LoadError> {
+#[cfg(test)]
+pub fn load(path: &Path, progress: &Progress) -> Result<Trace, LoadError> {
+    load_with(path, progress, &Options::default())
+}
+
+pub fn load_with(
+    path: &Path,
+    progress: &Progress,
+    Options { part, spill_to, memory }: &Options,
+) -> Result<Trace, LoadError> {
     progress.begin(Phase::Definitions)?;
     let archive = Archive::open(otf2::locate(path)?)?;
     let definitions = archive.definitions(&|| !progress.is_cancelled())?;
     let mut diagnostics = Diagnostics::default();
     let mut system = System::new(&definitions, &mut diagnostics);
+    progress.lane_names.get_or_init(|| {
+        system.locations.iter().map(|own| [system.processes[own.process].name.clone(), own.name.clone()]).collect()
+    });
+    if *part != Part::default() {
+        diagnostics.add(Diagnostic::PartialLoad, || Place::elsewhere(part.describe()));
+    }
     let mut functions = FunctionTable::new(&definitions, &mut diagnostics);
     let comms = CommTable::new(&definitions, &system, &mut diagnostics);
     let (windows, contexts) =
         (comms.windows(&definitions, &mut diagnostics), ContextTable::new(&definitions, &mut diagnostics));
     let ticks_per_second = tick_rate(&definitions, &mut diagnostics);
-    let counters = CounterTable::new(&definitions, &system, ticks_per_second, &mut diagnostics);
+    let mut counters = CounterTable::new(&definitions, &system, ticks_per_second, &mut diagnostics);
     let (names, markers) = (names(&definitions), markers(&archive, &system, &mut diagnostics));
     check_strings(&definitions, &mut diagnostics);
     report_stray_files(&archive, &system, &mut diagnostics);
 
-    let size_of = |location: &Location| archive.paths.events(location.id).metadata().map_or(0, |file| file.len());
+    let size_of = |location: &Location| {
+        archive
+            .paths
+            .events(location.id)
+            .metadata()
+            .ok()
+            .filter(|_| part.has(&system, location))
+            .map_or(0, |file| file.len())
+    };
     let file_bytes = IdVec::from(system.locations.par_iter().map(size_of).collect::<Vec<_>>());
     let total_bytes = file_bytes.iter().fold(0u64, |total, &bytes| total.saturating_add(bytes));
     progress.begin(Phase::Events)?;
@@ -107,8 +143,16 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
         counters: &counters,
         file_bytes,
         expects_local_definitions: system.locations.iter().any(|own| archive.paths.local_definitions(own.id).exists()),
-        budget: Budget::new(memory, total_bytes, &archive.paths.anchor),
+        budget: Budget::new(
+            memory.unwrap_or_else(memory::available),
+            total_bytes,
+            &archive.paths.anchor,
+            spill_to.is_some(),
+        ),
         progress,
+        part,
+        range: part.range(&archive, &system, ticks_per_second)?,
+        spill_to: *spill_to,
     })?;
 
     progress.begin(Phase::Matching)?;
@@ -127,6 +171,7 @@ fn load_within(path: &Path, progress: &Progress, memory: u64) -> Result<Trace, L
         loaded.lane
     };
     let mut lanes: IdVec<LaneId, Lane> = loaded.into_iter().map(&mut finish).collect();
+    counters.relabel_gauges(&mut lanes, &mut diagnostics);
     requests::report_unfinished(&orders, &mut system.processes, &lanes, &mut diagnostics);
     matching::pair(&mut lanes, &system.processes, &orders, &mut diagnostics);
 
@@ -199,6 +244,11 @@ fn read_all(context: &Context) -> Result<Loaded, LoadError> {
             order
         };
         let orders = batch.map(lanes_of).map(&mut link).collect();
+        if let Some(file) = context.spill_to {
+            let columns = lanes.iter_mut().flat_map(|loaded| loaded.lane.columns()).collect();
+            file.spill(columns).map_err(|error| LoadError::IndexNotWritten(PathBuf::new(), error))?;
+            context.budget.release_spilled(lanes.iter().map(|loaded| loaded.claimed).sum());
+        }
         Ok((lanes, orders))
     };
     let all = batches(0..processes.len() as u32, context, lanes_of).into_par_iter().with_max_len(1).map(read_batch);

@@ -1,7 +1,7 @@
 //! How far a load has come, shared with the thread that shows it and may cancel it.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::LoadError;
@@ -13,6 +13,8 @@ pub enum Phase {
     Events,
     Matching,
     Collectives,
+    Indexing,
+    Mapping,
 }
 
 impl Phase {
@@ -22,6 +24,8 @@ impl Phase {
             Phase::Events => "events",
             Phase::Matching => "matching",
             Phase::Collectives => "collectives",
+            Phase::Indexing => "writing index",
+            Phase::Mapping => "mapping index",
         }
     }
 
@@ -31,6 +35,8 @@ impl Phase {
             Phase::Events => "Reading events",
             Phase::Matching => "Pairing messages",
             Phase::Collectives => "Assembling collectives",
+            Phase::Indexing => "Writing the index",
+            Phase::Mapping => "Looking for an index",
         }
     }
 }
@@ -47,6 +53,8 @@ pub struct Progress {
     total_bytes: AtomicU64,
     read_bytes: AtomicU64,
     cancelled: AtomicBool,
+    /// Each lane's name, from when the definitions are read.
+    pub lane_names: OnceLock<Vec<[Arc<str>; 2]>>,
 }
 
 impl Progress {
@@ -81,13 +89,13 @@ impl Progress {
         if self.is_cancelled() { Err(LoadError::Cancelled) } else { Ok(()) }
     }
 
-    pub(super) fn begin(&self, phase: Phase) -> Result<(), LoadError> {
+    pub fn begin(&self, phase: Phase) -> Result<(), LoadError> {
         self.finish();
         self.phases().running = Some((phase, Instant::now()));
         self.check()
     }
 
-    pub(super) fn finish(&self) {
+    pub fn finish(&self) {
         let mut phases = self.phases();
         if let Some((phase, since)) = phases.running.take() {
             phases.finished.push((phase, since.elapsed()));

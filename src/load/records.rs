@@ -1,6 +1,6 @@
 //! Links one process's plain records: each start to its end, and each thread's start to what caused it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane::LoadedLane;
 use crate::trace::RecordKind::*;
@@ -16,6 +16,7 @@ struct Linker<'a> {
     open: FxHashMap<Key, FxHashMap<LaneId, Vec<RecordRef>>>,
     /// Records that later ones, on any lane, refer to.
     causes: FxHashMap<Key, RecordRef>,
+    completed_locally: FxHashSet<(LaneId, [u64; 3])>,
     /// How often each lane has joined each team.
     rounds: FxHashMap<(LaneId, u64), u64>,
     /// Records, with the key of a cause that may be stamped later than they are.
@@ -31,8 +32,8 @@ pub fn link(first_lane: LaneId, lanes: &mut [LoadedLane]) {
         );
     }
     order.sort_unstable();
-    let (open, causes, rounds, effects) = Default::default();
-    let mut linker = Linker { first_lane, lanes, open, causes, rounds, effects };
+    let (open, causes, completed_locally, rounds, effects) = Default::default();
+    let mut linker = Linker { first_lane, lanes, open, causes, completed_locally, rounds, effects };
     order.into_iter().for_each(|(_, id)| linker.take(id));
     linker.finish();
 }
@@ -81,9 +82,15 @@ impl Linker<'_> {
         let [a, b, c] = [0, 1, 2].map(|at| lane.fields_of(&record).get(at).copied().unwrap_or(0));
         let (request, running_task) = ([a, lane.field(&record, "id"), 0], (ThreadTaskSwitch, [0; 3]));
         match record.kind() {
-            RmaPut | RmaGet | RmaAtomic => self.start((RmaPut, request), id),
-            RmaOpCompleteBlocking | RmaOpCompleteNonBlocking | RmaOpCompleteRemote => {
-                self.end_all((RmaPut, request), id)
+            RmaPut | RmaGet | RmaAtomic => {
+                self.completed_locally.remove(&(id.lane, request));
+                self.start((RmaPut, request), id);
+            }
+            // It follows a local completion on its own lane, and has nothing left to end.
+            RmaOpCompleteRemote if self.completed_locally.remove(&(id.lane, request)) => {}
+            kind @ (RmaOpCompleteBlocking | RmaOpCompleteNonBlocking | RmaOpCompleteRemote) => {
+                self.completed_locally.extend((kind != RmaOpCompleteRemote).then_some((id.lane, request)));
+                self.end_all((RmaPut, request), id);
             }
             IoOperationBegin => self.start((IoOperationBegin, request), id),
             IoOperationComplete | IoOperationCancelled => self.end_all((IoOperationBegin, request), id),

@@ -62,6 +62,8 @@ struct Pending {
 struct Queue {
     order: Vec<RecordRef>,
     pending: FxHashMap<u64, Pending>,
+    /// Those whose id was reused before they completed, each with where that was.
+    displaced: FxHashMap<u64, (Pending, Site)>,
     unfinished: Vec<Pending>,
 }
 
@@ -72,7 +74,20 @@ impl Queue {
     }
 
     fn start(&mut self, pending: Pending) {
-        self.unfinished.extend(self.pending.insert(pending.request, pending));
+        let replaced = self.pending.insert(pending.request, pending);
+        self.unfinished.extend(
+            replaced.and_then(|old| self.displaced.insert(old.request, (old, pending.site))).map(|(older, _)| older),
+        );
+    }
+
+    /// The operation that a completion at `site` means. Within one tick the order of threads is unknown, so an id
+    /// may seem to be reused by one thread before another has completed it.
+    fn take(&mut self, request: u64, site: Site) -> Option<Pending> {
+        let is_tied = |(_, reuse): &(Pending, Site)| reuse.time == site.time && reuse.lane != site.lane;
+        if !self.displaced.is_empty() && self.displaced.get(&request).is_some_and(is_tied) {
+            return self.displaced.remove(&request).map(|(old, _)| old);
+        }
+        self.pending.remove(&request)
     }
 
     /// Fills the slot of an operation that completes, or gives it a new one if its start is unknown.
@@ -85,7 +100,7 @@ impl Queue {
 
     /// The order, and the operations that never completed.
     fn finish(mut self) -> (Vec<RecordRef>, Vec<Pending>) {
-        self.unfinished.extend(self.pending.into_values());
+        self.unfinished.extend(self.pending.into_values().chain(self.displaced.into_values().map(|(old, _)| old)));
         self.unfinished.sort_unstable_by_key(|pending| pending.slot);
         self.order.retain(|record| record.some().is_some());
         (self.order, self.unfinished)
@@ -168,7 +183,7 @@ impl Linker<'_> {
                     self.sends.start(pending);
                 }
             }
-            Action::SendCompleted => match self.sends.pending.remove(&request) {
+            Action::SendCompleted => match self.sends.take(request, site) {
                 Some(pending) => {
                     let send = self.sends.order[pending.slot];
                     self.lanes[self.thread_of(send)].lane.sends[send.index as usize].request = site;
@@ -184,7 +199,7 @@ impl Linker<'_> {
             }
             Action::Receive => {
                 let (record, posted) =
-                    (next(&mut cursor.receives), step.has_request.then(|| self.receives.pending.remove(&request)));
+                    (next(&mut cursor.receives), step.has_request.then(|| self.receives.take(request, site)));
                 self.receives.complete(posted.flatten(), record);
                 self.completed_receive_requests |= step.has_request;
                 match posted {
@@ -233,7 +248,7 @@ impl Linker<'_> {
             Action::CollectiveEnd => {
                 let record = next(&mut cursor.members);
                 let begun = if step.has_request {
-                    self.collectives.pending.remove(&request)
+                    self.collectives.take(request, site)
                 } else {
                     cursor.begun_collectives.pop()
                 };
@@ -281,7 +296,7 @@ impl Linker<'_> {
             let mut traffic: FxHashMap<_, _> =
                 loaded.traffic.iter_mut().map(|(comm, traffic)| (*comm, traffic)).collect();
             let mut indices = 0..;
-            loaded.lane.sends.retain(|send| {
+            loaded.lane.sends.in_memory().retain(|send| {
                 let is_cancelled = indices.next().is_some_and(|index| cancelled_sends.binary_search(&index).is_ok());
                 if let Some(traffic) =
                     traffic.get_mut(&send.comm).filter(|_| is_cancelled && send.known_peer().is_some())
@@ -301,7 +316,13 @@ impl Linker<'_> {
     /// Keeps a record that no message or collective stands for, so that the event table still lists it.
     fn keep(&mut self, site: Site, kind: RecordKind, request: u64) {
         let lane = &mut self.lanes[site.lane.index() - self.first_lane.index()].lane;
-        push_record(&mut lane.records, &mut lane.fields, site, kind, &[request][..kind.field_names().count()]);
+        push_record(
+            lane.records.in_memory(),
+            lane.fields.in_memory(),
+            site,
+            kind,
+            &[request][..kind.field_names().count()],
+        );
     }
 
     fn give_up(&mut self, unfinished: Vec<Pending>, what: &str, kept_as: Option<RecordKind>) -> Diagnostics {

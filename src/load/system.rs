@@ -104,8 +104,10 @@ fn system_tree(
     for id in parents_first.into_iter().map(NodeId::at) {
         let is_class =
             |id: NodeId, classes: &[&str]| classes.iter().any(|class| nodes[id].class.eq_ignore_ascii_case(class));
-        let is_in_a_host =
-            |host| is_class(host, &["node"]) || is_class(id, &["package", "socket", "numa", "core", "cpu", "pu"]);
+        let is_in_a_host = |host| {
+            (is_class(host, &["node"]) && !is_class(id, &["node"]))
+                || is_class(id, &["package", "socket", "numa", "core", "cpu", "pu"])
+        };
         hosts[id] = nodes[id].parent.map(|parent| hosts[parent]).filter(|&host| is_in_a_host(host)).unwrap_or(id);
     }
     let placed = index_of.into_iter().map(|(id, index)| (id, NodeId::at(index)));

@@ -59,12 +59,13 @@ pub struct Framing {
     /// Whole events or definitions before any damage.
     pub records: u64,
     pub damage: Option<Damage>,
+    pub has_attributes: bool,
     by_type: Box<[u64; 256]>,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Framing { records: 0, damage: None, by_type: Box::new([0; 256]) }
+        Framing { records: 0, damage: None, has_attributes: false, by_type: Box::new([0; 256]) }
     }
 }
 
@@ -206,7 +207,7 @@ impl ChunkWalk<'_> {
                 // libotf2 recurses for each attribute list, so a run of them would overflow its stack.
                 ATTRIBUTE_LIST if !after_attributes => {
                     self.position = self.sized_record_end(FileKind::Events, kind, at + 1)?;
-                    after_attributes = true;
+                    (after_attributes, framing.has_attributes) = (true, true);
                     continue;
                 }
                 END_OF_CHUNK | END_OF_FILE => {

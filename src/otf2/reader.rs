@@ -229,7 +229,7 @@ impl LocationReader<'_> {
             if kind == FileKind::Events { anchor.event_chunk_bytes } else { anchor.definition_chunk_bytes };
         if anchor.in_sion_containers {
             let mut unchecked = Framing::default();
-            unchecked.records = limits::EVENTS_PER_LOCATION;
+            (unchecked.records, unchecked.has_attributes) = (limits::EVENTS_PER_LOCATION, true);
             return Ok(unchecked);
         }
         Ok(framing::walk(open_regular(path)?, kind, chunk_bytes, &mut self.buffer, keep_going)?)

@@ -114,10 +114,17 @@ impl Track {
         let expression = exmex::parse::<f64>(&spelled_for_exmex(formula))
             .map_err(|error| format!("The formula is not valid: {error}."))?;
         let operands = expression.var_names().iter().map(|name| find(tracks, name)).collect::<Result<Vec<_>, _>>()?;
-        let finest = operands.iter().max_by_key(|track| track.series.len()).ok_or("The formula names no counter.")?;
+        let mut finest_first = operands.clone();
+        finest_first.sort_by_key(|track| std::cmp::Reverse(track.series.len()));
         let by_lane: Vec<_> = operands.iter().map(|track| track.by_lane(trace)).collect();
         let on_lane = |(lane, like): &(LaneId, Arc<Series>)| {
-            let inputs = by_lane.iter().map(|by_lane| by_lane[*lane]).collect::<Option<Vec<_>>>()?;
+            // One lane may record a counter for several nodes.
+            let coverage = |series: &Series| series.coverage.as_ref().map(|own| own.name.clone());
+            let alike = operands.iter().map(|track| track.on(*lane).find(|own| coverage(own) == coverage(like)));
+            let inputs = alike
+                .zip(&by_lane)
+                .map(|(alike, by_lane)| alike.map(|own| &**own).or(by_lane[*lane]))
+                .collect::<Option<Vec<_>>>()?;
             let mut ticks: Vec<_> = inputs.iter().flat_map(|series| series.ticks.iter().copied()).collect();
             ticks.sort();
             ticks.dedup();
@@ -129,10 +136,11 @@ impl Track {
             let values = ticks.iter().map(value_at).collect();
             Some((*lane, held_series(like, ticks, values)))
         };
-        let series: Vec<_> = finest.series.par_iter().filter_map(on_lane).collect();
-        if series.is_empty() {
-            return Err("No lane has all the counters in this formula.".into());
-        }
+        let mut candidates =
+            finest_first.iter().map(|track| track.series.par_iter().filter_map(on_lane).collect::<Vec<_>>());
+        let series = candidates
+            .find(|series| !series.is_empty())
+            .ok_or("The formula names no counter, or no lane has all that it names.")?;
         Ok(Track {
             name: name.trim().into(),
             unit: "".into(),

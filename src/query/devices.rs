@@ -62,11 +62,14 @@ pub fn devices(scope: &Scope, span: Span) -> Vec<DeviceUse> {
         {
             let ((streams, work, _), calls) = (by_name.entry(name).or_default(), &trace.lanes[lane].calls);
             streams.push(lane);
-            let inside = calls.entries_in(span);
+            let (inside, mut open_kinds) = (calls.entries_in(span), calls.paths.map(|_| 0u8));
+            for (id, path) in calls.paths.pairs().skip(1) {
+                open_kinds[id] = open_kinds[path.parent] | work_of[path.function].map_or(0, |kind| 1 << kind);
+            }
             for entry in inside.start.saturating_sub(1)..inside.end.min(calls.ticks().len().saturating_sub(1)) {
-                let kind = calls.function_after(entry as u32 + 1).and_then(|function| work_of[function]);
-                kind.into_iter()
-                    .for_each(|kind| work[kind].push(Span::between(calls.ticks()[entry], calls.ticks()[entry + 1])));
+                for kind in (0..work.len()).filter(|kind| open_kinds[calls.stack_after(entry + 1)] >> kind & 1 == 1) {
+                    work[kind].push(Span::between(calls.ticks()[entry], calls.ticks()[entry + 1]));
+                }
             }
         }
         let touching = |lane| {

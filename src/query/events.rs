@@ -22,6 +22,23 @@ pub struct Event {
     pub content: Content,
 }
 
+fn is_kept(scope: &Scope, &Event { site, content, .. }: &Event) -> bool {
+    let lane = &scope.trace.lanes[site.lane];
+    match content {
+        Content::Entry if scope.filter.hidden_groups.is_empty() && scope.filter.hidden_functions.is_empty() => true,
+        Content::Entry => {
+            scope.shows_function[lane.calls.paths[lane.calls.call_of_entry(site.entries as usize).path].function]
+        }
+        Content::Message(id) => scope.admits(&scope.trace.message(id)),
+        Content::Collective(id) => {
+            let member = &scope.trace.lanes[id.lane].collective_members[id.index as usize];
+            scope.keeps_comm(member.comm) && (scope.shows_mpi || member.window != CollectiveMember::NO_WINDOW)
+        }
+        Content::Record(index) => scope.keeps_record(RecordRef { lane: site.lane, index }),
+        Content::Sample(..) => true,
+    }
+}
+
 /// The events in `span` of the `wanted` lanes, by lane and then in order.
 pub fn events(scope: &Scope, span: Span, wanted: impl Fn(LaneId) -> bool) -> Vec<Event> {
     let (trace, mut events) = (&*scope.trace, Vec::new());
@@ -63,14 +80,20 @@ pub fn events(scope: &Scope, span: Span, wanted: impl Fn(LaneId) -> bool) -> Vec
             add(site(member.end, member.end_entries as usize), end, Content::Collective(RecordRef { lane: id, index }));
         }
         lane.records_in(span).for_each(|(index, record)| add(record.site(id), record.kind(), Content::Record(index)));
+        let [enter, leave] = if lane.count_of(CallingContextEnter) > 0 {
+            [CallingContextEnter, CallingContextLeave]
+        } else {
+            [Enter, Leave]
+        };
         for entry in lane.calls.entries_in(span) {
             add(
                 site(lane.calls.ticks()[entry], entry),
-                if lane.calls.is_enter(entry) { Enter } else { Leave },
+                if lane.calls.is_enter(entry) { enter } else { leave },
                 Content::Entry,
             );
         }
     }
+    events.retain(|event| is_kept(scope, event));
     events.sort_by_key(|event| {
         (event.site.lane, event.site.time, event.site.entries, matches!(event.content, Content::Entry))
     });

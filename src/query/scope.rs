@@ -92,7 +92,7 @@ pub struct Scope {
     /// The processes that have a lane shown.
     pub processes: Vec<ProcessId>,
     /// Messages and MPI's collectives go with the group MPI, whichever call holds their records.
-    shows_mpi: bool,
+    pub shows_mpi: bool,
     shows_copies: bool,
 }
 
@@ -133,7 +133,7 @@ impl Scope {
     }
 
     #[inline]
-    fn keeps_comm(&self, comm: CommId) -> bool {
+    pub fn keeps_comm(&self, comm: CommId) -> bool {
         self.filter.comms.is_empty() || self.filter.comms.contains(&comm)
     }
 
@@ -163,12 +163,20 @@ impl Scope {
             && transfer.is_none_or(|transfer| self.keeps_size(transfer.bytes))
     }
 
-    /// The kept plain records that start within `span` on the shown lanes.
+    /// The kept plain records that start within `span`: those on shown lanes, and transfers that target one.
     pub fn records(&self, span: Span) -> impl Iterator<Item = (RecordRef, &Record)> {
-        let of_lane = move |&lane: &LaneId| {
+        let of_lane = move |lane: LaneId| {
             self.trace.lanes[lane].records_in(span).map(move |(index, record)| (RecordRef { lane, index }, record))
         };
-        self.lanes.iter().flat_map(of_lane).filter(|(id, _)| self.keeps_record(*id))
+        let is_shown = |id: RecordRef, record: &Record| {
+            self.shows_lane[id.lane]
+                || (record.is_transfer() && record.partner.some().is_some_and(|target| self.shows_lane[target.lane]))
+        };
+        self.trace
+            .lanes
+            .ids()
+            .flat_map(of_lane)
+            .filter(move |&(id, record)| is_shown(id, record) && self.keeps_record(id))
     }
 
     /// Whether a message passes the filters on communicator, tag, size and kind.

@@ -102,12 +102,12 @@ struct Tally {
 
 impl Tally {
     #[inline]
-    fn add(&mut self, slot: u32, ticks: u64) {
+    fn add(&mut self, slot: u32, ticks: f64) {
         let total = &mut self.ticks[slot as usize];
-        if *total == 0.0 && ticks > 0 {
+        if *total == 0.0 && ticks > 0.0 {
             self.touched.push(slot);
         }
-        *total += ticks as f64;
+        *total += ticks;
     }
 
     fn take_cell(&mut self, class_of: &IdVec<FunctionId, Class>, has_edge: bool) -> Cell {
@@ -154,6 +154,21 @@ struct Source<'a> {
     slots: IdVec<PathId, u32>,
 }
 
+/// How far a lane has been read: the entries so far, what they leave showing, and when that next changes.
+struct Cursor {
+    entries: usize,
+    slot: u32,
+    next_tick: Tick,
+}
+
+impl Source<'_> {
+    #[inline]
+    fn cursor(&self, entries: usize) -> Cursor {
+        let next_tick = self.calls.ticks().get(entries).copied().unwrap_or(Tick(u64::MAX));
+        Cursor { entries, slot: self.slots[self.calls.stack_after(entries)], next_tick }
+    }
+}
+
 /// The first entry from `from` on that is not before `tick`. It gallops, since the answer is usually near.
 #[inline]
 fn first_not_before(ticks: &[Tick], from: usize, tick: Tick) -> usize {
@@ -182,22 +197,36 @@ pub fn strip(
     let sources: Vec<_> = with_calls.map(source_of).collect();
     let mut cells = vec![Cell::default(); buckets.count()];
     let new_tally = || Tally { ticks: vec![0.0; class_of.len() + 1], touched: Vec::new(), classes: Vec::new() };
-    let task_length = if sources.len() > 1 { BUCKETS_PER_TASK } else { buckets.count() };
+    let is_heavy = sources.len() > 1 || sources.iter().any(|source| source.calls.ticks().len() > 1 << 22);
+    let task_length = if is_heavy { BUCKETS_PER_TASK } else { buckets.count() };
     cells.par_chunks_mut(task_length).enumerate().for_each_init(new_tally, |tally, (task, cells)| {
         let first = task * task_length;
-        let mut cursors: Vec<_> =
-            sources.iter().map(|source| first_not_before(source.calls.ticks(), 0, buckets.edges[first])).collect();
+        let mut cursors: Vec<_> = sources
+            .iter()
+            .map(|source| source.cursor(first_not_before(source.calls.ticks(), 0, buckets.edges[first])))
+            .collect();
         for (bucket, cell) in (first..).zip(cells) {
             let (span, mut has_edge) = (buckets.span(bucket..bucket + 1), sources.len() > 1);
-            for (Source { calls, displayed, slots }, cursor) in sources.iter().zip(&mut cursors) {
-                let inside = *cursor..first_not_before(calls.ticks(), *cursor, span.end);
+            // Among thousands of lanes, most have no entry in a bucket, and neighbours are mostly in the same function.
+            let (mut quiet_slot, mut quiet_lanes) = (0, 0.0);
+            for (source @ Source { calls, displayed, slots }, cursor) in sources.iter().zip(&mut cursors) {
+                if cursor.next_tick >= span.end {
+                    if cursor.slot != quiet_slot {
+                        tally.add(quiet_slot, span.ticks() as f64 * quiet_lanes);
+                        (quiet_slot, quiet_lanes) = (cursor.slot, 0.0);
+                    }
+                    quiet_lanes += 1.0;
+                    continue;
+                }
+                let inside = cursor.entries..first_not_before(calls.ticks(), cursor.entries, span.end);
                 let before = displayed[calls.stack_after(inside.start)];
-                *cursor = inside.end;
+                *cursor = source.cursor(inside.end);
                 calls.time_by_path(span, inside, &mut |path, ticks| {
                     has_edge |= displayed[path] != before;
-                    tally.add(slots[path], ticks);
+                    tally.add(slots[path], ticks as f64);
                 });
             }
+            tally.add(quiet_slot, span.ticks() as f64 * quiet_lanes);
             *cell = tally.take_cell(class_of, has_edge);
         }
     });

@@ -1,8 +1,6 @@
 //! One-sided communication and GPU copies, summed.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Item, Scope};
 use crate::trace::*;
@@ -51,16 +49,28 @@ fn operation_of(kind: RecordKind) -> Option<&'static str> {
 /// The operation of a one-sided library's function whose calls hold no record of their own.
 fn operation_by_name(function: &Function) -> Option<&'static str> {
     let name = function.name.to_lowercase();
-    let is_one_sided = function.role_name() == "rma"
-        || function.paradigm_name() == "shmem"
-        || name.contains("shmem")
-        || name.starts_with("mpi_win_");
-    is_one_sided.then(|| {
-        ["quiet", "fence", "wait_until", "barrier", "flush", "sync"]
-            .into_iter()
-            .find(|word| name.contains(word))
-            .unwrap_or("call")
-    })
+    let is_one_sided = ["shmem_", "shmemx_", "nvshmem", "rocshmem", "roc_shmem", "mpi_win_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
+    let synchronisation =
+        ["quiet", "fence", "wait_until", "barrier", "flush", "sync"].into_iter().find(|word| name.contains(word));
+    let moves_data = ["put", "get", "atomic", "lock", "wait", "test"].iter().any(|word| name.contains(word))
+        || name.ends_with("_p")
+        || name.ends_with("_g");
+    synchronisation.or(moves_data.then_some("call")).filter(|_| is_one_sided || function.role_name() == "rma")
+}
+
+/// Whether a one-sided record stands in the call, and so has a row already.
+fn holds_an_operation(lane: &Lane, call: Call) -> bool {
+    let is_inside = |entries: u32| (call.enter + 1..=call.leave).contains(&entries);
+    let members =
+        &lane.collective_members[lane.collective_members.partition_point(|member| member.end_entries <= call.enter)..];
+    lane.records_in(call.span)
+        .any(|(_, record)| is_inside(record.entries) && (record.is_transfer() || operation_of(record.kind()).is_some()))
+        || members
+            .iter()
+            .take_while(|member| is_inside(member.end_entries))
+            .any(|member| member.window != CollectiveMember::NO_WINDOW)
 }
 
 /// By operation and calling function, host and device apart.
@@ -86,30 +96,31 @@ pub fn transfers(scope: &Scope, span: Span, per_rank: bool) -> Vec<(TransferKey,
         }
     }
     for (id, collective) in scope.all_collectives(span).filter(|(_, collective)| collective.is_on_window()) {
-        for (nth, (lane, member)) in trace.members(collective).filter(|(lane, _)| scope.shows_lane[*lane]).enumerate() {
+        let mut counted = BTreeSet::new();
+        for (lane, member) in trace.members(collective).filter(|(lane, _)| scope.shows_lane[*lane]) {
             let row = key(
                 lane,
                 &collective.operation.to_string(),
                 trace.lanes[lane].calls.function_after(member.end_entries),
                 None,
             );
-            rows.entry(row).or_default().add(
-                (per_rank || nth == 0).into(),
+            rows.entry(row.clone()).or_default().add(
+                counted.insert(row).into(),
                 member.sent,
                 member.span(),
                 Item::Collective(id),
             );
         }
     }
-    let recorded: FxHashSet<_> = rows.keys().map(|key| (key.function, key.on_device)).collect();
-    let by_name = trace.functions.map(operation_by_name);
-    for &lane in scope.lanes.iter().filter(|_| scope.filter.comms.is_empty()) {
-        let (calls, on_device) = (&trace.lanes[lane].calls, trace.lanes[lane].location.device.is_some());
-        let wanted = calls.paths_of(|own| {
-            by_name[own].is_some() && scope.shows_function[own] && !recorded.contains(&(Some(own), on_device))
-        });
+    // Calls name no communicator, so they stay as long as any chosen one has a window.
+    let (by_name, comms) = (trace.functions.map(operation_by_name), &scope.filter.comms);
+    let keeps_calls =
+        comms.is_empty() || trace.windows.values().any(|window| window.joins_processes && comms.contains(&window.comm));
+    for &lane in scope.lanes.iter().filter(|_| keeps_calls) {
+        let calls = &trace.lanes[lane].calls;
+        let wanted = calls.paths_of(|own| by_name[own].is_some() && scope.shows_function[own]);
         let entries = if wanted.contains(&true) { calls.entries_in(span) } else { 0..0 };
-        for call in calls.calls_among(entries, wanted) {
+        for call in calls.calls_among(entries, wanted).filter(|&call| !holds_an_operation(&trace.lanes[lane], call)) {
             let function = calls.paths[call.path].function;
             rows.entry(key(lane, by_name[function].unwrap_or_default(), Some(function), None)).or_default().add(
                 1,

@@ -8,6 +8,16 @@ use resvg::{tiny_skia, usvg};
 use super::page::Page;
 use super::{font, svg};
 
+/// Opaque RGBA pixels as PNG. The default compression took longer than drawing 100 million events.
+pub(super) fn png(pixels: &[u8], [width, height]: [u32; 2]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header()?.write_image_data(pixels)?;
+    Ok(bytes)
+}
+
 struct BuiltInFont;
 
 impl usvg::FontResolver for BuiltInFont {
@@ -50,6 +60,6 @@ impl PictureFormat {
         let pixels = tiny_skia::Pixmap::new((width * scale).round() as u32, (height * scale).round() as u32);
         let mut pixels = pixels.ok_or_else(|| io::Error::other("the picture has no area"))?;
         resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
-        pixels.encode_png().map_err(io::Error::other)
+        png(pixels.data(), [pixels.width(), pixels.height()])
     }
 }

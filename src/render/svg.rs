@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use base64::Engine;
-use resvg::tiny_skia::PixmapRef;
 
 use super::font;
 use super::scene::{Align, Area, Image, Pen, Point, Scene, Shape};
@@ -43,9 +42,8 @@ fn list(points: &[Point]) -> String {
 }
 
 fn data_url(image: &Image) -> Option<String> {
-    let png = PixmapRef::from_bytes(bytemuck::cast_slice(&image.pixels), image.width as u32, image.height() as u32)?
-        .encode_png()
-        .ok()?;
+    let png =
+        super::file::png(bytemuck::cast_slice(&image.pixels), [image.width as u32, image.height() as u32]).ok()?;
     Some(format!("data:image/png;base64,{}", base64::prelude::BASE64_STANDARD.encode(png)))
 }
 

@@ -171,7 +171,7 @@ impl Details {
         for (label, value) in records::fields(trace, id) {
             self.lines.push(Line { label, value, link: None, is_brief: bytes.is_none() });
         }
-        self.fields(records::attributes(trace, record.site(id.lane), |kind| kind == record.kind()));
+        self.fields(records::attributes_of(trace, id));
         if let Some(partner) = record.partner.some().filter(|_| !record.is_transfer()) {
             self.more(
                 "Pairs with",

@@ -33,14 +33,29 @@ fn field_text(trace: &Trace, name: &str, value: u64) -> String {
 pub fn fields(trace: &Trace, id: RecordRef) -> Fields {
     let record = trace.record(id);
     let names = record.kind().field_names().chain(record.kind().field_names().last().into_iter().cycle());
-    names
+    let all = names
         .zip(trace.lanes[id.lane].fields_of(record))
-        .map(|(name, &value)| (name.replace('_', " "), field_text(trace, name, value)))
-        .collect()
+        .map(|(name, &value)| (name.replace('_', " "), field_text(trace, name, value)));
+    // A few bytes of record can name one long string thousands of times.
+    all.scan(0, |bytes, field| {
+        (std::mem::replace(bytes, *bytes + field.1.len()) < crate::limits::NAME_BYTES).then_some(field)
+    })
+    .collect()
 }
 
 /// The attributes of the records at `site` whose kind is `wanted`.
 pub fn attributes(trace: &Trace, site: Site, wanted: impl Fn(RecordKind) -> bool) -> Fields {
+    describe_attributes(
+        trace,
+        trace.lanes[site.lane].attributes_at(site.time, site.entries).filter(|attribute| wanted(attribute.kind())),
+    )
+}
+
+pub fn attributes_of(trace: &Trace, id: RecordRef) -> Fields {
+    describe_attributes(trace, trace.lanes[id.lane].attributes_of(trace.record(id)))
+}
+
+fn describe_attributes<'a>(trace: &Trace, attributes: impl Iterator<Item = &'a Attribute>) -> Fields {
     let describe = |attribute: &Attribute| {
         let name = trace
             .names
@@ -55,11 +70,7 @@ pub fn attributes(trace: &Trace, site: Site, wanted: impl Fn(RecordKind) -> bool
         };
         (name, value)
     };
-    trace.lanes[site.lane]
-        .attributes_at(site.time, site.entries)
-        .filter(|attribute| wanted(attribute.kind()))
-        .map(describe)
-        .collect()
+    attributes.map(describe).collect()
 }
 
 pub fn is_call_record(kind: RecordKind) -> bool {
@@ -74,6 +85,9 @@ pub fn joined(fields: &Fields) -> String {
 }
 
 pub fn event_attributes(trace: &Trace, event: &Event) -> Fields {
+    if let Content::Record(index) = event.content {
+        return attributes_of(trace, RecordRef { lane: event.site.lane, index });
+    }
     attributes(trace, event.site, |kind| {
         kind == event.kind || (is_call_record(kind) && matches!(event.content, Content::Entry))
     })
@@ -89,7 +103,9 @@ pub fn describe_event(trace: &Trace, event: &Event) -> String {
             .name
             .to_string(),
         Content::Message(id) => {
-            let (message, end) = (trace.message(id), trace.message(id).first);
+            let (message, is_receive) =
+                (trace.message(id), matches!(event.kind, RecordKind::MpiRecv | RecordKind::MpiIrecv));
+            let end = message.end(Side::Receive).filter(|_| is_receive).map_or(message.first, |(_, receive)| receive);
             let [from, to] = [Side::Send, Side::Receive].map(|side| rank(message.process(side)));
             format!("rank {from} to {to}, {}, tag {}, communicator {}", text::bytes(end.bytes), end.tag, end.comm)
         }

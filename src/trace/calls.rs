@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{FunctionId, Id, IdVec, PathId, RegionId, Span, Tick};
+use super::{Column, FunctionId, Id, IdVec, PathId, RegionId, Span, Spillable, Tick};
 
 /// Entries for each stored minimum depth.
 const DEPTH_BLOCK: usize = 256;
-/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints to an eighth of the columns.
-const ENTRIES_PER_PATH: usize = 8;
+/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints to a twelfth of the columns.
+const ENTRIES_PER_PATH: usize = 12;
 
 /// A stack, as its innermost call and the stack around that. A parent's id is lower than its children's.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub struct CallPath {
     pub parent: PathId,
@@ -47,17 +47,18 @@ pub struct Call {
     pub span: Span,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Calls {
-    ticks: Vec<Tick>,
-    stacks: Vec<PathId>,
+    ticks: Column<Tick>,
+    stacks: Column<PathId>,
     pub paths: IdVec<PathId, CallPath>,
-    out_of_order: Vec<OutOfOrderLeave>,
+    out_of_order: Column<OutOfOrderLeave>,
     /// Entries between two checkpoints.
     stride: usize,
     /// For each checkpoint, for each path: the totals of all earlier entries.
-    time_checkpoints: Vec<u64>,
-    call_checkpoints: Vec<u32>,
-    block_depths: Vec<u32>,
+    time_checkpoints: Column<u64>,
+    call_checkpoints: Column<u32>,
+    block_depths: Column<u32>,
 }
 
 impl Calls {
@@ -85,9 +86,29 @@ impl Calls {
                 (open, since) = (stack, tick);
             }
         }
-        let block_depths =
+        let block_depths: Vec<_> =
             stacks.chunks(DEPTH_BLOCK).filter_map(|block| block.iter().map(|&stack| depths[stack]).min()).collect();
-        Calls { ticks, stacks, paths, out_of_order, stride, time_checkpoints, call_checkpoints, block_depths }
+        Calls {
+            ticks: ticks.into(),
+            stacks: stacks.into(),
+            paths,
+            out_of_order: out_of_order.into(),
+            stride,
+            time_checkpoints: time_checkpoints.into(),
+            call_checkpoints: call_checkpoints.into(),
+            block_depths: block_depths.into(),
+        }
+    }
+
+    pub(super) fn columns(&mut self) -> [&mut dyn Spillable; 6] {
+        [
+            &mut self.ticks,
+            &mut self.stacks,
+            &mut self.out_of_order,
+            &mut self.time_checkpoints,
+            &mut self.call_checkpoints,
+            &mut self.block_depths,
+        ]
     }
 
     pub fn ticks(&self) -> &[Tick] {

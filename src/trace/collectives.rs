@@ -2,10 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{CollectiveId, CommId, Extents, IdVec, LaneId, ProcessId, RecordRef, Site, Span, Tick, Trace};
+use super::{CollectiveId, Column, CommId, Extents, IdVec, LaneId, ProcessId, RecordRef, Site, Span, Tick, Trace};
 
 /// OTF2's number for the kind of collective.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, serde::Serialize, serde::Deserialize,
+)]
 #[repr(transparent)]
 pub struct Operation(pub u8);
 
@@ -53,7 +55,7 @@ impl CollectiveMember {
     }
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub struct Collective {
     /// From the earliest begin to the latest end.
@@ -83,12 +85,12 @@ impl Collective {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Collectives {
     /// In order of start.
     pub operations: IdVec<CollectiveId, Collective>,
     /// Each operation's members stand together, in order of rank.
-    pub members: Vec<RecordRef>,
+    pub members: Column<RecordRef>,
     pub extents: Extents,
 }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{CounterId, LaneId, Span, Tick};
+use super::{Column, CounterId, LaneId, Span, Spillable, Tick};
 
 /// Levels for each stored summary.
 const BLOCK: usize = 64;
 
 /// OTF2's number for what a value means, and for which stretch of time it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct CounterMode(pub u8);
 
 impl CounterMode {
@@ -44,6 +44,7 @@ impl CounterMode {
     }
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Counter {
     pub name: Arc<str>,
     pub description: Arc<str>,
@@ -63,6 +64,7 @@ impl Counter {
 }
 
 /// What a series measures, where that is not the lane that recorded it.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Coverage {
     pub name: String,
     pub lanes: Vec<LaneId>,
@@ -112,19 +114,20 @@ impl Levels {
 }
 
 /// One counter on one lane.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Series {
     pub counter: CounterId,
     pub coverage: Option<Arc<Coverage>>,
     /// It is read at Enters and Leaves, so its growth can be given to functions.
     pub is_synchronous: bool,
-    pub ticks: Vec<Tick>,
+    pub ticks: Column<Tick>,
     /// As recorded, times base^exponent.
-    pub values: Vec<f64>,
+    pub values: Column<f64>,
     /// From each tick to the next: the value that holds, or for an accumulated counter its growth per second.
-    pub levels: Vec<f64>,
+    pub levels: Column<f64>,
     /// Whether the last level holds until the run ends, and not just at its tick.
     pub holds_on: bool,
-    blocks: Vec<Levels>,
+    blocks: Column<Levels>,
 }
 
 /// lo2s labels running totals "since the last". Amounts per interval don't rise this steadily.
@@ -162,7 +165,7 @@ impl Series {
         values: Vec<f64>,
         ticks_per_second: u64,
     ) -> Self {
-        let levels = match mode {
+        let levels: Vec<f64> = match mode {
             _ if mode.is_accumulated() => rates(mode, &ticks, &values, ticks_per_second as f64),
             _ if mode.looks_back() => values.iter().skip(1).copied().chain(values.last().copied()).collect(),
             _ => values.clone(),
@@ -172,16 +175,21 @@ impl Series {
             counter,
             coverage: None,
             is_synchronous: false,
-            ticks,
-            values,
-            levels,
+            ticks: ticks.into(),
+            values: values.into(),
+            levels: levels.into(),
             holds_on,
-            blocks: Vec::new(),
+            blocks: Column::default(),
         };
         series.blocks = (0..series.ticks.len().saturating_sub(1) / BLOCK)
             .map(|block| series.scan(block * BLOCK..(block + 1) * BLOCK))
-            .collect();
+            .collect::<Vec<_>>()
+            .into();
         series
+    }
+
+    pub(super) fn columns(&mut self) -> [&mut dyn Spillable; 4] {
+        [&mut self.ticks, &mut self.values, &mut self.levels, &mut self.blocks]
     }
 
     /// The whole stretches that start at these samples, none of which is the last.

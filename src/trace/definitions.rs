@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{CommId, LaneId, NodeId, ProcessId};
 
 /// A node of the system tree: a machine, a rack, a host or a socket. The tree has no cycles.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Node {
     pub name: Arc<str>,
     pub class: Arc<str>,
@@ -15,6 +16,7 @@ pub struct Node {
 }
 
 /// A location group, with the accelerator groups that it created.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Process {
     pub name: Arc<str>,
     pub rank: u32,
@@ -34,7 +36,7 @@ impl Process {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Location {
     /// OTF2's id.
     pub id: u64,
@@ -44,6 +46,7 @@ pub struct Location {
     pub process: ProcessId,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Function {
     pub name: Arc<str>,
     pub description: Arc<str>,
@@ -57,12 +60,13 @@ pub struct Function {
     pub category: Arc<str>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Region {
     pub file: Arc<str>,
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum CommKind {
     Intra,
     Inter,
@@ -70,6 +74,7 @@ pub enum CommKind {
     OwnProcess,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Comm {
     pub id: CommId,
     /// Often empty.
@@ -81,7 +86,7 @@ pub struct Comm {
 }
 
 /// Over the whole run. It counts every send whose receiver is known.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Traffic {
     pub sends: u64,
     pub bytes: u128,
@@ -97,6 +102,7 @@ impl Traffic {
 }
 
 /// An RMA window.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Window {
     pub name: Arc<str>,
     pub comm: CommId,
@@ -105,7 +111,7 @@ pub struct Window {
 }
 
 /// The names that records refer to, by OTF2's ids.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Names {
     pub strings: FxHashMap<u32, Arc<str>>,
     pub attributes: FxHashMap<u32, Arc<str>>,

@@ -18,7 +18,7 @@ pub enum Severity {
 
 macro_rules! diagnostics {
     ($($variant:ident $key:literal $severity:ident $title:literal $effect:literal)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         pub enum Diagnostic { $($variant),* }
 
         impl Diagnostic {
@@ -36,6 +36,9 @@ macro_rules! diagnostics {
 }
 
 diagnostics! {
+    PartialLoad "partial_load" Loss
+        "Only a part of the archive is loaded"
+        "Totals cover only that part, and communication that leaves it looks unmatched. Calls are cut at the range's ends, and time zero is the loaded ranks' first event."
     IncompleteLocation "incomplete_location" Loss
         "Event files that are cut short or missing"
         "Every whole event before the damage is shown. Later time, calls and messages of these locations are in no total, and their partners' messages look unmatched."
@@ -54,6 +57,9 @@ diagnostics! {
     MarkersLost "markers_lost" Loss
         "A marker file that is damaged"
         "Markers after the damage are missing. No number changes."
+    IndexIgnored "index_ignored" Loss
+        "The archive's index could not be used"
+        "The archive itself was read, so no number changes. Run `tracelane index` again, or delete the index."
     WildTimestamp "wild_timestamp" Warning
         "Locations with a timestamp far from all others"
         "The run's length and the calls open at that event are stretched. Zoom in on the rest, or use --from and --to."
@@ -111,6 +117,9 @@ diagnostics! {
     CompletionWithoutStart "completion_without_start" Note
         "Operations whose start was not recorded"
         "Each is taken to start where it completes, which may change its place in the order of pairing."
+    CounterRelabelled "counter_relabelled" Note
+        "Counters that claim to be running totals, but keep rising and falling"
+        "Their values are shown as recorded, and not as rates."
     DefinitionCycle "definition_cycle" Note
         "Definitions that are their own ancestors"
         "The cycle is cut at one link. No number changes."
@@ -119,7 +128,7 @@ diagnostics! {
         "A replacement mark stands for each bad byte. Names that differ only there count as one function."
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Place {
     pub lane: Option<LaneId>,
     pub time: Option<Tick>,
@@ -137,7 +146,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Diagnostics(BTreeMap<Diagnostic, (u64, Vec<Place>)>);
 
 impl Diagnostics {

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use super::Span;
+use super::{Column, Span};
 
 const BLOCK: usize = 64;
 
 /// The span that each block of items covers.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Extents {
-    blocks: Vec<Span>,
+    blocks: Column<Span>,
     items: usize,
 }
 
 impl Extents {
     pub fn new<T>(items: &[T], mut span_of: impl FnMut(&T) -> Span) -> Self {
         let blocks = items.chunks(BLOCK).filter_map(|block| block.iter().map(&mut span_of).reduce(Span::union));
-        Extents { blocks: blocks.collect(), items: items.len() }
+        Extents { blocks: blocks.collect::<Vec<_>>().into(), items: items.len() }
     }
 
     /// Ranges of indices that hold every item that touches `window`, and a few that don't.

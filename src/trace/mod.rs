@@ -2,6 +2,7 @@
 
 mod calls;
 mod collectives;
+mod column;
 mod counters;
 mod definitions;
 mod diagnostics;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub use calls::{Call, CallPath, Calls, OutOfOrderLeave};
 pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
+pub use column::{Column, ColumnFile, Spillable};
 pub use counters::{Counter, CounterMode, Coverage, Levels, Series};
 pub use definitions::*;
 pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
@@ -29,6 +31,7 @@ pub use records::{Attribute, AttributeValue, Record, RecordCount, RecordKind, pu
 pub use time::{Clock, Span, Tick};
 pub use transfers::Direction;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Trace {
     pub facts: Facts,
     pub clock: Clock,
@@ -51,7 +54,9 @@ pub struct Trace {
 }
 
 /// What the archive says about itself.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Facts {
+    #[serde(skip)]
     pub anchor: PathBuf,
     pub version: String,
     pub creator: String,
@@ -61,6 +66,7 @@ pub struct Facts {
 }
 
 /// One OTF2 location.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Lane {
     pub location: Location,
     pub events: u64,
@@ -71,41 +77,58 @@ pub struct Lane {
     pub incomplete: bool,
     pub calls: Calls,
     /// In order of time, as are `receives`.
-    pub sends: Vec<MessageEnd>,
-    pub receives: Vec<MessageEnd>,
+    pub sends: Column<MessageEnd>,
+    pub receives: Column<MessageEnd>,
     pub send_extents: Extents,
     /// Indices into `receives`.
-    pub unmatched_receives: Vec<u32>,
-    pub collective_members: Vec<CollectiveMember>,
+    pub unmatched_receives: Column<u32>,
+    pub collective_members: Column<CollectiveMember>,
     pub interruptions: Vec<Interruption>,
     /// In order of time, as are `records`.
-    pub attributes: Vec<Attribute>,
-    pub records: Vec<Record>,
-    pub fields: Vec<u64>,
+    pub attributes: Column<Attribute>,
+    pub records: Column<Record>,
+    pub fields: Column<u64>,
     /// Each reaches as far as the record's span and its partner.
     pub record_extents: Extents,
     pub series: Vec<Arc<Series>>,
 }
 
 /// A span in which the measurement did not watch the program.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Interruption {
     pub span: Span,
     pub kind: InterruptionKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum InterruptionKind {
     BufferFlush,
     MeasurementOff,
 }
 
 /// A note that a user or a tool added to the archive.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Marker {
     pub span: Span,
     pub title: String,
     pub text: String,
     pub lane: Option<LaneId>,
+}
+
+impl Lane {
+    /// Those that grow with the events.
+    pub fn columns(&mut self) -> Vec<&mut dyn Spillable> {
+        let own: [&mut dyn Spillable; 6] = [
+            &mut self.sends,
+            &mut self.receives,
+            &mut self.collective_members,
+            &mut self.attributes,
+            &mut self.records,
+            &mut self.fields,
+        ];
+        let series = self.series.iter_mut().filter_map(Arc::get_mut).flat_map(Series::columns);
+        own.into_iter().chain(self.calls.columns()).chain(series).collect()
+    }
 }
 
 impl Trace {

@@ -38,7 +38,7 @@ record_kinds! {
     Enter "region"
     Leave "region"
     MpiSend ""
-    MpiIsend ""
+    MpiIsend "request"
     MpiIsendComplete "request"
     MpiIrecvRequest "request"
     MpiRecv ""
@@ -90,7 +90,7 @@ record_kinds! {
     ThreadWait "contingent sequence"
     ThreadEnd "contingent sequence"
     CallingContextEnter ""
-    CallingContextLeave ""
+    CallingContextLeave "context"
     CallingContextSample "context unwind_distance generator"
     IoCreateHandle "handle access_mode creation_flags status_flags"
     IoDestroyHandle "handle"
@@ -157,7 +157,7 @@ impl Record {
 }
 
 /// How many records of one type a lane has.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub struct RecordCount {
     pub kind_number: u32,
@@ -173,9 +173,11 @@ pub struct Attribute {
     /// The call entries that precede its record.
     pub entries: u32,
     pub id: u32,
+    /// The low bits of the lane's number of fields so far, which tell plain records of one tick apart.
+    fields: u32,
     pub kind_number: u8,
     value_type: u8,
-    padding: [u8; 6],
+    padding: [u8; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -188,14 +190,28 @@ pub enum AttributeValue {
 }
 
 impl Attribute {
-    pub fn new(time: Tick, entries: u32, kind: RecordKind, (id, value): (u32, AttributeValue)) -> Self {
+    pub fn new(
+        time: Tick,
+        (entries, fields): (u32, usize),
+        kind: RecordKind,
+        (id, value): (u32, AttributeValue),
+    ) -> Self {
         let (value_type, bits) = match value {
             AttributeValue::Unsigned(number) => (0, number),
             AttributeValue::Signed(number) => (1, number as u64),
             AttributeValue::Real(number) => (2, number.to_bits()),
             AttributeValue::String(id) => (3, id.into()),
         };
-        Attribute { time, bits, entries, id, kind_number: kind as u8, value_type, padding: [0; 6] }
+        Attribute {
+            time,
+            bits,
+            entries,
+            id,
+            fields: fields as u32,
+            kind_number: kind as u8,
+            value_type,
+            padding: [0; 2],
+        }
     }
 
     pub fn kind(&self) -> RecordKind {
@@ -231,6 +247,16 @@ impl Lane {
     pub fn records_in(&self, span: Span) -> impl Iterator<Item = (u32, &Record)> {
         let first = self.records.partition_point(|record| record.span.start < span.start);
         (first as u32..).zip(&self.records[first..]).take_while(move |(_, record)| record.span.start <= span.end)
+    }
+
+    pub fn attributes_of(&self, record: &Record) -> impl Iterator<Item = &Attribute> {
+        let (key, place) = ((record.span.start, record.entries, record.first_field as u32), |own: &Attribute| {
+            (own.time, own.entries, own.fields)
+        });
+        let at_place = self.attributes[self.attributes.partition_point(|own| place(own) < key)..]
+            .iter()
+            .take_while(move |own| place(own) == key);
+        at_place.filter(|own| own.kind() == record.kind())
     }
 
     /// The attributes of the records that stand at `time` after `entries` call entries.

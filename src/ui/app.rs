@@ -1,6 +1,8 @@
 //! The window's states: the start page, a load under way, a failure, or an open trace.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{self, ViewportCommand};
 
@@ -9,18 +11,22 @@ use super::bench::is_possible;
 use super::dialogs::{self, OpenDialog};
 use super::job::{Job, Jobs};
 use super::pages::{self, Choice};
+use super::stopwatch::Times;
 use super::style;
 use super::workbench::Workbench;
-use crate::load::Progress;
-use crate::opening::{Failure, Source, ViewOptions};
+use crate::load::{Part, Progress};
+use crate::opening::{Failure, Source, ViewOptions, Way};
 use crate::settings::{Store, ThemeChoice};
 use crate::text;
+use crate::trace::Diagnostic;
 
 /// Seconds between two looks at whether there is something to remember.
 const SAVE_INTERVAL: f64 = 1.5;
 
+const SLOW_LOAD: Duration = Duration::from_secs(8);
+
 struct Loading {
-    source: Source,
+    way: Way,
     progress: Arc<Progress>,
     job: Job<Result<Workbench, Failure>>,
 }
@@ -46,11 +52,18 @@ pub struct App {
     title: String,
     was_typing: bool,
     save_due: Option<f64>,
-    prints_timings: bool,
+    cache: Option<PathBuf>,
+    /// What is being opened, or failed to be.
+    source: Source,
+    alternatives: pages::Alternatives,
+    pub shows_times: bool,
+    frame_times: Times,
+    /// When the last frame began, if a gesture was under way then.
+    last_frame: Option<Instant>,
 }
 
 impl App {
-    pub fn new(context: &egui::Context, store: Store, has_native_dialogs: bool, prints_timings: bool) -> Self {
+    pub fn new(context: &egui::Context, store: Store, cache: Option<PathBuf>, has_native_dialogs: bool) -> Self {
         style::install(context, &store.settings.preferences);
         App {
             jobs: Jobs::new(context),
@@ -65,33 +78,48 @@ impl App {
             title: String::new(),
             was_typing: false,
             save_due: None,
-            prints_timings,
+            cache,
+            source: Source::Example,
+            alternatives: Default::default(),
+            shows_times: false,
+            frame_times: Times::default(),
+            last_frame: None,
         }
     }
 
     pub fn open(&mut self, source: Source, options: ViewOptions) {
+        self.open_by(source, Way::Usual, options);
+    }
+
+    pub fn open_by(&mut self, source: Source, way: Way, options: ViewOptions) {
         self.remember();
+        let (cache, own_way) = (self.cache.clone(), way.clone());
         (self.options, self.failure) = (options.clone(), None);
         let (progress, settings, prints_timings) =
-            (Arc::<Progress>::default(), self.store.settings.clone(), self.prints_timings);
+            (Arc::<Progress>::default(), self.store.settings.clone(), self.shows_times);
         let (shared, own_source, folder) = (progress.clone(), source.clone(), self.store.folder.clone());
         let job = self.jobs.start(move || {
-            let trace = Arc::new(own_source.load(&shared)?);
+            let trace = Arc::new(own_source.load(&own_way, cache.as_deref(), &shared)?);
             if prints_timings {
                 crate::cli::console::timings(&shared, &trace, None);
             }
             Ok(Workbench::new(trace, &own_source, &options, (&settings, folder.as_deref())))
         });
-        self.loading = Some(Loading { source, progress, job });
+        (self.source, self.loading) = (source, Some(Loading { way, progress, job }));
     }
 
     fn finish_loading(&mut self) {
         let Some(outcome) = self.loading.as_ref().and_then(|loading| loading.job.poll()) else { return };
-        self.loading = None;
+        let was_slow = self.loading.take().is_some_and(|loading| {
+            loading.way == Way::Usual && loading.progress.timings().iter().any(|(_, time)| *time > SLOW_LOAD)
+        });
         match outcome {
             Some(Ok(workbench)) => {
                 self.close();
                 self.workbench = Some(workbench);
+                self.notices.extend(
+                    was_slow.then(|| "File > Build an index makes this archive open at once next time.".into()),
+                );
             }
             Some(Err(failure)) => {
                 crate::cli::console::say(&format!("tracelane: {failure}"));
@@ -139,6 +167,18 @@ impl App {
             Action::Open => self.open_dialog.browse(&self.jobs),
             Action::OpenPath => self.open_dialog.type_path(),
             Action::OpenExample => self.open(Source::Example, ViewOptions::default()),
+            Action::BuildIndex => {
+                let anchor = self
+                    .workbench
+                    .as_ref()
+                    .filter(|workbench| workbench.key.is_some())
+                    .map(|workbench| workbench.view.trace().facts.anchor.clone());
+                match anchor {
+                    Some(anchor) => self.open_by(Source::Path(anchor), Way::BuildIndex, ViewOptions::default()),
+                    None => self.notices.push("Only a whole archive of your own can be indexed.".into()),
+                }
+            }
+            Action::ToggleTimes => self.shows_times ^= true,
             Action::Close => self.close(),
             Action::Quit => self.jobs.context.send_viewport_cmd(ViewportCommand::Close),
             Action::ShowKeys => self.shows_keys = true,
@@ -220,8 +260,29 @@ impl App {
         });
     }
 
+    fn time_summaries(&self) -> Vec<String> {
+        let pictures = self.workbench.iter().map(|workbench| workbench.timeline.picture_times.summary("pictures"));
+        [self.frame_times.summary("frames")].into_iter().chain(pictures).collect()
+    }
+
+    /// Frames are timed from start to start, drawing included, so during a gesture they follow each other at once.
+    fn show_times(&mut self, ui: &mut egui::Ui) {
+        if !self.shows_times {
+            return;
+        }
+        self.last_frame.take().into_iter().for_each(|started| self.frame_times.add(started.elapsed()));
+        if self.workbench.as_ref().is_some_and(|workbench| !workbench.is_calm(&self.jobs)) {
+            self.last_frame = Some(Instant::now());
+            ui.ctx().request_repaint();
+        }
+        egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.time_summaries().join("   ·   ")));
+    }
+
     fn update_title(&mut self, context: &egui::Context) {
-        let name = self.workbench.as_ref().map(|workbench| text::shortened(&workbench.view.trace().title(), 120));
+        let name = self.workbench.as_ref().map(|workbench| workbench.view.trace()).map(|trace| {
+            text::shortened(&trace.title(), 120)
+                + if trace.diagnostics.count(Diagnostic::PartialLoad) > 0 { " (partial)" } else { "" }
+        });
         let title = name.map_or("tracelane".into(), |name| format!("{name} - tracelane"));
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -249,9 +310,17 @@ impl eframe::App for App {
             });
         });
         self.show_notices(ui);
+        self.show_times(ui);
         match (&self.loading, &self.failure, &mut self.workbench) {
-            (Some(loading), ..) => choices.extend(pages::loading(ui, &loading.source, &loading.progress)),
-            (_, Some(failure), workbench) => choices.extend(pages::failure(ui, failure, workbench.is_some())),
+            (Some(loading), ..) => choices.extend(pages::loading(
+                ui,
+                &self.source,
+                &loading.progress,
+                Some(&mut self.alternatives).filter(|_| loading.way == Way::Usual),
+            )),
+            (_, Some(failure), workbench) => {
+                choices.extend(pages::failure(ui, failure, workbench.is_some(), &mut self.alternatives))
+            }
             (.., Some(workbench)) => {
                 workbench.ui(ui, &self.jobs, &mut self.store.settings.preferences, self.open_dialog.is_native)
             }
@@ -267,6 +336,15 @@ impl eframe::App for App {
                 Choice::Act(action) => self.act(action),
                 Choice::Open(path) => self.open(Source::Path(path), ViewOptions::default()),
                 Choice::OneOfSeveral(path) => self.open(Source::Path(path), self.options.clone()),
+                Choice::Reopen(way) => {
+                    let Part { ranks, from, to } =
+                        if let Way::Part(part) = &way { part.clone() } else { Part::default() };
+                    self.open_by(
+                        self.source.clone(),
+                        way,
+                        ViewOptions { ranks, from, to, legend: self.options.legend.clone(), ..ViewOptions::default() },
+                    );
+                }
                 Choice::Back => (self.loading, self.failure) = (None, None),
             }
             context.request_repaint();
@@ -277,6 +355,9 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if self.shows_times {
+            crate::cli::console::say(&self.time_summaries().join("\n"));
+        }
         self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
         self.remember();
     }

@@ -9,6 +9,7 @@ mod job;
 mod pages;
 mod panels;
 mod sidebar;
+mod stopwatch;
 mod style;
 mod timeline;
 mod toolbar;
@@ -23,12 +24,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use eframe::egui;
 use resvg::{tiny_skia, usvg};
 
-use crate::opening::{Source, ViewOptions};
+use crate::opening::{Source, ViewOptions, Way};
 use crate::settings::Store;
 use app::App;
 
 /// Runs the window until it is closed. The error says why there can be none.
-pub fn run(source: Option<Source>, options: ViewOptions, timings: bool) -> Result<(), String> {
+pub fn run(source: Option<Source>, way: Way, options: ViewOptions, timings: bool) -> Result<(), String> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if !cfg!(target_os = "macos") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err("There is no display to open a window on. Over ssh, log in with `ssh -X`.".into());
@@ -53,8 +54,9 @@ pub fn run(source: Option<Source>, options: ViewOptions, timings: bool) -> Resul
     }));
     let create: eframe::AppCreator = Box::new(|creation| {
         has_started.store(true, Relaxed);
-        let mut app = App::new(&creation.egui_ctx, store, true, timings);
-        source.into_iter().for_each(|source| app.open(source, options.clone()));
+        let mut app = App::new(&creation.egui_ctx, store, crate::index::cache_folder(), true);
+        app.shows_times = timings;
+        source.into_iter().for_each(|source| app.open_by(source, way.clone(), options.clone()));
         Ok(Box::new(app))
     });
     let cause = match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("tracelane", native, create))) {

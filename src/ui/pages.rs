@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use eframe::egui::{self, RichText};
 
 use super::actions::Action;
-use crate::load::{LoadError, Progress};
-use crate::opening::{Failure, Source};
+use crate::load::{LoadError, Part, Progress};
+use crate::opening::{Failure, Source, Way};
 use crate::otf2::OpenError;
+use crate::query::parse::{self, NumberList};
 use crate::settings::Settings;
 use crate::text;
 
@@ -15,6 +16,8 @@ pub enum Choice {
     Act(Action),
     Open(PathBuf),
     OneOfSeveral(PathBuf),
+    /// The same archive, another way.
+    Reopen(Way),
     /// Cancels a load, or leaves a failure.
     Back,
 }
@@ -68,7 +71,63 @@ pub fn start(ui: &mut egui::Ui, settings: &Settings) -> Option<Choice> {
     })
 }
 
-pub fn loading(ui: &mut egui::Ui, source: &Source, progress: &Progress) -> Option<Choice> {
+/// The ways to open a trace that is slow to load, or too big for memory.
+#[derive(Default)]
+pub struct Alternatives {
+    /// Ranks, start and end, as typed.
+    typed: [String; 3],
+}
+
+impl Alternatives {
+    fn part(&self) -> Result<Part, String> {
+        let [ranks, from, to] = self.typed.each_ref().map(|typed| Some(typed.trim()).filter(|typed| !typed.is_empty()));
+        Ok(Part {
+            ranks: ranks.map(NumberList::parse).transpose()?,
+            from: from.map(parse::seconds).transpose()?,
+            to: to.map(parse::seconds).transpose()?,
+        })
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui) -> Option<Choice> {
+        let index = ui.horizontal_wrapped(|ui| {
+            let clicked = ui
+                .button("Build an index")
+                .on_hover_text("It goes in your cache folder, and takes about 17 bytes for each event")
+                .clicked();
+            ui.weak("It then opens at once, and need not fit in memory.");
+            clicked.then_some(Way::BuildIndex)
+        });
+        let part = ui.horizontal_wrapped(|ui| {
+            let part = self.part();
+            let clicked = ui
+                .add_enabled(
+                    part.as_ref().is_ok_and(|part| *part != Part::default()),
+                    egui::Button::new("Load only this part"),
+                )
+                .clicked();
+            for (typed, (name, hint)) in
+                self.typed.iter_mut().zip([("Ranks", "0-7, 12"), ("From", "1.5 s"), ("To", "2 s")])
+            {
+                let label = ui.label(name);
+                ui.add(egui::TextEdit::singleline(typed).hint_text(hint).desired_width(80.0)).labelled_by(label.id);
+            }
+            part.map_err(|problem| ui.colored_label(ui.visuals().warn_fg_color, text::printable(&problem)))
+                .ok()
+                .filter(|_| clicked)
+                .map(Way::Part)
+        });
+        index.inner.or(part.inner).map(Choice::Reopen)
+    }
+}
+
+pub fn loading(
+    ui: &mut egui::Ui,
+    source: &Source,
+    progress: &Progress,
+    alternatives: Option<&mut Alternatives>,
+) -> Option<Choice> {
+    /// About three seconds' worth.
+    const LARGE_BYTES: u64 = 1 << 30;
     ui.ctx().request_repaint_after_secs(0.2);
     page(ui, "Opening", |ui| {
         ui.label(match source {
@@ -80,11 +139,30 @@ pub fn loading(ui: &mut egui::Ui, source: &Source, progress: &Progress) -> Optio
         let amount =
             if total > 0 { format!(": {} of {}", text::bytes(read), text::bytes(total)) } else { String::new() };
         ui.weak(format!("{}{amount}", progress.phase().activity()));
-        ui.button("Cancel").on_hover_text("Stop loading (Escape)").clicked().then_some(Choice::Back)
+        let cancelled = ui.button("Cancel").on_hover_text("Stop loading (Escape)").clicked().then_some(Choice::Back);
+        let chosen = alternatives.filter(|_| total > LARGE_BYTES).and_then(|alternatives| alternatives.ui(ui));
+        if let Some(names) = progress.lane_names.get() {
+            ui.heading(text::counted(names.len() as u64, "lane"));
+            ui.spacing_mut().item_spacing.y = 2.0;
+            egui::ScrollArea::vertical().auto_shrink(false).show_rows(
+                ui,
+                ui.text_style_height(&egui::TextStyle::Body),
+                names.len(),
+                |ui, rows| {
+                    names[rows].iter().for_each(|name| _ = ui.label(text::shortened(&name.join(", "), 80)));
+                },
+            );
+        }
+        cancelled.or(chosen)
     })
 }
 
-pub fn failure(ui: &mut egui::Ui, failure: &Failure, has_trace: bool) -> Option<Choice> {
+pub fn failure(
+    ui: &mut egui::Ui,
+    failure: &Failure,
+    has_trace: bool,
+    alternatives: &mut Alternatives,
+) -> Option<Choice> {
     let several = match failure {
         Failure::Load(LoadError::Open(OpenError::Several { folder, anchors })) => Some((folder, anchors)),
         _ => None,
@@ -103,6 +181,9 @@ pub fn failure(ui: &mut egui::Ui, failure: &Failure, has_trace: bool) -> Option<
             let (cause, advice) = message.split_once('\n').unwrap_or((&message, ""));
             ui.label(RichText::new(cause).color(ui.visuals().warn_fg_color));
             ui.label(advice);
+            if matches!(failure, Failure::Load(LoadError::OutOfMemory { .. } | LoadError::IndexNotWritten(..))) {
+                chosen = alternatives.ui(ui);
+            }
         }
         let buttons = ui.horizontal_wrapped(|ui| {
             let hint = if has_trace { "Return to the archive that is open" } else { "Return to the start page" };

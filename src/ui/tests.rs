@@ -25,7 +25,7 @@ struct Window {
 fn harness(folder: &Path) -> Harness<'static, App> {
     let store = Store::open(Some(folder.join("config")));
     let builder = Harness::builder().with_size([1366.0, 768.0]).with_step_dt(0.05);
-    builder.build_eframe(|creation| App::new(&creation.egui_ctx, store, false, false))
+    builder.build_eframe(|creation| App::new(&creation.egui_ctx, store, Some(folder.join("cache")), false))
 }
 
 impl Window {

@@ -68,6 +68,10 @@ pub enum Record {
         window: u32,
         id: u64,
     },
+    RemoteComplete {
+        window: u32,
+        id: u64,
+    },
     WindowBegin,
     ReleaseWindow {
         window: u32,

@@ -263,6 +263,7 @@ unsafe fn write_record(writer: *mut OTF2_EvtWriter, time: u64, record: Record) -
             Record::Put { window, target, bytes, id } => write_as!(OTF2_EvtWriter_RmaPut, window, target, bytes, id),
             Record::Get { window, target, bytes, id } => write_as!(OTF2_EvtWriter_RmaGet, window, target, bytes, id),
             Record::TransferComplete { window, id } => write_as!(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, id),
+            Record::RemoteComplete { window, id } => write_as!(OTF2_EvtWriter_RmaOpCompleteRemote, window, id),
             Record::WindowBegin => write_as!(OTF2_EvtWriter_RmaCollectiveBegin),
             Record::ReleaseWindow { window, target, lock } => {
                 write_as!(OTF2_EvtWriter_RmaReleaseLock, window, target, lock)

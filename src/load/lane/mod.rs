@@ -35,6 +35,8 @@ pub struct LoadedLane {
     pub log: Vec<Step>,
     /// The peer, communicator and tag of each matched probe, as long as `log` is kept.
     pub probed: Vec<(ProcessId, CommId, u32)>,
+    /// What the budget holds for it.
+    pub claimed: u64,
     pub traffic: Vec<(CommId, Traffic)>,
     pub undefined_regions: Vec<u32>,
     pub diagnostics: Diagnostics,
@@ -46,6 +48,9 @@ struct LaneBuilder<'a> {
     process: ProcessId,
     first_event: Option<Tick>,
     now: Tick,
+    /// Where the range that is to be loaded starts, and after that where it ends.
+    next_boundary: Tick,
+    has_attributes: bool,
     calls: CallBuilder<'a>,
     sends: Vec<MessageEnd>,
     receives: Vec<MessageEnd>,
@@ -73,9 +78,12 @@ impl EventSink for LaneBuilder<'_> {
     #[inline(always)]
     fn event(&mut self, time: u64, kind: RecordKind, event: Event, attributes: Attributes) -> bool {
         self.advance_to(Tick(time));
+        if self.now >= self.next_boundary && !self.cross_boundary() {
+            return false;
+        }
         self.record_counts[kind as usize] += 1;
-        for attribute in attributes.iter() {
-            self.attributes.push(Attribute::new(self.now, self.calls.entries(), kind, attribute));
+        if self.has_attributes && self.calls.is_recording() {
+            self.keep_attributes(kind, attributes);
         }
         match event {
             Event::Enter { region } => {
@@ -93,6 +101,12 @@ impl EventSink for LaneBuilder<'_> {
                 }
             }
             Event::ContextEnter { context, unwind_distance } => return self.unwind(context, unwind_distance.max(2)),
+            Event::ContextLeave { context } if self.calls.depth() == 0 => {
+                self.keep(kind, &[context.into()]);
+                self.diagnostics.add(Diagnostic::LeaveWithoutEnter, || {
+                    Place::at(self.id, self.now, format!("calling context {context}"))
+                });
+            }
             Event::ContextLeave { context } => {
                 self.unwind(context, 1);
                 self.calls.close_down_to(self.now, self.calls.depth().saturating_sub(1));
@@ -113,6 +127,7 @@ impl EventSink for LaneBuilder<'_> {
                     None,
                 );
             }
+            Event::Metric { .. } if !self.calls.is_recording() => {}
             Event::Metric { metric, values } => self.metric(metric, values),
             Event::Plain(fields) => self.plain(kind, fields),
         }
@@ -123,13 +138,18 @@ impl EventSink for LaneBuilder<'_> {
 
 impl<'a> LaneBuilder<'a> {
     fn new(context: &'a Context, id: LaneId, framing: &Framing, open_calls: &'a mut Vec<u32>) -> Self {
+        // How much of a file lies in a range is not known, so its columns grow as they must.
+        let (whole, nothing) = (framing, Framing::default());
+        let framing = if context.range.is_some() { &nothing } else { whole };
         LaneBuilder {
             context,
             id,
             process: context.system.locations[id].process,
             first_event: None,
             now: Tick(0),
-            calls: CallBuilder::new(id, framing.enters(), context.functions, open_calls),
+            next_boundary: context.range.map_or(Tick(u64::MAX), |range| range.start),
+            has_attributes: whole.has_attributes,
+            calls: CallBuilder::new(id, framing.enters(), context.functions, open_calls, context.range.is_none()),
             sends: memory::column(framing.sends()),
             receives: memory::column(framing.receives()),
             members: memory::column(framing.collectives()),
@@ -145,7 +165,7 @@ impl<'a> LaneBuilder<'a> {
             probed: Vec::new(),
             diagnostics: Diagnostics::default(),
             until_check: CHECK_INTERVAL,
-            bytes_per_check: context.file_bytes[id] / (framing.records / CHECK_INTERVAL + 1),
+            bytes_per_check: context.file_bytes[id] / (whole.records / CHECK_INTERVAL + 1),
             unreported_bytes: context.file_bytes[id],
             claimed_growth: 0,
             failure: None,
@@ -162,6 +182,26 @@ impl<'a> LaneBuilder<'a> {
         } else {
             self.now = time;
         }
+    }
+
+    #[inline(never)]
+    fn keep_attributes(&mut self, kind: RecordKind, attributes: Attributes) {
+        let (time, before) = (self.now, (self.calls.entries(), self.fields.len()));
+        self.attributes.extend(attributes.iter().map(|attribute| Attribute::new(time, before, kind, attribute)));
+    }
+
+    /// Enters the range that is to be loaded, or leaves it. Returns whether to go on.
+    #[cold]
+    fn cross_boundary(&mut self) -> bool {
+        let Some(range) = self.context.range else { return true };
+        self.calls.start_recording(range.start);
+        self.next_boundary = range.end.plus(1);
+        if self.now > range.end {
+            (self.now, self.first_event) = (range.end, self.first_event.filter(|&first| first <= range.end));
+            self.calls.close_down_to(range.end, 0);
+            return false;
+        }
+        true
     }
 
     #[inline]
@@ -236,6 +276,8 @@ impl<'a> LaneBuilder<'a> {
     /// Claims the memory that the framing could not foresee, and checks the stack's depth.
     fn is_within_limits(&mut self) -> bool {
         let columns = size_of_val(&*self.attributes) + size_of_val(&*self.records) + size_of_val(&*self.fields);
+        let messages = size_of_val(&*self.sends) + size_of_val(&*self.receives) + size_of_val(&*self.members);
+        let columns = columns + if self.context.range.is_some() { messages } else { 0 };
         let grown = self.calls.grown_bytes() + self.samples.values * Samples::BYTES_PER_VALUE + columns as u64 * 3 / 2;
         let past_limit =
             |what, limit| Some(OpenError::PastLimit { path: self.context.events_path(self.id), what, limit }.into());
@@ -286,21 +328,22 @@ impl<'a> LaneBuilder<'a> {
             extent: self.first_event.map(|start| Span { start, end: self.now }),
             incomplete: false,
             calls,
-            sends: self.sends,
-            receives: self.receives,
+            sends: self.sends.into(),
+            receives: self.receives.into(),
             send_extents: Extents::default(),
-            unmatched_receives: Vec::new(),
-            collective_members: self.members,
+            unmatched_receives: Column::default(),
+            collective_members: self.members.into(),
             interruptions: self.interruptions,
-            attributes: self.attributes,
-            records: self.records,
-            fields: self.fields,
+            attributes: self.attributes.into(),
+            records: self.records.into(),
+            fields: self.fields.into(),
             record_extents: Extents::default(),
             series: self.samples.finish(self.context.counters),
         };
         let traffic = self.comms.into_iter().map(|(comm, (_, traffic))| (comm, traffic)).collect();
         Ok(LoadedLane {
             lane,
+            claimed: self.claimed_growth,
             log: self.log,
             probed: self.probed,
             traffic,

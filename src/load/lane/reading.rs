@@ -15,8 +15,9 @@ fn read_one(
     open_calls: &mut Vec<u32>,
 ) -> Result<LoadedLane, LoadError> {
     let (location, paths) = (&context.system.locations[id], &context.archive.paths);
+    let is_wanted = context.part.has(context.system, location);
     let local_problem = reader.apply_local_definitions(location.id).err();
-    let (framing, unread) = match reader.frame_events(location.id, &|| !context.progress.is_cancelled()) {
+    let (framing, unread) = match reader.frame_events(location.id, &|| is_wanted && !context.progress.is_cancelled()) {
         Ok(framing) => (framing, None),
         Err(problem) => (Framing::default(), Some(problem)),
     };
@@ -27,12 +28,13 @@ fn read_one(
             OpenError::PastLimit { path: paths.events(location.id), what, limit: limits::EVENTS_PER_LOCATION }.into()
         );
     }
-    let (lasting, passing) = memory_needed(&framing);
+    let (lasting, passing) = if context.range.is_some() { (0, 0) } else { memory_needed(&framing) };
     context.budget.claim(lasting + passing, context.file_bytes[id])?;
     let mut builder = LaneBuilder::new(context, id, &framing, open_calls);
     let (events, damage) = reader.read_events(location.id, &framing, &mut builder);
     let mut loaded = builder.finish(events)?;
     context.budget.release(passing);
+    loaded.claimed += lasting;
 
     let last_event = loaded.lane.extent.map(|extent| extent.end);
     let place = |time, path: std::path::PathBuf, problem| Place {

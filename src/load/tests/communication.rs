@@ -206,3 +206,14 @@ fn members_are_both_sides_and_whoever_has_a_record() {
         (["0-3", "0-1,3", "0-3", "2", "0,2"].map(String::from).into(), "Comm 4 (ranks 0,2)".into())
     );
 }
+
+#[test]
+fn an_id_reused_by_one_thread_in_the_tick_that_another_completes_it_keeps_its_order() {
+    let mut archive = Archive::mpi(2, 2);
+    let worker = archive.add_thread(1, "worker");
+    archive.locations[0].records = vec![(1, Send(to(1))), (2, Send(to(1)))];
+    archive.locations[1].records = vec![(5, IrecvRequest(7)), (9, Irecv(to(0), 7))];
+    archive.locations[worker].records = vec![(3, IrecvRequest(7)), (5, Irecv(to(0), 7))];
+    let trace = loaded(&archive);
+    assert_eq!((trace.lanes[LaneId(0)].sends[0].partner.lane, diagnostics(&trace)), (LaneId(2), vec![]));
+}

@@ -132,7 +132,38 @@ fn a_load_reports_its_progress_and_can_be_cancelled() {
 fn a_trace_that_will_not_fit_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let anchor = synthetic::tangle(1, 50_000).write(folder.path()).unwrap();
-    let refusal = load_within(&anchor, &Progress::default(), 500_000).err().unwrap().to_string();
+    let refusal = load_with(&anchor, &Progress::default(), &Options { memory: Some(500_000), ..Options::default() })
+        .err()
+        .unwrap()
+        .to_string();
     assert!(refusal.contains("of memory, and 488 KiB is available"), "{refusal}");
-    assert!(load_within(&anchor, &Progress::default(), 50_000_000).is_ok());
+    assert!(
+        load_with(&anchor, &Progress::default(), &Options { memory: Some(50_000_000), ..Options::default() }).is_ok()
+    );
+}
+
+#[test]
+fn a_part_has_the_whole_traces_numbers_within_it() {
+    use crate::query::{Filter, traffic};
+    let folder = tempfile::tempdir().unwrap();
+    let anchor = synthetic::example().write(folder.path()).unwrap();
+    let ranks = crate::query::parse::NumberList::parse("4-7").ok();
+    let [whole, part] =
+        [Part::default(), Part { ranks: ranks.clone(), from: Some(0.0201), to: Some(0.0501) }].map(|part| {
+            let trace = load_with(&anchor, &Progress::default(), &Options { part, ..Options::default() }).unwrap();
+            filtered(&trace.into(), Filter { ranks: ranks.clone(), comms: [CommId(2)].into(), ..Filter::default() })
+        });
+    let [from, to] = [0.0202, 0.05].map(|seconds| whole.trace.clock.tick_at(seconds));
+    assert_eq!(profile(&part, Span::between(from, to)), profile(&whole, Span::between(from, to)));
+    let pairs = |scope: &crate::query::Scope| {
+        let spans = traffic::messages(scope, Span::between(from, to), false)
+            .into_iter()
+            .map(|id| scope.trace.message(id).span());
+        spans.filter(|span| span.end <= to).collect::<Vec<_>>()
+    };
+    assert!(pairs(&part).len() > 10 && pairs(&part) == pairs(&whole));
+    let entries = |trace: &Trace| trace.lanes.iter().map(|lane| lane.calls.ticks().len()).sum::<usize>();
+    assert!(
+        entries(&part.trace) * 4 < entries(&whole.trace) && part.trace.diagnostics.count(Diagnostic::PartialLoad) == 1
+    );
 }

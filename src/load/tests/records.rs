@@ -291,3 +291,55 @@ fn matched_probes_pair_in_the_order_of_the_probes_or_are_reported_as_unreadable(
         assert_eq!(diagnostics(&trace), [("unknown_record", 6), ("unmatched_send", 2)]);
     }
 }
+
+#[test]
+fn a_remote_completion_leaves_another_threads_transfer_alone() {
+    let (mut archive, put, done) =
+        (Archive::mpi(2, 2), Put { window: 0, target: 1, bytes: 8, id: 1 }, TransferComplete { window: 0, id: 1 });
+    let worker = archive.add_thread(0, "worker");
+    archive.windows = vec![WORLD];
+    archive.locations[0].records = vec![(0, put), (2, done), (5, RemoteComplete { window: 0, id: 1 })];
+    archive.locations[worker].records = vec![(3, put), (90, done)];
+    let trace = loaded(&archive);
+    assert_eq!(trace.lanes[LaneId(1)].records[0].span, span(3, 90));
+    let target_only = filtered(&trace, Filter { ranks: Some(1.into()), ..Filter::default() });
+    assert_eq!(
+        rows(record_tables::transfers(&target_only, trace.clock.run, false), &["operation", "count"]),
+        ["put 2"]
+    );
+}
+
+#[test]
+fn only_calls_without_a_record_get_a_row_of_their_own() {
+    let mut archive = medley();
+    archive.call(1, "MPI_Win_fence", (910, 920), &[]);
+    archive.call(1, "run_shmem_put_test", (930, 940), &[]);
+    let scope = filtered(&loaded(&archive), Filter { comms: [CommId(WORLD)].into(), ..Filter::default() });
+    let listed = rows(record_tables::transfers(&scope, span(490, 1000), false), &["operation", "count"]);
+    assert_eq!(listed, ["quiet 1", "fence 1", "release_lock 1"]);
+}
+
+#[test]
+fn a_kernel_that_overlaps_a_copy_keeps_its_time() {
+    let mut archive = medley();
+    let copy = archive.region("pack");
+    archive.locations[3].records[3].1 = EnterAs(copy, 2);
+    let scope = scope_of(&archive);
+    assert_eq!(
+        rows(record_tables::devices(&scope, whole(&scope)), &["kernels_s", "copies_on_device_s"]),
+        ["1e-7 1e-7"]
+    );
+}
+
+#[test]
+fn a_gauge_that_claims_to_accumulate_and_a_stray_context_leave_are_reported() {
+    let mut archive = medley();
+    archive.counters[2].mode = 0;
+    archive.locations[4].records = (0..40)
+        .map(|time| (time, Metric(2, (time % 2) as f64 * 1e3)))
+        .chain([(50, ContextLeave { context: 0 })])
+        .collect();
+    let trace = loaded(&archive);
+    assert_eq!((&*tracks(&trace)[2].unit, tracks(&trace)[2].series[0].1.level_at(Tick(1))), ("W", 1.0));
+    assert_eq!(diagnostics(&trace), [("leave_without_enter", 1), ("out_of_order_leave", 1), ("counter_relabelled", 1)]);
+}

@@ -34,6 +34,7 @@ pub struct Request {
 
 pub struct Picture {
     pub request: Request,
+    pub took: std::time::Duration,
     pub lanes: Scene,
     /// A strip that shows when messages and collectives start.
     pub density: Scene,
@@ -48,6 +49,7 @@ pub struct Picture {
 
 impl Picture {
     pub fn new(request: Request) -> Self {
+        let started = std::time::Instant::now();
         let Request { scope, paint, geometry, theme, scale } = &request;
         let (trace, layout) = (&scope.trace, &geometry.layout);
         let buckets = Buckets::new(trace.clock.run.start, geometry.span, (geometry.width * scale) as usize);
@@ -94,7 +96,7 @@ impl Picture {
         let starts = (0..buckets.count())
             .map(|bucket| (messages.density[bucket] + collectives.density[bucket] + transfers.density[bucket]) as f32);
         let density = density(starts.collect(), !folded.is_empty(), &buckets, &request);
-        Picture { request, lanes, density, arrows, bands, flags, folded, shading_note }
+        Picture { took: started.elapsed(), request, lanes, density, arrows, bands, flags, folded, shading_note }
     }
 
     /// Says what is too dense to draw, if anything is.

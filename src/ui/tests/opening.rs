@@ -153,3 +153,27 @@ fn an_archive_with_nothing_in_it_says_so_in_every_panel() {
         assert!(window.shows(words), "{tab}");
     }
 }
+
+#[test]
+fn an_index_is_built_from_the_menu_and_a_part_is_offered_when_that_fails() {
+    let mut window = Window::example();
+    let cache = window.folder.path().join("cache");
+    fs::write(&cache, "in the way").unwrap();
+    window.click("File");
+    window.click("Build an index");
+    assert!(window.shows("The index cannot be written"));
+    window.fill("Ranks", "2-3");
+    window.click("Load only this part");
+    assert_eq!(
+        (window.view().rows().len(), window.view().trace().lanes.iter().filter(|lane| lane.events > 0).count()),
+        (4, 4)
+    );
+    fs::remove_file(&cache).unwrap();
+    window.open(window.folder.path().join("run"), ViewOptions::default());
+    window.click("File");
+    window.click("Build an index");
+    assert!(window.view().rows().len() == 16 && crate::index::list(&cache)[0].flaw.is_none());
+    window.click("View");
+    window.click("Frame times on or off");
+    assert!(window.shows("pictures: median"));
+}

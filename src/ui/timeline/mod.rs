@@ -35,6 +35,7 @@ pub struct Timeline {
     wanted_anchor: Option<(f32, f32)>,
     pictures: Latest<Request, Picture>,
     pub picture: Option<Arc<Picture>>,
+    pub picture_times: super::stopwatch::Times,
     textures: [Texture; 2],
     overview: overview::Overview,
     gestures: gestures::Gestures,
@@ -58,6 +59,7 @@ impl Timeline {
             wanted_anchor: None,
             pictures: Latest::default(),
             picture: None,
+            picture_times: Default::default(),
             textures: Default::default(),
             overview: Default::default(),
             gestures: Default::default(),
@@ -176,7 +178,12 @@ impl Timeline {
             theme,
             scale,
         };
-        self.picture = self.pictures.ask(bench.jobs, request, Picture::new);
+        let picture = self.pictures.ask(bench.jobs, request, Picture::new);
+        if let Some(new) = picture.as_ref().filter(|new| self.picture.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)))
+        {
+            self.picture_times.add(new.took);
+        }
+        self.picture = picture;
 
         let ruler = Ruler::new(&trace.clock, geometry.span, area.width());
         canvas::paint_shapes(&ui.painter_at(head), head.min, &ruler.scene(area.width(), &theme));

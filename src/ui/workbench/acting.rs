@@ -63,8 +63,14 @@ impl Workbench {
             Action::OrderByRank => self.arrange(|own| own.order = Order::Rank),
             Action::ResetLanes => self.arrange(|own| *own = Arrangement::default()),
             Action::ShowTrust => self.shows_trust ^= true,
-            Action::Open | Action::OpenPath | Action::OpenExample | Action::Close | Action::Quit | Action::ShowKeys => {
-            }
+            Action::BuildIndex
+            | Action::ToggleTimes
+            | Action::Open
+            | Action::OpenPath
+            | Action::OpenExample
+            | Action::Close
+            | Action::Quit
+            | Action::ShowKeys => {}
         }
     }
 

@@ -32,8 +32,8 @@ const GESTURE_PAUSE: f64 = 0.25;
 
 pub struct Workbench {
     pub view: View,
-    /// What the settings know this archive by. The example has no lasting path.
-    key: Option<String>,
+    /// What the settings know this archive by. The example has no lasting path, and a part has other times.
+    pub key: Option<String>,
     pub timeline: Timeline,
     toolbar: Toolbar,
     sidebar: Sidebar,
@@ -78,7 +78,9 @@ impl Workbench {
             picked: settings.colours.clone(),
             ..Colouring::default()
         }));
-        let key = (*source != Source::Example).then(|| trace.facts.anchor.to_string_lossy().into_owned());
+        let is_partial = trace.diagnostics.count(crate::trace::Diagnostic::PartialLoad) > 0;
+        let key =
+            (*source != Source::Example && !is_partial).then(|| trace.facts.anchor.to_string_lossy().into_owned());
         if let Some(memory) = key.as_ref().and_then(|key| settings.archive(key)) {
             memory.bookmarks.iter().for_each(|saved| view.apply(Command::AddBookmark(saved.restore(&trace.clock))));
             memory.view.iter().filter(|_| !options.narrow_the_view()).for_each(|saved| saved.restore(&mut view));
@@ -117,7 +119,7 @@ impl Workbench {
         }
     }
 
-    fn is_calm(&self, jobs: &Jobs) -> bool {
+    pub fn is_calm(&self, jobs: &Jobs) -> bool {
         let quiet_for = jobs.context.input(|input| input.time) - self.last_glide;
         if quiet_for < GESTURE_PAUSE {
             jobs.context.request_repaint_after_secs((GESTURE_PAUSE - quiet_for) as f32);

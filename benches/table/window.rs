@@ -1,0 +1,64 @@
+//! Real zooms and pans under Xvfb.
+
+use std::io::{BufRead, BufReader};
+
+use super::*;
+
+/// Opens an archive, zooms in, pans and zooms out twice, and quits.
+pub fn drive(name: &str) -> Run {
+    let server = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "1500x920x24"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn();
+    let mut server = server.unwrap();
+    let display = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    _ = std::fs::remove_dir_all(folder().join("config"));
+    let keys = ["w"; 20].into_iter().chain(["d"; 12]).chain(["a"; 12]).chain(["s"; 20]).collect::<Vec<_>>().join(" ");
+    let gestures = format!(
+        "search --sync --name '^{name} - ' windowfocus sleep 2 mousemove 700 300 key --delay 120 {keys} {keys} sleep 1 key ctrl+q"
+    );
+    let mut driver = command(&format!("env DISPLAY=:{display} xdotool {gestures}"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let outcome =
+        run(&format!("env -u WAYLAND_DISPLAY DISPLAY=:{display} WINIT_X11_SCALE_FACTOR=1 \"$0\" {name} --timings"));
+    for child in [&mut driver, &mut server] {
+        _ = child.kill();
+        _ = child.wait();
+    }
+    outcome
+}
+
+pub fn measure() {
+    for (name, ranks, steps) in [("100k", 64, 30), ("100M", 64, 30_000), ("wide", 10_240, 20)] {
+        stencil(name, ranks, steps);
+    }
+    let frames = |run: &Run, which| time_after(&run.said, &["frames:", which]);
+    let small = drive("100k");
+    row(
+        "100,000 events: frames per second, median",
+        1.0 / frames(&small, "median"),
+        format!("95th percentile {:.0} ms", frames(&small, "percentile") * 1e3),
+    );
+    for name in ["100M", "wide"] {
+        let own = drive(name);
+        let (slow, picture) = (frames(&own, "percentile"), time_after(&own.said, &["pictures:", "percentile"]));
+        row(
+            &format!("{name}: frame time over that of 100,000 events, 95th percentile"),
+            slow / frames(&small, "percentile"),
+            format!("{:.0} ms", slow * 1e3),
+        );
+        let load: f64 = ["definitions", "\nevents", "matching", "collectives"]
+            .iter()
+            .map(|phase| time_after(&own.said, &[phase]))
+            .sum();
+        row(
+            &format!("{name}: a sharp picture over the load, 95th percentile"),
+            picture / load,
+            format!("{:.0} ms", picture * 1e3),
+        );
+    }
+}

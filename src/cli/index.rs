@@ -1,0 +1,63 @@
+//! The `index` command.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::Index;
+use super::{console, print};
+use crate::index::{self, Entry};
+use crate::load::{LoadError, Progress};
+use crate::opening::Failure;
+use crate::{otf2, text};
+
+fn describe(entry: &Entry) -> String {
+    let (archive, state) =
+        (entry.archive.as_ref().unwrap_or(&entry.path), entry.flaw.map_or("current", |flaw| flaw.describe()));
+    format!("{:>9}  {state:<22}  {}", text::bytes(entry.bytes), text::printable(&archive.to_string_lossy()))
+}
+
+pub fn run(options: &Index) -> Result<(), Failure> {
+    let cache = index::cache_folder().ok_or("There is no cache folder. Set HOME or XDG_CACHE_HOME.".to_owned())?;
+    match &options.archive {
+        _ if options.list => {
+            Ok(print(|out| index::list(&cache).iter().try_for_each(|entry| writeln!(out, "{}", describe(entry))))?)
+        }
+        Some(archive) if !options.delete => build(archive, &cache, options),
+        archive => delete(archive.as_ref(), &cache),
+    }
+}
+
+fn build(archive: &Path, cache: &Path, options: &Index) -> Result<(), Failure> {
+    let (paths, progress) = (otf2::locate(archive).map_err(LoadError::from)?, Progress::default());
+    let (trace, path) =
+        console::with_progress_bar(&progress, || index::build(&paths, cache, options.folder.as_deref(), &progress))?;
+    console::warn(&trace, false);
+    if options.timings {
+        console::timings(&progress, &trace, None);
+    }
+    let size = text::bytes(path.metadata().map_or(0, |file| file.len()));
+    Ok(print(|out| writeln!(out, "Wrote {} ({size})", text::printable(&path.to_string_lossy())))?)
+}
+
+/// Without an archive, all of them.
+fn delete(archive: Option<&PathBuf>, cache: &Path) -> Result<(), Failure> {
+    // The archive itself may be gone by now.
+    let wanted = archive.map(|given| {
+        otf2::locate(given).map_or_else(|_| std::path::absolute(given).unwrap_or_default(), |paths| paths.anchor)
+    });
+    let mut entries = index::list(cache);
+    entries.retain(|entry| {
+        wanted.as_ref().is_none_or(|wanted| {
+            entry.archive.as_ref().is_some_and(|own| own == wanted || own.parent() == Some(wanted))
+        })
+    });
+    if let Some(wanted) = wanted.filter(|_| entries.is_empty()) {
+        return Err(
+            format!("{} has no index. `tracelane index --list` shows those that exist.", wanted.display()).into()
+        );
+    }
+    for entry in entries {
+        index::delete(&entry).map_err(|error| format!("{} cannot be deleted: {error}.", entry.path.display()))?;
+        print(|out| writeln!(out, "Deleted {}", describe(&entry).trim_start()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Indices: the same answers, and no trust where it isn't due.
+
+mod common;
+
+use std::fs;
+use std::path::PathBuf;
+
+use common::*;
+
+fn index_files(sandbox: &Sandbox, folder: &str) -> Vec<PathBuf> {
+    fs::read_dir(sandbox.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn uses_index(sandbox: &Sandbox) -> bool {
+    !sandbox.run("info run --timings").err.contains("definitions")
+}
+
+#[test]
+fn every_report_is_the_same_with_an_index() {
+    for archive in
+        [synthetic::example(), synthetic::medley(), synthetic::tangle(2, 20_000), synthetic::Archive::mpi(1, 1)]
+    {
+        let sandbox = Sandbox::new();
+        archive.write(&sandbox.path("run")).unwrap();
+        sandbox.run("index run").says(0, &[]);
+        assert!(uses_index(&sandbox));
+        for command in [
+            "info",
+            "profile",
+            "messages --unmatched",
+            "collectives",
+            "matrix",
+            "transfers",
+            "devices",
+            "counters",
+            "io",
+            "events",
+        ] {
+            let [mapped, read] =
+                ["", "--no-index"].map(|flag| sandbox.run(&format!("{command} run --format json {flag}")).json());
+            assert_eq!(mapped, read, "{command}");
+        }
+        sandbox.run("render run -o a.svg").says(0, &[]);
+        sandbox.run("render run -o b.svg --no-index").says(0, &[]);
+        assert_eq!(sandbox.read("a.svg"), sandbox.read("b.svg"));
+    }
+}
+
+#[test]
+fn a_stale_cut_or_foreign_index_is_ignored() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("index run").says(0, &[]);
+    let (path, whole) = (&index_files(&sandbox, "cache/tracelane")[0], sandbox.run("profile run").out);
+    let sound = fs::read(path).unwrap();
+    let flipped = |at: usize| [&sound[..at], &[!sound[at]], &sound[at + 1..]].concat();
+    for (bytes, cause) in [
+        (sound[..sound.len() / 2].to_vec(), "cut"),
+        (Vec::new(), "cut"),
+        (flipped(sound.len() - 9), "damaged"),
+        (flipped(24), "another version"),
+    ] {
+        fs::write(path, bytes).unwrap();
+        let outcome = sandbox.run("profile run");
+        outcome.says(0, &[cause, "is ignored"]);
+        assert_eq!(outcome.out, whole);
+    }
+    fs::write(path, sound).unwrap();
+    sandbox.put("run/traces/3.evt", sandbox.read("run/traces/4.evt"));
+    sandbox.run("profile run").says(0, &["older than its archive"]);
+}
+
+#[test]
+fn a_full_disk_a_killed_writer_and_two_at_once_leave_nothing_half_written() {
+    let sandbox = Sandbox::with_example();
+    let limited = "trap '' XFSZ; ulimit -f 20; exec \"$0\" index run";
+    Outcome::of(sandbox.command("sh").args(["-c", limited, BINARY])).says(1, &["index cannot be written"]);
+    assert_eq!(index_files(&sandbox, "cache/tracelane").len(), 0);
+    assert_eq!(
+        Outcome::of(sandbox.command("sh").args(["-c", "ulimit -c 0; ulimit -f 20; exec \"$0\" index run", BINARY]))
+            .code,
+        None
+    );
+    assert!(index_files(&sandbox, "cache/tracelane").len() == 1 && !uses_index(&sandbox));
+    std::thread::scope(|threads| _ = [(); 3].map(|()| threads.spawn(|| sandbox.run("index run").says(0, &[]))));
+    let sizes = index_files(&sandbox, "cache/tracelane").into_iter().map(|path| path.metadata().unwrap().len());
+    assert!(sizes.filter(|&bytes| bytes > 0).count() == 1 && uses_index(&sandbox));
+}
+
+#[test]
+fn an_index_elsewhere_is_found_listed_and_deleted() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("index run --folder run/traces/new").says(1, &["inside the archive"]);
+    sandbox.run("index run --folder scratch").says(0, &[]);
+    assert!(uses_index(&sandbox) && index_files(&sandbox, "scratch").len() == 1);
+    assert!(sandbox.run("index --list").out.contains("current"));
+    fs::remove_dir_all(sandbox.path("run")).unwrap();
+    sandbox.run("index run --delete").says(0, &[]);
+    assert_eq!([index_files(&sandbox, "scratch").len(), sandbox.run("index --list").out.len()], [0, 0]);
+    sandbox.run("index run --delete").says(1, &["has no index"]);
+}
