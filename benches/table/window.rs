@@ -51,7 +51,7 @@ pub fn measure() {
             slow / frames(&small, "percentile"),
             format!("{:.0} ms", slow * 1e3),
         );
-        let load: f64 = ["definitions", "\nevents", "matching", "collectives"]
+        let load: f64 = ["definitions", "\nevents", "matching", "collectives", "indices"]
             .iter()
             .map(|phase| time_after(&own.said, &[phase]))
             .sum();

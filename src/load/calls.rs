@@ -79,7 +79,7 @@ impl<'a> CallBuilder<'a> {
             + self.ticks.capacity().saturating_sub(self.foreseen_entries) as u64 * BYTES_PER_ENTRY
     }
 
-    #[inline]
+    #[inline(always)]
     fn callee(&mut self, region: u32) -> Callee {
         self.functions.get(region).unwrap_or_else(|| self.undefined_callee(region))
     }
@@ -98,7 +98,7 @@ impl<'a> CallBuilder<'a> {
         text::shortened(&self.functions.name(function, &self.undefined), 80)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, callee: Callee) {
         let guess = self.successors[self.last_entered];
         let path = &self.paths[guess];
@@ -122,7 +122,7 @@ impl<'a> CallBuilder<'a> {
         child
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Callee {
         let CallPath { parent, function, region, .. } = self.paths[self.open];
         self.open_calls[function.index()] -= 1;
@@ -130,7 +130,7 @@ impl<'a> CallBuilder<'a> {
         Callee { region, function }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, time: Tick) {
         if self.is_recording {
             self.ticks.push(time);
@@ -153,7 +153,7 @@ impl<'a> CallBuilder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, time: Tick, region: u32) {
         let callee = self.callee(region);
         self.push(callee);
@@ -161,7 +161,7 @@ impl<'a> CallBuilder<'a> {
     }
 
     /// Returns whether it ended the innermost call by its name, as nearly every Leave does.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, time: Tick, region: u32, diagnostics: &mut Diagnostics) -> bool {
         let function = self.callee(region).function;
         let is_regular = self.open != PathId::ROOT && self.paths[self.open].function == function;

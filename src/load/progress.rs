@@ -13,6 +13,8 @@ pub enum Phase {
     Events,
     Matching,
     Collectives,
+    /// Each lane's checkpoints. They are made as the events are read, so it never runs on its own.
+    Checkpoints,
     Indexing,
     Mapping,
 }
@@ -24,6 +26,7 @@ impl Phase {
             Phase::Events => "events",
             Phase::Matching => "matching",
             Phase::Collectives => "collectives",
+            Phase::Checkpoints => "indices",
             Phase::Indexing => "writing index",
             Phase::Mapping => "mapping index",
         }
@@ -32,7 +35,7 @@ impl Phase {
     pub fn activity(self) -> &'static str {
         match self {
             Phase::Definitions => "Reading definitions",
-            Phase::Events => "Reading events",
+            Phase::Events | Phase::Checkpoints => "Reading events",
             Phase::Matching => "Pairing messages",
             Phase::Collectives => "Assembling collectives",
             Phase::Indexing => "Writing the index",
@@ -52,6 +55,8 @@ pub struct Progress {
     phases: Mutex<Phases>,
     total_bytes: AtomicU64,
     read_bytes: AtomicU64,
+    /// Summed over the threads.
+    checkpoint_nanoseconds: AtomicU64,
     cancelled: AtomicBool,
     /// Each lane's name, from when the definitions are read.
     pub lane_names: OnceLock<Vec<[Arc<str>; 2]>>,
@@ -68,7 +73,15 @@ impl Progress {
     }
 
     pub fn timings(&self) -> Vec<(Phase, Duration)> {
-        self.phases().finished.clone()
+        let mut timings = self.phases().finished.clone();
+        let checkpoints =
+            Duration::from_nanos(self.checkpoint_nanoseconds.load(Relaxed)) / rayon::current_num_threads() as u32;
+        if let Some(events) = timings.iter().position(|(phase, _)| *phase == Phase::Events) {
+            timings[events].1 = timings[events].1.saturating_sub(checkpoints);
+            let after = timings.iter().position(|(phase, _)| *phase == Phase::Indexing).unwrap_or(timings.len());
+            timings.insert(after, (Phase::Checkpoints, checkpoints));
+        }
+        timings
     }
 
     /// The bytes of event files read so far, and in all.
@@ -104,6 +117,10 @@ impl Progress {
 
     pub(super) fn expect_bytes(&self, bytes: u64) {
         self.total_bytes.store(bytes, Relaxed);
+    }
+
+    pub(super) fn add_checkpoint_time(&self, time: Duration) {
+        self.checkpoint_nanoseconds.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 
     pub(super) fn add_bytes(&self, bytes: u64) {

@@ -7,7 +7,7 @@ use otf2_sys as sys;
 use super::reader::{Guarded, Handle, array};
 use crate::trace::{AttributeValue, RecordKind};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Envelope {
     /// A rank in `comm`.
     pub peer: u32,
@@ -16,7 +16,7 @@ pub struct Envelope {
     pub bytes: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct CollectiveRecord {
     pub operation: u8,
     pub comm: u32,
@@ -25,6 +25,7 @@ pub struct CollectiveRecord {
     pub received: u64,
 }
 
+#[derive(Debug)]
 pub enum Event<'a> {
     Enter {
         region: u32,
@@ -77,19 +78,27 @@ pub trait EventSink {
 
 /// A record's attributes. They live only as long as its callback.
 #[derive(Clone, Copy)]
-pub struct Attributes<'a>(&'a sys::OTF2_AttributeList);
+pub struct Attributes<'a>(Option<&'a sys::OTF2_AttributeList>);
 
 impl Attributes<'_> {
+    pub(super) const NONE: Self = Attributes(None);
+
+    #[inline]
+    pub fn may_hold_any(self) -> bool {
+        self.0.is_some()
+    }
+
     /// Pairs of attribute id and value.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (u32, AttributeValue)> {
+        let list = self.0.map_or(std::ptr::null(), std::ptr::from_ref);
         // SAFETY: the list is live.
-        let count = unsafe { sys::OTF2_AttributeList_GetNumberOfElements(self.0) };
+        let count = self.0.map_or(0, |list| unsafe { sys::OTF2_AttributeList_GetNumberOfElements(list) });
         (0..count).map(move |index| {
             let (mut id, mut kind, mut value) = (0, 0, sys::OTF2_AttributeValue { uint64: 0 });
             // SAFETY: the index is in range, and every bit pattern is valid for each of the union's numbers.
             unsafe {
-                sys::OTF2_AttributeList_GetAttributeByIndex(self.0, index, &mut id, &mut kind, &mut value);
+                sys::OTF2_AttributeList_GetAttributeByIndex(list, index, &mut id, &mut kind, &mut value);
                 let value = match u32::from(kind) {
                     sys::OTF2_TYPE_UINT8 => AttributeValue::Unsigned(value.uint8.into()),
                     sys::OTF2_TYPE_UINT16 => AttributeValue::Unsigned(value.uint16.into()),
@@ -112,6 +121,12 @@ impl Attributes<'_> {
 /// A metric record's types and values.
 #[derive(Clone, Copy)]
 pub struct MetricValues<'a>(&'a [u8], &'a [sys::OTF2_MetricValue]);
+
+impl std::fmt::Debug for MetricValues<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
 
 impl MetricValues<'_> {
     pub fn iter(self) -> impl Iterator<Item = f64> {
@@ -139,7 +154,7 @@ macro_rules! callback {
         ) -> sys::OTF2_CallbackCode {
             // SAFETY: `read` registers these with a guarded `S`. libotf2 passes its reader's own list, and arrays of their stated length.
             unsafe {
-                Guarded::<S>::call(user_data, |sink| sink.event(time, RecordKind::$record, $event, Attributes(&*attributes)))
+                Guarded::<S>::call(user_data, |sink| sink.event(time, RecordKind::$record, $event, Attributes(attributes.as_ref())))
             }
         }
     };
@@ -305,8 +320,9 @@ fn register<S: EventSink>(callbacks: *mut sys::OTF2_EvtReaderCallbacks) {
     }
 }
 
-/// Reads up to `count` events, and returns how many it read. If libotf2 failed, that number is the error.
-pub(super) fn read<S: EventSink>(handle: &Handle, location: u64, count: u64, sink: &mut S) -> Result<u64, u64> {
+/// Reads up to `count` events, and returns how many it read and whether the sink stopped it.
+/// If libotf2 failed, the number is the error.
+pub(super) fn read<S: EventSink>(handle: &Handle, location: u64, count: u64, sink: &mut S) -> Result<(u64, bool), u64> {
     let mut read = 0;
     // SAFETY: the handle is open; libotf2 copies the callbacks, and calls them only during the read.
     let code = Guarded::around(sink, |user_data| unsafe {
@@ -322,5 +338,6 @@ pub(super) fn read<S: EventSink>(handle: &Handle, location: u64, count: u64, sin
         sys::OTF2_Reader_CloseEvtReader(handle.raw(), reader);
         code
     });
-    if matches!(code, sys::OTF2_SUCCESS | sys::OTF2_ERROR_INTERRUPTED_BY_CALLBACK) { Ok(read) } else { Err(read) }
+    let was_stopped = code == sys::OTF2_ERROR_INTERRUPTED_BY_CALLBACK;
+    if was_stopped || code == sys::OTF2_SUCCESS { Ok((read, was_stopped)) } else { Err(read) }
 }

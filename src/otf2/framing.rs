@@ -6,23 +6,31 @@
 use std::fmt;
 use std::io::{self, Read};
 
-const END_OF_CHUNK: u8 = 0;
+use super::decoder::{self, Handover};
+
+pub(super) const END_OF_CHUNK: u8 = 0;
 const END_OF_FILE: u8 = 2;
 pub(super) const CHUNK_HEADER: u8 = 3;
-const HEADER_BYTES: usize = 18;
+pub(super) const HEADER_BYTES: usize = 18;
 const LONGEST_PADDING: usize = 4096;
-const TIMESTAMP: u8 = 5;
+pub(super) const TIMESTAMP: u8 = 5;
 const ATTRIBUTE_LIST: u8 = 6;
 const FIRST_EVENT: u8 = 10;
-const ENTER: u8 = 12;
-const LEAVE: u8 = 13;
+pub(super) const ENTER: u8 = 12;
+pub(super) const LEAVE: u8 = 13;
 const METRIC: u8 = 31;
-const PROGRAM_BEGIN: u8 = 83;
+pub(super) const PROGRAM_BEGIN: u8 = 83;
 const FIRST_DEFINITION: u8 = 5;
 const MAPPING_TABLE: u8 = 5;
 const GROUP: u8 = 18;
 /// As a length, says that 8 bytes of length follow. As an integer's size, stands for "undefined".
-const ESCAPE: u8 = 0xff;
+pub(super) const ESCAPE: u8 = 0xff;
+
+/// These event types hold one compressed integer, and no length.
+#[inline]
+pub(super) fn has_no_length(record_type: u8) -> bool {
+    matches!(record_type, ENTER | LEAVE | 16 | 17 | 20 | 21 | 24 | 28..=30)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FileKind {
@@ -60,12 +68,19 @@ pub struct Framing {
     pub records: u64,
     pub damage: Option<Damage>,
     pub has_attributes: bool,
+    pub(super) handover: Handover,
     by_type: Box<[u64; 256]>,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Framing { records: 0, damage: None, has_attributes: false, by_type: Box::new([0; 256]) }
+        Framing {
+            records: 0,
+            damage: None,
+            has_attributes: false,
+            handover: Handover::default(),
+            by_type: Box::new([0; 256]),
+        }
     }
 }
 
@@ -101,7 +116,7 @@ impl Framing {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum ByteOrder {
     Little,
     Big,
@@ -149,6 +164,10 @@ struct ChunkWalk<'a> {
     position: usize,
     /// The type of the last counted record, and where it ends.
     last: (u8, usize),
+    /// Where the chunk starts in its file.
+    offset: u64,
+    /// The last timestamp, if the file is little-endian.
+    time: u64,
 }
 
 impl ChunkWalk<'_> {
@@ -190,15 +209,16 @@ impl ChunkWalk<'_> {
         let byte_at = |at: usize| bytes.get(at).copied().ok_or(Stop::OutOfBytes);
         let mut after_attributes = false;
         loop {
-            let mut at = self.position;
-            let mut kind = byte_at(at)?;
-            if kind == TIMESTAMP {
-                at += 9;
-                kind = byte_at(at)?;
+            if !after_attributes && self.order == ByteOrder::Little {
+                self.calls(framing);
             }
+            let mut at = self.position;
+            if let Some([TIMESTAMP, stamp @ ..]) = bytes[at..].first_chunk::<9>() {
+                (at, self.time) = (at + 9, u64::from_le_bytes(*stamp));
+            }
+            let kind = byte_at(at)?;
             let end = match kind {
-                // These hold one compressed integer, and no length.
-                ENTER | LEAVE | 16 | 17 | 20 | 21 | 24 | 28..=30 => match byte_at(at + 1)? {
+                _ if has_no_length(kind) => match byte_at(at + 1)? {
                     size @ 0..=8 => at + 2 + usize::from(size),
                     ESCAPE => at + 2,
                     _ => return Err(Stop::Nonsense),
@@ -214,13 +234,36 @@ impl ChunkWalk<'_> {
                     self.position = at;
                     return Err(if kind == END_OF_FILE { Stop::EndOfFile } else { Stop::EndOfChunk });
                 }
+                TIMESTAMP if at == self.position => return Err(Stop::OutOfBytes),
                 _ => return Err(Stop::Nonsense),
             };
             if end > bytes.len() {
                 return Err(Stop::OutOfBytes);
             }
             self.count(framing, kind, end);
-            after_attributes = false;
+            if std::mem::take(&mut after_attributes) || !decoder::knows(kind) || self.order == ByteOrder::Big {
+                framing.handover =
+                    Handover { records: framing.records, offset: self.offset + end as u64, time: self.time };
+            }
+        }
+    }
+
+    /// Passes a run of stamped Enters and Leaves, which is most of a file, with all counts in registers.
+    #[inline]
+    fn calls(&mut self, framing: &mut Framing) {
+        let (mut at, mut enters, mut all, mut last) = (self.position, 0, 0, None);
+        while let Some(record @ &[TIMESTAMP, .., kind @ (ENTER | LEAVE), size @ 0..=4, _, _, _, _]) =
+            self.bytes[at..].first_chunk::<15>()
+        {
+            // Branching on the usual size lets the processor run ahead of the load.
+            at += if size == 1 { 12 } else { std::hint::black_box(11 + usize::from(size)) };
+            (enters, all, last) = (enters + u64::from(kind == ENTER), all + 1, Some(record));
+        }
+        if let Some(&[_, ref stamp @ .., kind, _, _, _, _, _]) = last {
+            framing.records += all;
+            framing.by_type[usize::from(ENTER)] += enters;
+            framing.by_type[usize::from(LEAVE)] += all - enters;
+            (self.position, self.last, self.time) = (at, (kind, at), u64::from_le_bytes(*stamp));
         }
     }
 
@@ -261,7 +304,7 @@ pub(super) fn walk(
     let mut framing = Framing::default();
     // The type of the last record, if zeros that follow it may have begun inside it.
     let mut maybe_zeroed = None;
-    let mut offset = 0;
+    let (mut offset, mut time) = (0, 0);
     while framing.damage.is_none() && keep_going() {
         buffer.clear();
         buffer.reserve(chunk_bytes);
@@ -277,11 +320,12 @@ pub(super) fn walk(
             });
             break;
         };
-        let mut chunk = ChunkWalk { bytes, order, position: HEADER_BYTES, last: (0, 0) };
+        let mut chunk = ChunkWalk { bytes, order, position: HEADER_BYTES, last: (0, 0), offset, time };
         let Err(stop) = match kind {
             FileKind::Events => chunk.events(&mut framing),
             _ => chunk.definitions(kind, &mut framing),
         };
+        time = chunk.time;
         let (last_kind, last_end) = chunk.last;
         maybe_zeroed = (last_end == chunk.position && bytes[last_end - 1] == 0).then_some(last_kind);
         let (rest, here) = (&bytes[chunk.position..], offset + chunk.position as u64);

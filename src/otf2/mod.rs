@@ -3,6 +3,7 @@
 //! libotf2 trusts its input, so every file is walked by [`framing`] before libotf2 sees it.
 
 mod anchor;
+mod decoder;
 mod definitions;
 mod error;
 mod events;
@@ -10,6 +11,7 @@ mod framing;
 mod locate;
 mod markers;
 mod reader;
+mod translation;
 
 pub use anchor::Anchor;
 pub use definitions::*;

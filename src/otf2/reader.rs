@@ -11,7 +11,9 @@ use std::{fmt, io};
 
 use otf2_sys as sys;
 
+use super::decoder::Decoder;
 use super::framing::{self, FileKind};
+use super::translation::Translation;
 use super::{
     Anchor, ArchivePaths, Damage, Definitions, EventSink, Framing, MarkerRecord, OpenError, definitions, events,
     markers,
@@ -208,7 +210,7 @@ impl Archive {
             sys::OTF2_Reader_OpenDefFiles(handle.raw());
             sys::OTF2_Reader_OpenEvtFiles(handle.raw());
         }
-        Ok(LocationReader { archive: self, handle, buffer: Vec::new() })
+        Ok(LocationReader { archive: self, handle, buffer: Vec::new(), translation: None })
     }
 }
 
@@ -217,6 +219,8 @@ pub struct LocationReader<'a> {
     archive: &'a Archive,
     handle: Handle,
     buffer: Vec<u8>,
+    /// The current location's, unless its local definitions are damaged: only libotf2 knows what it made of those.
+    translation: Option<Translation>,
 }
 
 impl LocationReader<'_> {
@@ -230,31 +234,21 @@ impl LocationReader<'_> {
         if anchor.in_sion_containers {
             let mut unchecked = Framing::default();
             (unchecked.records, unchecked.has_attributes) = (limits::EVENTS_PER_LOCATION, true);
+            unchecked.handover.records = unchecked.records;
             return Ok(unchecked);
         }
         Ok(framing::walk(open_regular(path)?, kind, chunk_bytes, &mut self.buffer, keep_going)?)
     }
 
-    /// Makes libotf2 apply the location's id mappings and clock offsets, as far as they can be read.
+    /// Applies the location's id mappings and clock offsets, as far as they can be read.
     pub fn apply_local_definitions(&mut self, location: u64) -> Result<(), FileProblem> {
+        self.translation = Some(Translation::default());
         let framing =
             self.walk(&self.archive.paths.local_definitions(location), FileKind::LocalDefinitions, &|| true)?;
         let mut damage = framing.damage;
         if framing.records > 0 {
-            let mut read = 0;
-            // SAFETY: the handle is open, and the definition reader is closed after its last use.
-            unsafe {
-                let reader = sys::OTF2_Reader_GetDefReader(self.handle.raw(), location);
-                if reader.is_null()
-                    || sys::OTF2_Reader_ReadLocalDefinitions(self.handle.raw(), reader, framing.records, &mut read)
-                        != sys::OTF2_SUCCESS
-                {
-                    damage = Some(Damage::Undecodable(read));
-                }
-                if !reader.is_null() {
-                    sys::OTF2_Reader_CloseDefReader(self.handle.raw(), reader);
-                }
-            }
+            let read = Translation::read(&self.handle, location, framing.records);
+            self.translation = read.map_err(|read| damage = Some(Damage::Undecodable(read))).ok();
         }
         damage.map_or(Ok(()), |damage| Err(FileProblem::Damaged(damage)))
     }
@@ -270,12 +264,24 @@ impl LocationReader<'_> {
         framing: &Framing,
         sink: &mut impl EventSink,
     ) -> (u64, Option<Damage>) {
-        if framing.records == 0 {
-            return (0, framing.damage);
-        }
-        match events::read(&self.handle, location, framing.records, sink) {
-            Ok(read) => (read, framing.damage),
-            Err(read) => (read, Some(Damage::Undecodable(read))),
+        let handover = framing.handover;
+        let by_library =
+            if self.translation.is_some() { handover.records.min(framing.records) } else { framing.records };
+        let (read, was_stopped) = match by_library {
+            0 => (0, false),
+            count => match events::read(&self.handle, location, count, sink) {
+                Ok(outcome) => outcome,
+                Err(read) => return (read, Some(Damage::Undecodable(read))),
+            },
+        };
+        let has_more = !was_stopped && read == by_library && read < framing.records;
+        let Some(translation) = self.translation.as_mut().filter(|_| has_more) else { return (read, framing.damage) };
+        let mut decoder = Decoder { sink, translation, read, wanted: framing.records, time: handover.time };
+        let (file, chunk_bytes) =
+            (open_regular(&self.archive.paths.events(location)), self.archive.anchor.event_chunk_bytes);
+        match file.ok().and_then(|file| decoder.file(file, handover.offset, chunk_bytes as u64, &mut self.buffer)) {
+            Some(()) => (decoder.read, framing.damage),
+            None => (decoder.read, Some(Damage::Undecodable(decoder.read))),
         }
     }
 }

@@ -40,6 +40,28 @@ impl<T> Crowd<T> {
         if self.is_folded() { self.each.clear() } else { self.each.push(item) }
     }
 
+    /// Once folded, takes a block of items that fills only a few buckets without looking at each. Returns whether it did.
+    fn add_block(&mut self, items: usize, span: Span, buckets: &Buckets) -> bool {
+        const MOST_BUCKETS: usize = 8;
+        let (whole, covered) = (buckets.whole(), buckets.index_of(span.start)..=buckets.index_of(span.end));
+        let width = covered.clone().count();
+        let fits = self.is_folded() && width <= MOST_BUCKETS && whole.contains(span.start) && whole.contains(span.end);
+        if fits {
+            self.count += items as u64;
+            // Each bucket gets the share of the block's time that it covers.
+            let until = |tick: Tick| {
+                (items as u128 * u128::from(tick.min(span.end).since(span.start)) / u128::from(span.ticks().max(1)))
+                    as u32
+            };
+            let (last, mut given) = (*covered.end(), 0);
+            for bucket in covered {
+                let so_far = if bucket == last { items as u32 } else { until(buckets.span(bucket..bucket + 1).end) };
+                self.density[bucket] += so_far - std::mem::replace(&mut given, so_far);
+            }
+        }
+        fits
+    }
+
     fn merged(mut self, other: Self) -> Self {
         self.count += other.count;
         self.weight += other.weight;
@@ -57,17 +79,21 @@ impl<T> Crowd<T> {
 pub fn messages(scope: &Scope, buckets: &Buckets, on_screen: &IdVec<LaneId, bool>, most: usize) -> Crowd<MessageId> {
     let (trace, window) = (&*scope.trace, buckets.whole());
     let add_lane = |mut crowd: Crowd<MessageId>, lane: LaneId| {
-        let sends = trace.lanes[lane].send_extents.candidates(window).flatten();
-        let sends = sends.map(|index| {
-            trace.message(MessageId { record: RecordRef { lane, index: index as u32 }, side: Side::Send })
-        });
-        sends.chain(scope.unmatched_receives(lane, window)).for_each(|message| {
+        let add = |crowd: &mut Crowd<MessageId>, message: Message| {
             let start = message.first.time;
             let is_seen = on_screen[lane] || scope.far_lane(message.first).is_some_and(|far| on_screen[far]);
             if is_seen && (window.contains(start) || message.span().touches(window)) && scope.admits(&message) {
                 crowd.add(message.id, start, 1, buckets);
             }
-        });
+        };
+        let all_count = on_screen[lane] && scope.admits_all();
+        for (sends, span) in trace.lanes[lane].send_extents.blocks(window) {
+            if !(all_count && crowd.add_block(sends.len(), span, buckets)) {
+                let id = |index| MessageId { record: RecordRef { lane, index: index as u32 }, side: Side::Send };
+                sends.for_each(|index| add(&mut crowd, trace.message(id(index))));
+            }
+        }
+        scope.unmatched_receives(lane, window).for_each(|message| add(&mut crowd, message));
         crowd
     };
     let empty = || Crowd::new(buckets, most);
@@ -83,11 +109,17 @@ pub fn collectives(
     weight: impl Fn(usize) -> usize,
 ) -> Crowd<CollectiveId> {
     let (all, window, mut crowd) = (&scope.trace.collectives, buckets.whole(), Crowd::new(buckets, budget));
-    for id in all.extents.candidates(window).flatten().map(CollectiveId::at) {
-        let collective = &all.operations[id];
-        let is_seen = || scope.trace.members(collective).any(|(lane, _)| on_screen[lane]);
-        if collective.span.touches(window) && is_seen() && scope.keeps_collective(collective) {
-            crowd.add(id, collective.span.start, weight(collective.members as usize), buckets);
+    let all_count =
+        scope.admits_all() && scope.filter.hidden_groups.is_empty() && on_screen.iter().all(|&is_seen| is_seen);
+    for (block, span) in all.extents.blocks(window) {
+        if all_count && crowd.add_block(block.len(), span, buckets) {
+            continue;
+        }
+        for (id, collective) in block.map(CollectiveId::at).map(|id| (id, &all.operations[id])) {
+            let is_seen = || scope.trace.members(collective).any(|(lane, _)| on_screen[lane]);
+            if collective.span.touches(window) && (all_count || (is_seen() && scope.keeps_collective(collective))) {
+                crowd.add(id, collective.span.start, weight(collective.members as usize), buckets);
+            }
         }
     }
     crowd

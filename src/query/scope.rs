@@ -190,6 +190,16 @@ impl Scope {
             && (filter.hidden_kinds.is_empty() || !filter.hidden_kinds.contains(&Kind::of_message(message)))
     }
 
+    /// Whether every message passes [`Self::admits`].
+    pub fn admits_all(&self) -> bool {
+        let Filter { comms, hidden_kinds, tags, least_bytes, most_bytes, .. } = &self.filter;
+        self.shows_mpi
+            && comms.is_empty()
+            && hidden_kinds.is_empty()
+            && tags.is_none()
+            && least_bytes.or(*most_bytes).is_none()
+    }
+
     /// The lane at a message's far end: its partner's, or else the main thread of its peer.
     #[inline]
     pub fn far_lane(&self, end: &MessageEnd) -> Option<LaneId> {

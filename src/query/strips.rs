@@ -169,10 +169,12 @@ impl Source<'_> {
     }
 }
 
-/// The first entry from `from` on that is not before `tick`. It gallops, since the answer is usually near.
+/// The first entry from `from` on that is not before `tick`. It gallops, from a little short of `expected` entries on.
 #[inline]
-fn first_not_before(ticks: &[Tick], from: usize, tick: Tick) -> usize {
-    let (mut low, mut reach) = (from, 1);
+fn first_not_before(ticks: &[Tick], from: usize, expected: usize, tick: Tick) -> usize {
+    let short = from + expected - expected / 16;
+    let is_beyond = expected >= 16 && ticks.get(short - 1).is_some_and(|&own| own < tick);
+    let (mut low, mut reach) = if is_beyond { (short, expected / 8) } else { (from, 1) };
     while ticks.get(low + reach - 1).is_some_and(|&own| own < tick) {
         (low, reach) = (low + reach, reach * 2);
     }
@@ -203,8 +205,9 @@ pub fn strip(
         let first = task * task_length;
         let mut cursors: Vec<_> = sources
             .iter()
-            .map(|source| source.cursor(first_not_before(source.calls.ticks(), 0, buckets.edges[first])))
+            .map(|source| source.cursor(first_not_before(source.calls.ticks(), 0, 0, buckets.edges[first])))
             .collect();
+        let (mut last_length, mut by_path) = (0, IdVec::<PathId, u64>::default());
         for (bucket, cell) in (first..).zip(cells) {
             let (span, mut has_edge) = (buckets.span(bucket..bucket + 1), sources.len() > 1);
             // Among thousands of lanes, most have no entry in a bucket, and neighbours are mostly in the same function.
@@ -218,13 +221,28 @@ pub fn strip(
                     quiet_lanes += 1.0;
                     continue;
                 }
-                let inside = cursor.entries..first_not_before(calls.ticks(), cursor.entries, span.end);
+                let inside = cursor.entries..first_not_before(calls.ticks(), cursor.entries, last_length, span.end);
                 let before = displayed[calls.stack_after(inside.start)];
                 *cursor = source.cursor(inside.end);
-                calls.time_by_path(span, inside, &mut |path, ticks| {
+                last_length = inside.len();
+                let mut add = |path: PathId, ticks: u64| {
                     has_edge |= displayed[path] != before;
                     tally.add(slots[path], ticks as f64);
-                });
+                };
+                if inside.len() < calls.paths.len() {
+                    calls.time_by_path(span, inside, &mut add);
+                    continue;
+                }
+                if by_path.len() < calls.paths.len() {
+                    by_path = calls.paths.map(|_| 0);
+                }
+                calls.add_time_by_path(span, inside, &mut by_path);
+                calls
+                    .paths
+                    .ids()
+                    .map(|path| (path, std::mem::take(&mut by_path[path])))
+                    .filter(|(_, ticks)| *ticks > 0)
+                    .for_each(|(path, ticks)| add(path, ticks));
             }
             tally.add(quiet_slot, span.ticks() as f64 * quiet_lanes);
             *cell = tally.take_cell(class_of, has_edge);

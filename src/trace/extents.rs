@@ -21,8 +21,13 @@ impl Extents {
 
     /// Ranges of indices that hold every item that touches `window`, and a few that don't.
     pub fn candidates(&self, window: Span) -> impl Iterator<Item = Range<usize>> {
+        self.blocks(window).map(|(items, _)| items)
+    }
+
+    /// The same, each with the span that its items cover.
+    pub fn blocks(&self, window: Span) -> impl Iterator<Item = (Range<usize>, Span)> {
         let touching = self.blocks.iter().enumerate().filter(move |(_, block)| block.touches(window));
-        touching.map(|(block, _)| block * BLOCK..self.items.min((block + 1) * BLOCK))
+        touching.map(|(block, &span)| (block * BLOCK..self.items.min((block + 1) * BLOCK), span))
     }
 }
 

@@ -82,7 +82,7 @@ impl EventSink for LaneBuilder<'_> {
             return false;
         }
         self.record_counts[kind as usize] += 1;
-        if self.has_attributes && self.calls.is_recording() {
+        if attributes.may_hold_any() && self.has_attributes && self.calls.is_recording() {
             self.keep_attributes(kind, attributes);
         }
         match event {
@@ -227,9 +227,11 @@ impl<'a> LaneBuilder<'a> {
 
     fn message_end(&mut self, side: Side, Envelope { peer: rank, comm, tag, bytes }: Envelope, request: Option<u64>) {
         let (time, comm) = (self.now, CommId(comm));
-        let peer = self.resolve(comm, rank).process;
-        if side == Side::Send && peer != MessageEnd::UNKNOWN_PEER {
-            let traffic = &mut self.comm(comm).1;
+        let (peers, traffic) = self.comm(comm);
+        let peer = peers.get(rank).process;
+        if peer == MessageEnd::UNKNOWN_PEER {
+            self.resolve(comm, rank);
+        } else if side == Side::Send {
             traffic.sends += 1;
             traffic.bytes += u128::from(bytes);
         }
@@ -316,7 +318,9 @@ impl<'a> LaneBuilder<'a> {
         if self.record_counts[RecordKind::CallingContextSample as usize] > 0 {
             self.calls.close_down_to(self.now, 0);
         }
+        let started = std::time::Instant::now();
         let (calls, undefined_regions) = self.calls.finish(self.now, &mut self.diagnostics);
+        self.context.progress.add_checkpoint_time(started.elapsed());
         let lane = Lane {
             location: self.context.system.locations[self.id].clone(),
             events,

@@ -157,13 +157,13 @@ fn counters_are_scaled_derived_and_given_to_functions() {
     let scope = scope_of(&medley());
     let mut all = tracks(&scope.trace);
     all.push(Arc::new(Track::derived(&scope.trace, &all, "ipc = Instructions / cycles").unwrap()));
-    all.push(Arc::new(Track::derived(&scope.trace, &all, "{node/power} * 1e9 / cycles").unwrap()));
+    all.push(Arc::new(Track::derived(&scope.trace, &all, "({node/power} * 1e9) / cycles").unwrap()));
     let expected = [
         "cycles 3 0.0 700.0 3000000000.0 /s",
         "instructions 3 0.0 950.0 4000000000.0 /s",
         "node/power 4 100.0 900.0 900.0 W",
         "ipc 3 0.5 2.0 2.0 ",
-        "{node/power} * 1e9 / cycles 6 33.333333333333336 50.0 50.0 ",
+        "({node/power} * 1e9) / cycles 6 33.333333333333336 50.0 50.0 ",
     ];
     assert_eq!(
         rows(
