@@ -9,8 +9,10 @@ home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$1)
 export TRACELANE_PREFIX := $(call home,$(PREFIX))
 export TRACELANE_ROOT := $(DESTDIR)$(TRACELANE_PREFIX)
 export TRACELANE_INPUT := $(or $(call home,$(ARCHIVE)),--example)
+# A staged install leaves the caches to the package manager.
+DESKTOP_OPTIONS = --folder "$$TRACELANE_ROOT/share" $(if $(DESTDIR),--staged)
 
-.PHONY: build run test test-otf2-3.2 lint fuzz bench install install-built uninstall refresh-desktop
+.PHONY: build run test test-otf2-3.2 lint fuzz bench install install-built uninstall dist screenshots
 
 build:
 	@scripts/install-packages build
@@ -21,7 +23,8 @@ run: build
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
 		"$(BINARY)" "$$TRACELANE_INPUT"; \
 	else \
-		"$(BINARY)" info "$$TRACELANE_INPUT" && "$(BINARY)" render "$$TRACELANE_INPUT" -o "$(TARGET)/timeline.png" && \
+		"$(BINARY)" info "$$TRACELANE_INPUT" && printf '\nFindings\n' && "$(BINARY)" findings "$$TRACELANE_INPUT" && \
+		"$(BINARY)" render "$$TRACELANE_INPUT" -o "$(TARGET)/timeline.png" && \
 		printf '\nThere is no display, so the timeline was drawn to %s\n' "$(TARGET)/timeline.png"; \
 	fi
 
@@ -33,7 +36,7 @@ test:
 # The reader's tests again, against the libotf2 that knows matched probes.
 test-otf2-3.2:
 	@scripts/install-packages newer-otf2
-	scripts/build-otf2 3.2 "$(abspath $(TARGET))/otf2-3.2"
+	scripts/build-otf2 3.2 shared "$(abspath $(TARGET))/otf2-3.2"
 	OTF2_CONFIG="$(abspath $(TARGET))/otf2-3.2/bin/otf2-config" $(CARGO) test --release --locked --lib -- load:: otf2::
 
 lint:
@@ -56,24 +59,18 @@ install: build
 	@$(MAKE) --no-print-directory install-built
 
 install-built:
-	@mkdir -p "$$TRACELANE_ROOT"
-	@cd "$$TRACELANE_ROOT" && mkdir -p bin share/applications share/icons/hicolor/scalable/apps share/mime/packages
+	@mkdir -p "$$TRACELANE_ROOT/bin"
 	install -m 755 "$(BINARY)" "$$TRACELANE_ROOT/bin/tracelane"
-	install -m 644 assets/tracelane.svg "$$TRACELANE_ROOT/share/icons/hicolor/scalable/apps/tracelane.svg"
-	install -m 644 assets/tracelane-mime.xml "$$TRACELANE_ROOT/share/mime/packages/tracelane.xml"
-	scripts/desktop-entry "$$TRACELANE_PREFIX/bin/tracelane" >"$$TRACELANE_ROOT/share/applications/tracelane.desktop"
-	@$(MAKE) --no-print-directory refresh-desktop
+	"$(BINARY)" desktop install $(DESKTOP_OPTIONS) --program "$$TRACELANE_PREFIX/bin/tracelane"
 
 uninstall:
-	rm -f "$$TRACELANE_ROOT/bin/tracelane" "$$TRACELANE_ROOT/share/applications/tracelane.desktop" \
-		"$$TRACELANE_ROOT/share/icons/hicolor/scalable/apps/tracelane.svg" "$$TRACELANE_ROOT/share/mime/packages/tracelane.xml"
-	@$(MAKE) --no-print-directory refresh-desktop
+	[ ! -x "$$TRACELANE_ROOT/bin/tracelane" ] || "$$TRACELANE_ROOT/bin/tracelane" desktop remove $(DESKTOP_OPTIONS)
+	rm -f "$$TRACELANE_ROOT/bin/tracelane"
 
-# A staged install leaves the caches to the package manager.
-refresh-desktop:
-ifeq ($(DESTDIR),)
-	@[ ! -d "$$TRACELANE_ROOT/share/mime" ] || update-mime-database "$$TRACELANE_ROOT/share/mime" || \
-		echo "Double-click needs update-mime-database, from the package shared-mime-info." >&2
-	@[ ! -d "$$TRACELANE_ROOT/share/applications" ] || update-desktop-database "$$TRACELANE_ROOT/share/applications" || \
-		echo "Double-click needs update-desktop-database, from the package desktop-file-utils." >&2
-endif
+dist:
+	@scripts/install-packages dist
+	CARGO="$(CARGO)" scripts/dist "$(abspath $(TARGET))"
+
+screenshots: build
+	@scripts/install-packages screenshots
+	scripts/screenshots "$(BINARY)" docs

@@ -3,8 +3,10 @@
 // Without the window, what only the window calls is still compiled and tested.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
+mod analysis;
 mod cli;
 mod example;
+mod findings;
 mod index;
 mod legend;
 mod limits;

@@ -43,7 +43,7 @@ pub enum Way {
 }
 
 impl Source {
-    pub fn load(&self, way: &Way, cache: Option<&Path>, progress: &Progress) -> Result<Trace, Failure> {
+    fn load(&self, way: &Way, cache: Option<&Path>, progress: &Progress) -> Result<Trace, Failure> {
         let read =
             |anchor: &Path, part| Ok(load::load_with(anchor, progress, &load::Options { part, ..Default::default() })?);
         let Source::Path(path) = self else { return read(&Example::write()?.anchor, Part::default()) };
@@ -88,6 +88,9 @@ pub struct ViewOptions {
     /// A TOML file that gives functions their groups, colours and descriptions
     #[arg(long, value_name = "FILE")]
     pub legend: Option<PathBuf>,
+    /// Move events later, as little as needed, until no message arrives before it is sent
+    #[arg(long)]
+    pub repair_clocks: bool,
 }
 
 /// tracelane's folder in the user's configuration.
@@ -96,6 +99,22 @@ pub fn configuration_folder() -> Option<PathBuf> {
 }
 
 impl ViewOptions {
+    pub fn load(
+        &self,
+        source: &Source,
+        way: &Way,
+        cache: Option<&Path>,
+        progress: &Progress,
+    ) -> Result<Arc<Trace>, Failure> {
+        let mut trace = source.load(way, cache, progress)?;
+        if self.repair_clocks {
+            progress.begin(Phase::Repair)?;
+            load::repair_clocks(&mut trace);
+            progress.finish();
+        }
+        Ok(Arc::new(trace))
+    }
+
     pub fn layers(&self, configuration: Option<&Path>) -> Result<Layers, String> {
         Layers::read(configuration, self.legend.as_deref())
     }
@@ -119,6 +138,10 @@ impl ViewOptions {
 
     /// Whether they say what to look at, so that a remembered view should not.
     pub fn narrow_the_view(&self) -> bool {
-        *self != ViewOptions { legend: self.legend.clone(), ..ViewOptions::default() }
+        *self != self.without_narrowing()
+    }
+
+    pub fn without_narrowing(&self) -> Self {
+        ViewOptions { legend: self.legend.clone(), repair_clocks: self.repair_clocks, ..ViewOptions::default() }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use synthetic::{Archive, Record};
 
+use crate::analysis::{Analysis, Cancel};
 use crate::legend::{Layers, Legend};
 use crate::load::{self, Progress};
 use crate::query::{Filter, Scope};
@@ -16,6 +17,11 @@ pub fn loaded(archive: &Archive) -> Arc<Trace> {
 
 pub fn filtered(trace: &Arc<Trace>, filter: Filter) -> Arc<Scope> {
     Scope::new(trace.clone(), Arc::new(Legend::new(trace, &Layers::built_in())), filter)
+}
+
+pub fn analysed(trace: &Arc<Trace>) -> Arc<Scope> {
+    filtered(trace, Filter::default())
+        .changed(|scope| scope.analysis = Analysis::new(trace, &Cancel::default()).map(Arc::new))
 }
 
 pub fn scope_of(archive: &Archive) -> Arc<Scope> {

@@ -72,8 +72,8 @@ fn the_real_window_opens_zooms_and_filters() {
     let [from, to] = [0, 1].map(|end| range[end].as_f64().unwrap() / length);
     assert!((0.2..0.3).contains(&from) && (0.45..0.55).contains(&to), "zoomed from {from} to {to}");
 
-    xdotool(&format!("{} click 1 sleep 1 type south", at(260, 11)));
-    xdotool(&format!("sleep 0.5 {} click 1", at(250, 66)));
+    xdotool(&format!("{} click 1 sleep 1 type south", at(320, 11)));
+    xdotool(&format!("sleep 0.5 {} click 1", at(310, 66)));
     assert_eq!(eventually("the filter", || view()?["comms"].get(0).cloned()), 2);
 }
 

@@ -9,7 +9,7 @@ use common::*;
 use rayon::prelude::*;
 use synthetic::{Archive, Record};
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: &[&str] = &[
     "info run",
     "profile run --format csv",
     "messages run --unmatched",
@@ -21,6 +21,12 @@ const COMMANDS: [&str; 12] = [
     "io run",
     "events run",
     "glossary run",
+    "findings run",
+    "findings run --repair-clocks",
+    "causes run",
+    "efficiency run --parts 3",
+    "export run -o out.json",
+    "render run -o out.svg --size 500x320 --colour waiting --critical-path",
     "render run -o out.svg --size 500x320",
 ];
 

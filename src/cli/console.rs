@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::load::{self, Progress};
+use crate::report::info::describe_repair;
 use crate::text;
 use crate::trace::{Severity, Trace};
 
@@ -41,6 +42,9 @@ pub fn with_progress_bar<T>(progress: &Progress, load: impl FnOnce() -> T) -> T 
 /// Names each lost file. Lesser problems get one line, unless the trust report follows anyway.
 pub fn warn(trace: &Trace, report_follows: bool) {
     let mut others = Vec::new();
+    if let Some(shifts) = describe_repair(trace).filter(|_| !report_follows) {
+        say(&format!("clock repair: {shifts}"));
+    }
     for (kind, count, places) in trace.diagnostics.iter() {
         match kind.severity() {
             Severity::Loss => {

@@ -2,37 +2,39 @@
 
 mod arguments;
 pub mod console;
+mod desktop;
 mod index;
+mod reports;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Instant;
 
-use clap::{CommandFactory, Parser};
+use clap::FromArgMatches;
 
-use crate::load::Progress;
-use crate::opening::{Failure, Source, configuration_folder};
-use crate::query::Scope;
-use crate::query::counters::{self, Track};
-use crate::render::Theme;
-use crate::render::page::Page;
-use crate::report::{self, Format, glossary, info, record_tables, tables};
-use crate::trace::Span;
-use crate::view::{self, Colouring, View};
-use arguments::{Arguments, Command, Input, Job, Render};
+use crate::opening::{Failure, Source};
+use arguments::{Arguments, Input, Job, grammar};
 
 pub fn run() -> ExitCode {
-    let Arguments { command, window } = Arguments::parse();
+    let Arguments { command, window, compare } =
+        Arguments::from_arg_matches(&grammar().get_matches()).unwrap_or_else(|error| error.exit());
     let view = if let Some(Job::Report(command)) = &command { &command.input().view } else { &window.view };
     if view.from.zip(view.to).is_some_and(|(from, to)| from > to) {
         let message = "--from is later than --to. A time without a unit is in seconds.";
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        grammar().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
     let outcome = match command {
-        Some(Job::Report(command)) => run_command(&command),
+        Some(Job::Report(command)) => reports::run(&command),
         Some(Job::Index(options)) => index::run(&options),
-        None => open_window(&window),
+        Some(Job::Desktop(options)) => desktop::run(options).map_err(Failure::from),
+        Some(Job::Completions { shell }) => {
+            // clap_complete panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "tracelane", &mut script);
+            print(|out| out.write_all(&script)).map_err(Failure::from)
+        }
+        Some(Job::ManPages { folder }) => clap_mangen::generate_to(grammar(), &folder)
+            .map_err(|error| format!("{} cannot be written to: {error}.", folder.display()).into()),
+        None => open_window(&window, compare.map(Source::Path)),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -43,61 +45,23 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn open_window(input: &Input) -> Result<(), Failure> {
+#[cfg_attr(not(feature = "gui"), allow(unused_variables))]
+fn open_window(input: &Input, second: Option<Source>) -> Result<(), Failure> {
     #[cfg(feature = "gui")]
-    let outcome = crate::ui::run(input.source(), input.way(), input.view.clone(), input.timings);
+    let outcome = crate::ui::run(input.source(), input.way(), input.view.clone(), second, input.timings);
     #[cfg(not(feature = "gui"))]
     let outcome = Err("This tracelane was built without its window (the `gui` feature).");
     outcome.map_err(|cause| {
-        let grammar = Arguments::command();
-        let commands: Vec<_> = grammar.get_subcommands().map(|command| command.get_name()).collect();
+        let grammar = grammar();
+        let commands: Vec<_> = grammar
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set())
+            .map(|command| command.get_name())
+            .collect();
         let archive = if input.source() == Some(Source::Example) { "--example" } else { "ARCHIVE" };
         format!("{cause}\nThese commands need no display: {}. Try `tracelane info {archive}`.", commands.join(", "))
             .into()
     })
-}
-
-fn run_command(command: &Command) -> Result<(), Failure> {
-    let (input, progress) = (command.input(), Progress::default());
-    let source = input.source().unwrap_or(Source::Example);
-    let layers = input.view.layers(configuration_folder().as_deref())?;
-    let trace = Arc::new(console::with_progress_bar(&progress, || {
-        source.load(&input.way(), crate::index::cache_folder().as_deref(), &progress)
-    })?);
-    console::warn(&trace, matches!(command, Command::Info(_)));
-    let (scope, span, started) = (input.view.scope(trace.clone(), &layers)?, input.view.span(&trace)?, Instant::now());
-    let print_table = |table: Box<dyn report::Table>, format: Format| print(|out| report::write(&*table, format, out));
-    match command {
-        Command::Info(report) => print(|out| info::write(&scope, span, report.format, out)),
-        Command::Profile(report) => print_table(tables::profile(&scope, span), report.format),
-        Command::Messages { unmatched, report } => {
-            print_table(tables::messages(&scope, span, *unmatched), report.format)
-        }
-        Command::Collectives(report) => print_table(tables::collectives(&scope, span), report.format),
-        Command::Matrix(report) => print_table(tables::matrix(&scope, span), report.format),
-        Command::Transfers { per_rank, report } => {
-            print_table(record_tables::transfers(&scope, span, *per_rank), report.format)
-        }
-        Command::Devices(report) => print_table(record_tables::devices(&scope, span), report.format),
-        Command::Counters { derive, report } => {
-            let mut tracks = counters::tracks(&trace);
-            for formula in derive {
-                tracks.push(Arc::new(Track::derived(&trace, &tracks, formula)?));
-            }
-            print_table(record_tables::counters(&scope, span, &tracks), report.format)
-        }
-        Command::Io(report) => print_table(record_tables::files(&scope, span), report.format),
-        Command::Events(report) => print_table(record_tables::events(&scope, span, None), report.format),
-        Command::Glossary(_) => print(|out| glossary::write(&scope, out)),
-        Command::Render(options) => render(&scope, span, options),
-    }?;
-    if input.timings {
-        let phase = if matches!(command, Command::Render(_)) { "first picture" } else { "report" };
-        console::timings(&progress, &trace, Some((phase, started.elapsed())));
-    }
-    // The process is about to end, and freeing a large trace piece by piece would only delay that.
-    std::mem::forget(trace);
-    Ok(())
 }
 
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
@@ -108,17 +72,4 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Str
         }
         _ => Ok(()),
     }
-}
-
-fn render(
-    scope: &Arc<Scope>,
-    span: Span,
-    Render { output: (path, format), size, colour, blend, dark, .. }: &Render,
-) -> Result<(), String> {
-    let mut view = View::new(scope.clone(), span);
-    view.apply(view::Command::Colour(Colouring { by: *colour, blend: *blend, ..Colouring::default() }));
-    let page = Page::of(&view, if *dark { Theme::DARK } else { Theme::LIGHT });
-    crate::output::save(&scope.trace, path, |out| {
-        out.write_all(&format.encode(&page, size.map(|side| side as f32), 1.0)?)
-    })
 }

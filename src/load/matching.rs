@@ -90,6 +90,14 @@ pub fn pair(
             }
         }
     });
+    survey_all(lanes, processes, diagnostics);
+}
+
+pub fn survey_all(
+    lanes: &mut IdVec<LaneId, Lane>,
+    processes: &IdVec<ProcessId, Process>,
+    diagnostics: &mut Diagnostics,
+) {
     let surveys: Vec<_> =
         (0..lanes.len()).into_par_iter().map(|lane| survey(LaneId::at(lane), lanes, processes)).collect();
     for (lane, (extents, unmatched_receives, found)) in lanes.iter_mut().zip(surveys) {

@@ -13,6 +13,7 @@ mod memory;
 mod part;
 mod progress;
 mod records;
+mod repair;
 mod requests;
 mod system;
 
@@ -25,6 +26,7 @@ use rustc_hash::FxHashMap;
 pub use memory::peak_memory;
 pub use part::Part;
 pub use progress::{Phase, Progress};
+pub use repair::repair_clocks;
 
 use crate::otf2::{self, Archive, LocationReader, OpenError};
 use crate::text;
@@ -204,6 +206,7 @@ pub fn load_with(
         markers,
         names,
         diagnostics,
+        repair: None,
     })
 }
 

@@ -17,6 +17,8 @@ pub enum Phase {
     Checkpoints,
     Indexing,
     Mapping,
+    Repair,
+    Analysis,
 }
 
 impl Phase {
@@ -29,6 +31,8 @@ impl Phase {
             Phase::Checkpoints => "indices",
             Phase::Indexing => "writing index",
             Phase::Mapping => "mapping index",
+            Phase::Repair => "clock repair",
+            Phase::Analysis => "analysis",
         }
     }
 
@@ -40,6 +44,8 @@ impl Phase {
             Phase::Collectives => "Assembling collectives",
             Phase::Indexing => "Writing the index",
             Phase::Mapping => "Looking for an index",
+            Phase::Repair => "Repairing the clocks",
+            Phase::Analysis => "Looking for waiting",
         }
     }
 }
@@ -78,7 +84,8 @@ impl Progress {
             Duration::from_nanos(self.checkpoint_nanoseconds.load(Relaxed)) / rayon::current_num_threads() as u32;
         if let Some(events) = timings.iter().position(|(phase, _)| *phase == Phase::Events) {
             timings[events].1 = timings[events].1.saturating_sub(checkpoints);
-            let after = timings.iter().position(|(phase, _)| *phase == Phase::Indexing).unwrap_or(timings.len());
+            let after =
+                timings.iter().position(|(phase, _)| *phase == Phase::Collectives).map_or(timings.len(), |at| at + 1);
             timings.insert(after, (Phase::Checkpoints, checkpoints));
         }
         timings

@@ -159,13 +159,9 @@ impl Linker<'_> {
             }
         }
         for lane in 0..self.lanes.len() {
-            let reach = |record: &Record| match record.partner.some().filter(|_| !record.is_transfer()) {
-                Some(partner) => record.span.union(Span::at(
-                    self.lanes[partner.lane.index() - self.first_lane.index()].lane.records[partner.index as usize]
-                        .span
-                        .start,
-                )),
-                None => record.span,
+            let reach = |record: &Record| {
+                record
+                    .reach(|id| &self.lanes[id.lane.index() - self.first_lane.index()].lane.records[id.index as usize])
             };
             self.lanes[lane].lane.record_extents = Extents::new(&self.lanes[lane].lane.records, reach);
         }

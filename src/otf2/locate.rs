@@ -45,10 +45,19 @@ impl ArchivePaths {
     /// Whether writing to `path` would replace a file of the archive, or add one to its event folder.
     pub fn owns(&self, path: &Path) -> bool {
         let resolved = |path: &Path| fs::canonicalize(path).ok();
-        let folder = std::path::absolute(path).ok().and_then(|path| resolved(path.parent()?));
-        let in_event_folder = folder.zip(resolved(&self.event_folder())).is_some_and(|(a, b)| a.starts_with(b));
+        let in_place =
+            std::path::absolute(path).ok().and_then(|path| Some(resolved(path.parent()?)?.join(path.file_name()?)));
         let own = ["otf2", "def", "marker"].map(|extension| resolved(&self.anchor.with_extension(extension)));
-        in_event_folder || resolved(path).is_some_and(|path| own.contains(&Some(path)))
+        // Thumbnails are named like traces.0.thumb.
+        let is_thumbnail = |path: &Path| {
+            has_extension(path, &["thumb"]) && path.with_extension("").with_extension("otf2") == self.anchor
+        };
+        let is_in_event_folder =
+            |path: &Path| resolved(&self.event_folder()).is_some_and(|folder| path.starts_with(folder));
+        [in_place, resolved(path)]
+            .into_iter()
+            .flatten()
+            .any(|path| is_in_event_folder(&path) || is_thumbnail(&path) || own.contains(&Some(path)))
     }
 }
 

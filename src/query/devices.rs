@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Scope;
-use super::profile::path_totals;
 use crate::trace::*;
 
 /// Times are ticks in which at least one of the device's streams does that, within the window.
@@ -15,32 +14,23 @@ pub struct DeviceUse {
     /// To the device, to the host, and on the device: ticks and bytes.
     pub copies: [(u64, u128); 3],
     pub idle: u64,
+    pub longest_idle: Span,
     /// Summed over the process's threads.
     pub host_synchronising: u128,
 }
 
-pub fn is_gpu_synchronisation(function: &Function) -> bool {
-    let is_api = ["cu", "hip", "hsa_"].iter().any(|prefix| function.name.starts_with(prefix));
-    let waits = ["acc_wait", "clFinish", "clWaitForEvents", "hsa_signal_wait"]
-        .iter()
-        .any(|prefix| function.name.starts_with(prefix));
-    !function.on_accelerator
-        && (waits || function.name.ends_with(" SYNCHRONIZE") || (is_api && function.name.contains("Synchronize")))
-}
-
-fn covered(spans: &mut [Span], window: Span) -> u64 {
+/// The ticks of `window` that the spans cover, and the longest part that they leave free.
+fn covered(spans: &mut [Span], window: Span) -> (u64, Span) {
     spans.sort_unstable_by_key(|span| span.start);
-    let add = |(total, reached): (u64, Tick), span: &Span| {
-        (total + span.end.min(window.end).since(span.start.max(reached)), reached.max(span.end))
-    };
-    spans.iter().fold((0, window.start), add).0
-}
-
-/// The lane's time in the outermost calls of `wanted` functions.
-fn time_inside(calls: &Calls, span: Span, wanted: &IdVec<FunctionId, bool>) -> u128 {
-    let (totals, mut is_inside) = (path_totals(calls, span), calls.paths_of(|function| wanted[function]));
-    calls.paths.pairs().for_each(|(id, path)| is_inside[id] |= is_inside[path.parent]);
-    calls.paths.ids().filter(|&path| is_inside[path]).map(|path| totals[path].exclusive).sum()
+    let (mut total, mut reached, mut longest_gap) = (0, window.start, Span::at(window.start));
+    for span in spans.iter().map(|span| span.within(window)).chain([Span::at(window.end)]) {
+        longest_gap =
+            std::cmp::max_by_key(Span { start: reached, end: span.start }.within(window), longest_gap, |gap| {
+                gap.ticks()
+            });
+        (total, reached) = (total + span.end.since(span.start.max(reached)), reached.max(span.end));
+    }
+    (total, longest_gap)
 }
 
 pub fn devices(scope: &Scope, span: Span) -> Vec<DeviceUse> {
@@ -48,13 +38,13 @@ pub fn devices(scope: &Scope, span: Span) -> Vec<DeviceUse> {
     let trace = &*scope.trace;
     // What a stream's call counts as: a copy in one of three directions, a kernel, or nothing.
     let work_of = trace.functions.map(|function| match &*function.name {
-        _ if function.role_name() == "artificial" || function.name.ends_with(" IDLE") => None,
+        _ if function.is_idle() => None,
         name if function.role_name() == "data_transfer" || &*function.category == "memory_copy" => {
             Some(["HOST_TO_DEVICE", "DEVICE_TO_HOST"].iter().position(|way| name.contains(way)).unwrap_or(2))
         }
         _ => Some(KERNEL),
     });
-    let (is_synchronisation, mut all) = (trace.functions.map(is_gpu_synchronisation), Vec::new());
+    let (is_synchronisation, mut all) = (trace.functions.map(Function::is_gpu_synchronisation), Vec::new());
     for &process in &scope.processes {
         let mut by_name = BTreeMap::<_, (Vec<LaneId>, [Vec<Span>; 4], [u128; 3])>::new();
         for (lane, name) in
@@ -94,19 +84,23 @@ pub fn devices(scope: &Scope, span: Span) -> Vec<DeviceUse> {
         let waited = || {
             trace.processes[process]
                 .lane_ids()
-                .map(|lane| time_inside(&trace.lanes[lane].calls, span, &is_synchronisation))
+                .map(|lane| &trace.lanes[lane].calls)
+                .map(|calls| {
+                    u128::from(calls.ticks_among(span, &calls.paths_within(|function| is_synchronisation[function])))
+                })
                 .sum()
         };
         let host_synchronising = if by_name.is_empty() { 0 } else { waited() };
         all.extend(by_name.into_iter().map(|(name, (streams, mut work, bytes))| {
-            let (idle, times) =
-                (span.ticks() - covered(&mut work.concat(), span), work.each_mut().map(|spans| covered(spans, span)));
+            let ((busy, longest_idle), times) =
+                (covered(&mut work.concat(), span), work.each_mut().map(|spans| covered(spans, span).0));
             DeviceUse {
                 name,
                 streams,
                 kernels: times[KERNEL],
                 copies: [0, 1, 2].map(|kind| (times[kind], bytes[kind])),
-                idle,
+                idle: span.ticks() - busy,
+                longest_idle,
                 host_synchronising,
             }
         }));

@@ -57,6 +57,16 @@ pub fn longest_of_path(calls: &Calls, span: Span, path: PathId) -> Option<Call> 
     entered.or_else(|| open_at(calls, span.start, &paths))
 }
 
+/// The call of one path that has the most time in `span`.
+pub fn most_within(calls: &Calls, span: Span, path: PathId) -> Option<Call> {
+    let paths: IdVec<PathId, bool> = calls.paths.ids().map(|id| id == path).collect();
+    let already_open = open_at(calls, span.start, &paths);
+    calls
+        .calls_among(calls.entries_in(span), paths)
+        .chain(already_open)
+        .max_by_key(|call| call.span.within(span).ticks())
+}
+
 fn open_at(calls: &Calls, tick: Tick, wanted: &IdVec<PathId, bool>) -> Option<Call> {
     let entries = calls.entries_until(tick);
     let outwards = std::iter::successors(Some(calls.stack_after(entries)), |&path| {

@@ -2,8 +2,10 @@
 
 pub mod call_tree;
 pub mod communication;
+pub mod comparison;
 pub mod counters;
 pub mod devices;
+pub mod efficiency;
 pub mod events;
 pub mod function;
 pub mod io;
@@ -14,6 +16,7 @@ pub mod strips;
 pub mod summary;
 pub mod traffic;
 pub mod transfers;
+pub mod waiting;
 
 pub use scope::{Filter, Kind, Scope};
 

@@ -116,11 +116,9 @@ pub fn with_hidden_functions(scope: &Scope, span: Span) -> Vec<FunctionProfile> 
 pub fn extreme_in_mpi(scope: &Scope, lanes: &[LaneId], span: Span, most: bool) -> Option<LaneId> {
     let mpi = scope.legend.find_group("MPI").ok();
     let time_of = |&lane: &LaneId| {
-        let (calls, mut total) = (&scope.trace.lanes[lane].calls, 0);
+        let calls = &scope.trace.lanes[lane].calls;
         let is_mpi = calls.paths_of(|function| Some(scope.legend.group_of[function]) == mpi);
-        calls.time_by_path(span, calls.entries_in(span), &mut |path, ticks| {
-            total += if is_mpi[path] { ticks } else { 0 }
-        });
+        let total = calls.ticks_among(span, &is_mpi);
         (!is_mpi.contains(&true), if most { u64::MAX - total } else { total }, lane)
     };
     lanes.iter().map(time_of).min().map(|(.., lane)| lane)

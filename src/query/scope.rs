@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::parse::NumberList;
+use crate::analysis::Analysis;
 use crate::legend::Legend;
 use crate::trace::*;
 
@@ -82,9 +83,12 @@ pub struct Filter {
 }
 
 /// A trace seen through a filter.
+#[derive(Clone)]
 pub struct Scope {
     pub trace: Arc<Trace>,
     pub legend: Arc<Legend>,
+    /// Once it is done.
+    pub analysis: Option<Arc<Analysis>>,
     pub filter: Filter,
     pub lanes: Vec<LaneId>,
     pub shows_lane: IdVec<LaneId, bool>,
@@ -125,7 +129,29 @@ impl Scope {
         let shows_function = legend.group_of.pairs().map(|(id, group)| !is_hidden(id, group)).collect();
         let [shows_mpi, shows_copies] = ["MPI", "GPU copies"]
             .map(|name| !legend.find_group(name).is_ok_and(|group| filter.hidden_groups.contains(&group)));
-        Arc::new(Scope { shows_mpi, shows_copies, trace, legend, filter, lanes, shows_lane, shows_function, processes })
+        Arc::new(Scope {
+            shows_mpi,
+            shows_copies,
+            trace,
+            legend,
+            analysis: None,
+            filter,
+            lanes,
+            shows_lane,
+            shows_function,
+            processes,
+        })
+    }
+
+    pub fn changed(&self, change: impl FnOnce(&mut Scope)) -> Arc<Self> {
+        let mut scope = self.clone();
+        change(&mut scope);
+        Arc::new(scope)
+    }
+
+    pub fn filtered(&self, filter: Filter) -> Arc<Self> {
+        Scope::new(self.trace.clone(), self.legend.clone(), filter)
+            .changed(|scope| scope.analysis = self.analysis.clone())
     }
 
     pub fn lanes_of(&self, process: ProcessId) -> impl Iterator<Item = LaneId> {

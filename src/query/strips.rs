@@ -169,18 +169,6 @@ impl Source<'_> {
     }
 }
 
-/// The first entry from `from` on that is not before `tick`. It gallops, from a little short of `expected` entries on.
-#[inline]
-fn first_not_before(ticks: &[Tick], from: usize, expected: usize, tick: Tick) -> usize {
-    let short = from + expected - expected / 16;
-    let is_beyond = expected >= 16 && ticks.get(short - 1).is_some_and(|&own| own < tick);
-    let (mut low, mut reach) = if is_beyond { (short, expected / 8) } else { (from, 1) };
-    while ticks.get(low + reach - 1).is_some_and(|&own| own < tick) {
-        (low, reach) = (low + reach, reach * 2);
-    }
-    low + ticks[low..ticks.len().min(low + reach - 1)].partition_point(|&own| own < tick)
-}
-
 /// One cell for each bucket, summed over `lanes`. With a `level`, only that level of their call stacks counts.
 pub fn strip(
     scope: &Scope,
@@ -205,7 +193,7 @@ pub fn strip(
         let first = task * task_length;
         let mut cursors: Vec<_> = sources
             .iter()
-            .map(|source| source.cursor(first_not_before(source.calls.ticks(), 0, 0, buckets.edges[first])))
+            .map(|source| source.cursor(source.calls.ticks().partition_point(|&own| own < buckets.edges[first])))
             .collect();
         let (mut last_length, mut by_path) = (0, IdVec::<PathId, u64>::default());
         for (bucket, cell) in (first..).zip(cells) {
@@ -221,7 +209,8 @@ pub fn strip(
                     quiet_lanes += 1.0;
                     continue;
                 }
-                let inside = cursor.entries..first_not_before(calls.ticks(), cursor.entries, last_length, span.end);
+                let inside = cursor.entries
+                    ..partition_point_near(calls.ticks(), cursor.entries + last_length, |&own| own < span.end);
                 let before = displayed[calls.stack_after(inside.start)];
                 *cursor = source.cursor(inside.end);
                 last_length = inside.len();

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Scope;
-use crate::trace::{Calls, FunctionId, IdVec, RecordKind, Span, Trace};
+use crate::trace::{RecordKind, Span};
 
 #[derive(Debug, PartialEq)]
 pub struct Summary {
@@ -33,28 +33,6 @@ pub fn summary(scope: &Scope, span: Span) -> Summary {
         messages: scope.messages(span).filter(|message| message.is_paired()).count() as u64,
         collectives: scope.collectives(span).count() as u64,
     }
-}
-
-/// From the first return from MPI_Init to the last call of MPI_Finalize, or to the run's ends where they are not recorded.
-pub fn after_start_up(trace: &Trace) -> Span {
-    let named = |names: &'static [&str]| {
-        trace.functions.map(|function| names.iter().any(|name| function.name.eq_ignore_ascii_case(name)))
-    };
-    let (is_init, is_finalize) = (named(&["MPI_Init", "MPI_Init_thread"]), named(&["MPI_Finalize"]));
-    let calls_of = |calls, wanted: &IdVec<FunctionId, bool>| {
-        let paths = Calls::paths_of(calls, |function| wanted[function]);
-        let entries = if paths.contains(&true) { 0..Calls::ticks(calls).len() } else { 0..0 };
-        calls.calls_among(entries, paths)
-    };
-    let start =
-        trace.lanes.iter().filter_map(|lane| calls_of(&lane.calls, &is_init).next()).map(|call| call.span.end).min();
-    let end = trace
-        .lanes
-        .iter()
-        .filter_map(|lane| calls_of(&lane.calls, &is_finalize).next_back())
-        .map(|call| call.span.start)
-        .max();
-    Span::between(start.unwrap_or(trace.clock.run.start), end.unwrap_or(trace.clock.run.end))
 }
 
 /// The shown lanes' records over the whole run, by type.

@@ -2,6 +2,7 @@
 
 use super::scene::{Area, Pen, Point, Scene, Shape, point};
 use super::{Geometry, Theme};
+use crate::analysis::Wait;
 use crate::legend::Colour;
 use crate::query::{Item, Kind, Scope};
 use crate::trace::{Collective, CollectiveId, LaneId, Message, RecordKind, RecordRef, Side, Span, Tick};
@@ -77,6 +78,13 @@ impl Arrow {
             Item::Record(id) => Arrow::of_record(scope, geometry, id),
             _ => None,
         }
+    }
+
+    /// From the lane that was waited for, at the moment it came.
+    pub fn of_wait(scope: &Scope, geometry: &Geometry, lane: LaneId, wait: &Wait) -> Option<Arrow> {
+        let ends = [(wait.cause, wait.cause_entries), (lane, wait.entries)]
+            .map(|(lane, entries)| position(scope, geometry, lane, entries, wait.span.end));
+        Arrow::between(geometry, ends, ArrowStyle::Presumed, None)
     }
 
     fn of_record(scope: &Scope, geometry: &Geometry, id: RecordRef) -> Option<Arrow> {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::counters::{self, Scale};
 use super::scene::{Align, Area, Image, Scene, Shape, point};
-use super::{Geometry, Theme, font, marks};
+use super::{Geometry, Theme, font, marks, waiting};
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::query::strips::{self, Buckets, Cell};
@@ -168,6 +168,16 @@ impl Canvas<'_> {
         paint_cells(&cells, |function, lead| self.layer_colour(function, lead, colour_of), idle, &mut bar);
         let runs = if row.lane().is_some() { runs(&cells) } else { Vec::new() };
         self.separate_calls(&runs, &mut bar);
+        if self.paint.shows_waiting {
+            waiting::paint_shares(self.scope, lanes_with_calls, row.level(), self.buckets, &mut bar);
+        } else if !lanes_with_calls.is_empty() {
+            waiting::hatch(
+                self.scope,
+                row,
+                (self.buckets, self.geometry.width * self.scale / width as f32, self.scale),
+                &mut bar,
+            );
+        }
         if let Some(lane) = row.lane().filter(|_| row.has_marks() && !lanes_with_calls.is_empty()) {
             marks::paint(self.scope, lane, (self.buckets, self.scale), self.theme, &mut bar);
         }
@@ -188,8 +198,13 @@ impl Canvas<'_> {
             }
         };
         for Run { cells, function, is_one_call } in runs {
-            let ink =
-                if self.paint.is_dimmed(function) { self.theme.weak_text } else { colour_of[function].legible_ink() };
+            let ink = if self.paint.shows_waiting {
+                self.theme.text
+            } else if self.paint.is_dimmed(function) {
+                self.theme.weak_text
+            } else {
+                colour_of[function].legible_ink()
+            };
             let (name, span) = (&self.scope.trace.functions[function].name, self.buckets.span(cells.clone()));
             if is_one_call || cells.len() < 300 {
                 label(span, name, ink);

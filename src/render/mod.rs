@@ -12,9 +12,11 @@ pub mod names;
 pub mod page;
 pub mod ruler;
 pub mod scene;
+pub mod steps;
 mod svg;
 mod theme;
 pub mod timeline;
+pub mod waiting;
 
 pub use geometry::Geometry;
 pub use theme::Theme;

@@ -41,6 +41,12 @@ impl Columns {
         self.0.iter().sum()
     }
 
+    /// Widened to at least `width`.
+    pub fn at_least(mut self, width: f32) -> Self {
+        self.0[1] += (width - self.width()).max(0.0);
+        self
+    }
+
     /// Narrowed in proportion, if need be.
     pub fn within(self, most: f32) -> Self {
         Columns(self.0.map(|width| (width * (most / self.width()).min(1.0)).floor()))

@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::records::{self, Fields};
-use crate::query::{Item, Scope, io, traffic};
+use crate::query::{Item, Scope, io, traffic, waiting};
 use crate::text;
 use crate::trace::*;
 
@@ -72,6 +72,17 @@ impl Details {
         self.brief("Start", clock.instant(call.span.start, 1));
         self.brief("Inclusive", clock.duration(call.span.ticks()));
         self.brief("Exclusive", clock.duration(own.calls.exclusive_ticks(call)));
+        if let Some(wait) =
+            scope.analysis.as_ref().and_then(|analysis| Some(analysis.wait(analysis.wait_in(trace, lane, call)?)))
+        {
+            self.brief("Waiting", format!("{}: {}", wait.kind.title(), clock.duration(wait.span.ticks())));
+            self.lines.push(Line {
+                label: "Waits for".into(),
+                value: trace.lane_name(wait.cause),
+                link: waiting::awaited_call(trace, wait),
+                is_brief: true,
+            });
+        }
         self.more("Group", scope.legend.groups[scope.legend.group_of[path.function]].name.clone(), None);
         if !scope.legend.description_of[path.function].is_empty() {
             self.brief("Description", scope.legend.description_of[path.function].clone());

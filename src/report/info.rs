@@ -9,10 +9,20 @@ use super::{Format, write_json};
 use crate::query::Scope;
 use crate::query::summary::{Summary, record_counts, summary};
 use crate::text;
-use crate::trace::{Comm, CommKind, Place, Span, Trace};
+use crate::trace::{Comm, CommKind, Place, Repair, Span, Trace};
 
 fn date(trace: &Trace) -> Option<String> {
     trace.facts.recorded.map(|date| humantime::format_rfc3339_seconds(date).to_string())
+}
+
+pub fn describe_repair(trace: &Trace) -> Option<String> {
+    let Repair { receives, median, largest } = trace.repair?;
+    let [median, largest] = [median, largest].map(|ticks| trace.clock.duration(ticks));
+    Some(if receives == 0 {
+        "no event moved".into()
+    } else {
+        format!("{} moved, typically by {median} and at most by {largest}", text::counted(receives, "receive"))
+    })
 }
 
 /// Pairs of label and value, for people.
@@ -31,6 +41,7 @@ pub fn facts(scope: &Scope, span: Span) -> Vec<(&'static str, String)> {
         ("Recorded", date(trace).unwrap_or_default()),
         ("Format", format!("OTF2 {}", trace.facts.version)),
         ("Clock", format!("{} ticks per second", text::count(clock.ticks_per_second))),
+        ("Clock repair", describe_repair(trace).unwrap_or_default()),
         ("Duration", clock.duration(span.ticks())),
         ("Ranks", text::count(scope.processes.len() as u64)),
         ("Locations", text::count(locations)),
@@ -193,7 +204,8 @@ fn details(trace: &Trace) -> Object {
     });
     object([
         ("diagnostics", counts.into()),
-        ("markers", markers.collect()),
+        ("clock_repair", trace.repair.map(|own| json!({ "receives": own.receives, "median_s": trace.clock.seconds(own.median), "largest_s": trace.clock.seconds(own.largest) })).into()),
+("markers", markers.collect()),
         ("trust", trust.collect()),
         ("communicators", comms.collect()),
     ])

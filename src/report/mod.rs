@@ -1,6 +1,9 @@
 //! Answers as tables. The commands print them and the panels show them, so both give the same numbers.
 
+pub mod analysis_tables;
+pub mod chrome;
 pub mod details;
+pub mod diagnosis;
 pub mod filters;
 pub mod glossary;
 pub mod info;
@@ -17,7 +20,8 @@ pub use sorted::{Sort, Sorted};
 pub use value::Value;
 pub use write::{Format, write, write_json};
 
-use crate::query::{Item, Scope, function};
+use crate::analysis::WaitRef;
+use crate::query::{Item, Scope, function, profile, waiting};
 use crate::trace::{FunctionId, LaneId, PathId, Span, Tick};
 
 #[derive(Clone)]
@@ -37,6 +41,10 @@ pub enum Target {
     Path(LaneId, PathId),
     /// The call that one of a lane's entries opens or closes.
     Entry(LaneId, u32),
+    PathIn(LaneId, PathId, Span),
+    Wait(WaitRef),
+    /// The call of this function that led to a wait.
+    Cause(WaitRef, Option<FunctionId>),
     Place(LaneId, Option<Tick>),
     Nowhere,
 }
@@ -50,6 +58,23 @@ impl Target {
                 Some(Item::Call(lane, scope.trace.lanes[lane].calls.call_of_entry(entry as usize)))
             }
             Target::Place(..) | Target::Nowhere => None,
+            Target::PathIn(lane, path, span) => {
+                function::most_within(&scope.trace.lanes[lane].calls, span, path).map(|call| Item::Call(lane, call))
+            }
+            Target::Wait(id) => waiting::waiting_call(&scope.trace, scope.analysis.as_ref()?, id),
+            Target::Cause(id, function) => {
+                let wait = scope.analysis.as_ref()?.wait(id);
+                let (calls, span) =
+                    (&scope.trace.lanes[wait.cause].calls, Span { start: wait.since, end: wait.span.end });
+                let totals = profile::path_totals(calls, span);
+                let path = totals
+                    .ids()
+                    .filter(|&path| calls.function_of(path) == function)
+                    .max_by_key(|&path| totals[path].exclusive)?;
+                Target::PathIn(wait.cause, path, span)
+                    .item(scope, span)
+                    .or_else(|| waiting::awaited_call(&scope.trace, wait))
+            }
             Target::Function(id) => {
                 function::longest(scope, span, &|own| own == id).map(|(lane, call)| Item::Call(lane, call))
             }

@@ -10,6 +10,7 @@ pub enum Value<'a> {
     Text(Cow<'a, str>),
     /// A rank, a tag or one of OTF2's ids.
     Id(u64),
+    Ids(Vec<u64>),
     Count(u64),
     Bytes(u128),
     Seconds(f64),
@@ -20,6 +21,7 @@ pub enum Value<'a> {
     Number(f64),
     /// From 0 to 1.
     Share(f64),
+    Ratio(f64),
 }
 
 impl<'a> Value<'a> {
@@ -37,6 +39,8 @@ impl<'a> Value<'a> {
             Value::Missing => "-".into(),
             Value::Text(ref name) => text::shortened(name, LONGEST_NAME),
             Value::Id(id) => id.to_string(),
+            Value::Ids(ref ids) => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
+            Value::Ratio(ratio) => format!("{ratio:.2}"),
             Value::Count(count) => text::count(count),
             Value::Bytes(bytes) => text::bytes(bytes),
             Value::Seconds(seconds) => text::duration(seconds),
@@ -53,13 +57,14 @@ impl<'a> Value<'a> {
 
     pub fn number(&self) -> Option<f64> {
         match *self {
-            Value::Missing | Value::Text(_) => None,
+            Value::Missing | Value::Text(_) | Value::Ids(_) => None,
             Value::Id(number) | Value::Count(number) => Some(number as f64),
             Value::Bytes(bytes) => Some(bytes as f64),
             Value::Number(number)
             | Value::Seconds(number)
             | Value::Instant(number)
             | Value::BytesPerSecond(number)
+            | Value::Ratio(number)
             | Value::Share(number) => Some(number),
         }
     }
@@ -71,11 +76,13 @@ impl serde::Serialize for Value<'_> {
             Value::Missing => to.serialize_none(),
             Value::Text(ref text) => to.serialize_str(text),
             Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
+            Value::Ids(ref ids) => to.collect_seq(ids),
             Value::Bytes(bytes) => to.serialize_u128(bytes),
             Value::Number(number)
             | Value::Seconds(number)
             | Value::Instant(number)
             | Value::BytesPerSecond(number)
+            | Value::Ratio(number)
             | Value::Share(number) => to.serialize_f64(number),
         }
     }

@@ -72,6 +72,7 @@ fn write_csv(table: &dyn Table, out: &mut dyn Write) -> io::Result<()> {
     for row in 0..table.rows() {
         let cells = (0..headings.len()).map(|column| match table.cell(row, column) {
             Value::Text(name) => Value::text(csv_text(&name)),
+            ids @ Value::Ids(_) => Value::text(ids.for_people()),
             other => other,
         });
         writer.serialize(cells.collect::<Vec<_>>()).map_err(io_error)?;

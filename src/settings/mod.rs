@@ -33,6 +33,11 @@ pub enum ThemeChoice {
 #[serde(rename_all = "snake_case")]
 pub enum Tab {
     #[default]
+    Findings,
+    Waiting,
+    CriticalPath,
+    Efficiency,
+    Changes,
     Profile,
     CallTree,
     Messages,
@@ -74,7 +79,7 @@ impl Default for Preferences {
             sidebar_width: 270.0,
             shows_panels: true,
             panel_height: 215.0,
-            tab: Tab::Profile,
+            tab: Tab::Findings,
             counter_sets: CounterSets::new(),
         }
     }

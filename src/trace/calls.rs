@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Column, FunctionId, Id, IdVec, PathId, RegionId, Span, Spillable, Tick};
+use super::{Column, FunctionId, Id, IdVec, PathId, RegionId, Span, Spillable, Tick, partition_point_near};
 
 /// Entries for each stored minimum depth.
 const DEPTH_BLOCK: usize = 256;
@@ -125,6 +125,13 @@ impl Calls {
         self.ticks.partition_point(|&own| own < span.start)..self.entries_until(span.end)
     }
 
+    /// The same, where they start near the entry `hint`.
+    #[inline]
+    pub fn entries_near(&self, span: Span, hint: usize) -> Range<usize> {
+        let first = partition_point_near(&self.ticks, hint, |&own| own < span.start);
+        first..partition_point_near(&self.ticks, first, |&own| own <= span.end)
+    }
+
     /// The stack that is open after the first `entries` entries.
     #[inline]
     pub fn stack_after(&self, entries: usize) -> PathId {
@@ -133,7 +140,18 @@ impl Calls {
 
     /// The function of the innermost call that is open after the first `entries` entries.
     pub fn function_after(&self, entries: u32) -> Option<FunctionId> {
-        Some(self.paths[self.stack_after(entries as usize)]).filter(|path| path.depth > 0).map(|path| path.function)
+        self.function_of(self.stack_after(entries as usize))
+    }
+
+    #[inline]
+    pub fn function_of(&self, path: PathId) -> Option<FunctionId> {
+        (path != PathId::ROOT).then(|| self.paths[path].function)
+    }
+
+    /// The same calls at other times. `time_of` is given each entry and its time, and must keep their order.
+    pub fn retimed(&self, time_of: impl Fn(usize, Tick) -> Tick) -> Calls {
+        let ticks = self.ticks.iter().enumerate().map(|(entry, &tick)| time_of(entry, tick)).collect();
+        Calls::new(ticks, self.stacks.to_vec(), self.paths.clone(), self.out_of_order.to_vec())
     }
 
     /// The call that an entry opens or closes.
@@ -315,6 +333,21 @@ impl Calls {
         Some(self.call_entered_at(self.last_shallower(0..searched, depth).map_or(0, |before| before + 1)))
     }
 
+    /// The call that the last of the first `entries` entries opens, if the next one ends it.
+    #[inline]
+    pub fn leaf_after(&self, entries: usize) -> Option<Call> {
+        let (enter, path) = (entries.checked_sub(1)?, self.stack_after(entries));
+        let parent = self.paths[path].parent;
+        let is_leaf =
+            path != PathId::ROOT && self.stack_after(enter) == parent && self.stacks.get(entries) == Some(&parent);
+        is_leaf.then(|| Call {
+            path,
+            enter: enter as u32,
+            leave: entries as u32,
+            span: Span { start: self.ticks[enter], end: self.ticks[entries] },
+        })
+    }
+
     pub fn innermost_after(&self, entries: usize) -> Option<Call> {
         self.call_open_after(entries, self.paths[self.stack_after(entries)].depth)
     }
@@ -333,6 +366,22 @@ impl Calls {
     /// For each path, whether it ends in a `wanted` function.
     pub fn paths_of(&self, wanted: impl Fn(FunctionId) -> bool) -> IdVec<PathId, bool> {
         self.paths.map(|path| path.depth > 0 && wanted(path.function))
+    }
+
+    /// For each path, whether it holds a `wanted` function.
+    pub fn paths_within(&self, wanted: impl Fn(FunctionId) -> bool) -> IdVec<PathId, bool> {
+        let mut is_within = self.paths_of(wanted);
+        self.paths.pairs().for_each(|(id, path)| is_within[id] |= is_within[path.parent]);
+        is_within
+    }
+
+    /// How long the `wanted` paths are the open one in `span`.
+    pub fn ticks_among(&self, span: Span, wanted: &IdVec<PathId, bool>) -> u64 {
+        let mut total = 0;
+        self.time_by_path(span, self.entries_in(span), &mut |path, ticks| {
+            total += if wanted[path] { ticks } else { 0 }
+        });
+        total
     }
 
     /// The calls of the `wanted` paths that are entered by one of `entries`.

@@ -11,8 +11,8 @@ use super::{CollectiveId, Column, CommId, Extents, IdVec, LaneId, ProcessId, Rec
 #[repr(transparent)]
 pub struct Operation(pub u8);
 
-impl std::fmt::Display for Operation {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl Operation {
+    pub fn name(self) -> Option<&'static str> {
         #[rustfmt::skip]
         const NAMES: [&str; 23] = [
             "barrier", "bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall",
@@ -20,7 +20,13 @@ impl std::fmt::Display for Operation {
             "create_handle", "destroy_handle", "allocate", "deallocate", "create_handle_and_allocate",
             "destroy_handle_and_deallocate",
         ];
-        match NAMES.get(usize::from(self.0)) {
+        NAMES.get(usize::from(self.0)).copied()
+    }
+}
+
+impl std::fmt::Display for Operation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.name() {
             Some(name) => f.write_str(name),
             None => write!(f, "operation_{}", self.0),
         }

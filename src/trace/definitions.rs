@@ -144,6 +144,37 @@ impl Function {
         PARADIGMS.get(usize::from(self.paradigm)).unwrap_or(&PARADIGMS[0])
     }
 
+    /// EZTrace gives MPI's functions the paradigm `user`, and Score-P gives `mpi` to a region around the whole program.
+    pub fn is_mpi(&self) -> bool {
+        let is_named = self.name.starts_with("MPI_")
+            || self.name.starts_with("PMPI_")
+            || (self.name.starts_with("mpi_") && self.paradigm_name() != "compiler");
+        is_named || (self.paradigm_name() == "mpi" && self.role_name() != "artificial" && &*self.name != "PARALLEL")
+    }
+
+    pub fn is_openmp(&self) -> bool {
+        self.paradigm_name() == "openmp" || self.name.starts_with("!$omp") || self.name.starts_with("OpenMP")
+    }
+
+    pub fn is_omp_barrier(&self) -> bool {
+        let construct = self.name.split('@').next().unwrap_or_default();
+        self.is_openmp() && (self.role_name().ends_with("barrier") || construct.to_lowercase().contains("barrier"))
+    }
+
+    pub fn is_gpu_synchronisation(&self) -> bool {
+        let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| self.name.starts_with(prefix));
+        let is_api = starts_with(&["cu", "hip", "hsa_"]) && self.name.contains("Synchronize");
+        !self.on_accelerator
+            && (is_api
+                || self.name.ends_with(" SYNCHRONIZE")
+                || starts_with(&["acc_wait", "clFinish", "clWaitForEvents", "hsa_signal_wait"]))
+    }
+
+    /// On a stream, a region that the tracer adds where nothing runs.
+    pub fn is_idle(&self) -> bool {
+        self.role_name() == "artificial" || self.name.ends_with(" IDLE")
+    }
+
     pub fn role_name(&self) -> &'static str {
         ROLES.get(usize::from(self.role)).unwrap_or(&ROLES[0])
     }

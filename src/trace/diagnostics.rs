@@ -77,7 +77,9 @@ diagnostics! {
         "The rank or the communicator is undefined, so they pair with nothing and are in no traffic figure."
     ReceiveBeforeSend "receive_before_send" Warning
         "Messages received before they were sent"
-        "The clocks disagree. The pairs stand, but their arrows point backwards, and short times between ranks are unreliable."
+        "The clocks disagree. The pairs stand, but their arrows point backwards, and short times between ranks are unreliable. Clock repair (--repair-clocks) moves the receives later."
+    ClocksRepaired "clocks_repaired" Warning "Receives that clock repair moved later"
+        "The events after each moved too, where they would have preceded it. Calls there are longer or shorter than recorded. The largest shifts are listed."
     TimeWentBackwards "time_went_backwards" Warning
         "Events stamped before their predecessor"
         "Each takes its predecessor's time, so calls near them are shortened."
@@ -174,6 +176,10 @@ impl Diagnostics {
     /// Adds `other` with all its counts and places under `kind`.
     pub fn merge_as(&mut self, kind: Diagnostic, other: Diagnostics) {
         other.0.into_values().for_each(|found| self.merge(Diagnostics([(kind, found)].into())));
+    }
+
+    pub fn forget(&mut self, kind: Diagnostic) {
+        self.0.remove(&kind);
     }
 
     pub fn count(&self, kind: Diagnostic) -> u64 {

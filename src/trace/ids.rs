@@ -73,7 +73,7 @@ impl<I: Id, T> IdVec<I, T> {
         (0..self.0.len()).map(I::at)
     }
 
-    pub fn pairs(&self) -> impl DoubleEndedIterator<Item = (I, &T)> {
+    pub fn pairs(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + ExactSizeIterator {
         self.0.iter().enumerate().map(|(index, item)| (I::at(index), item))
     }
 

@@ -1,6 +1,7 @@
 //! The loaded trace: immutable columns and their indices. It knows nothing of files or screens.
 
 mod calls;
+mod causal;
 mod collectives;
 mod column;
 mod counters;
@@ -10,6 +11,7 @@ mod extents;
 mod ids;
 mod messages;
 mod records;
+mod search;
 mod time;
 mod transfers;
 
@@ -19,6 +21,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use calls::{Call, CallPath, Calls, OutOfOrderLeave};
+pub use causal::{Causal, in_causal_order};
 pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
 pub use column::{Column, ColumnFile, Spillable};
 pub use counters::{Counter, CounterMode, Coverage, Levels, Series};
@@ -28,6 +31,7 @@ pub use extents::Extents;
 pub use ids::*;
 pub use messages::{Message, MessageEnd, MessageId, RecordRef, Side, Site};
 pub use records::{Attribute, AttributeValue, Record, RecordCount, RecordKind, push_record};
+pub use search::partition_point_near;
 pub use time::{Clock, Span, Tick};
 pub use transfers::Direction;
 
@@ -51,6 +55,17 @@ pub struct Trace {
     pub markers: Vec<Marker>,
     pub names: Names,
     pub diagnostics: Diagnostics,
+    /// If clock repair was asked for.
+    #[serde(skip)]
+    pub repair: Option<Repair>,
+}
+
+/// How many receives clock repair had to move, and by how many ticks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Repair {
+    pub receives: u64,
+    pub median: u64,
+    pub largest: u64,
 }
 
 /// What the archive says about itself.
@@ -116,6 +131,10 @@ pub struct Marker {
 }
 
 impl Lane {
+    pub fn is_thread_with_calls(&self) -> bool {
+        self.location.device.is_none() && !self.calls.ticks().is_empty()
+    }
+
     /// Those that grow with the events.
     pub fn columns(&mut self) -> Vec<&mut dyn Spillable> {
         let own: [&mut dyn Spillable; 6] = [
@@ -146,6 +165,10 @@ impl Trace {
 
     pub fn process_of(&self, lane: LaneId) -> &Process {
         &self.processes[self.lanes[lane].location.process]
+    }
+
+    pub fn main_lane_of(&self, lane: LaneId) -> LaneId {
+        LaneId(self.process_of(lane).lanes.start)
     }
 
     /// The process's name, and the location's too if the process has several.

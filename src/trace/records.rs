@@ -148,6 +148,14 @@ impl Record {
         matches!(self.kind(), RecordKind::RmaPut | RecordKind::RmaGet | RecordKind::RmaAtomic)
     }
 
+    /// Its span, and the time of the record that it pairs with.
+    pub fn reach<'a>(&self, record: impl FnOnce(RecordRef) -> &'a Record) -> Span {
+        self.partner
+            .some()
+            .filter(|_| !self.is_transfer())
+            .map_or(self.span, |partner| self.span.union(Span::at(record(partner).span.start)))
+    }
+
     /// Whether it and its partner are a thread's start or end, as seen from two threads.
     pub fn links_threads(&self, lane: LaneId) -> bool {
         use RecordKind::*;

@@ -83,6 +83,13 @@ impl Span {
         Span { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// The part inside `window`. If there is none, it has no length.
+    #[inline]
+    pub fn within(self, window: Span) -> Span {
+        let start = self.start.max(window.start);
+        Span { start, end: self.end.min(window.end).max(start) }
+    }
+
     /// The instant at `share` of the way through, for a share from 0 to 1.
     pub fn tick_at(self, share: f64) -> Tick {
         self.start.plus((self.ticks() as f64 * share).round() as u64).min(self.end)

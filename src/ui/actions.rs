@@ -12,6 +12,7 @@ pub enum Menu {
     View,
     Go,
     Lanes,
+    Analysis,
     Help,
 }
 
@@ -39,6 +40,7 @@ actions! {
     File OpenExample "Open the example" [] "A small synthetic MPI and OpenMP run with one slow rank"
     File BuildIndex "Build an index" [] "Write an index to the cache folder, with which this archive opens at once"
     File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG or SVG, with ruler, lane names and legend"
+    File Export "Export for Perfetto…" [] "Save the visible range of the shown lanes as Chrome trace JSON"
     File Close "Close the archive" [COMMAND W] "Return to the start page"
     File Quit "Quit" [COMMAND Q] "Close the window"
     View ShowAll "Show all" [PLAIN Num0, PLAIN Home] "Show the whole run"
@@ -75,6 +77,15 @@ actions! {
     Lanes OrderByNode "Order by node" [] "Each node's ranks together"
     Lanes OrderByRank "Order by rank" [] "Ranks in order, whatever their node"
     Lanes ResetLanes "Reset lanes" [] "Undo all collapsing, expanding, pinning and ordering"
+    Analysis ToCause "Go to the cause" [PLAIN C] "From the selected waiting call, one step towards the computation that started it"
+    Analysis ToggleWaiting "Colour by waiting" [PLAIN Num2] "Colour the timeline by the kind of waiting, or by function again"
+    Analysis TogglePath "Critical path on or off" [PLAIN Num3] "Draw the critical path over the timeline"
+    Analysis ToggleSteps "Logical time on or off" [PLAIN Num4] "Communication lined up by step and coloured by lateness, under the timeline"
+    Analysis Compare "Compare with another run…" [] "Show a second archive under this one, with linked zoom"
+    Analysis StopComparing "Stop comparing" [] "Close the second archive"
+    Analysis RepairClocks "Clock repair on or off" [] "Open the archive again, with or without moving receives after their sends"
+    Analysis Analyse "Analyse" [] "Look for waiting, its causes and the critical path"
+    Analysis StopAnalysis "Cancel the analysis" [] "Stop looking for waiting and its causes"
     Help ShowKeys "Keys and gestures" [PLAIN Questionmark, PLAIN F1] "This list"
     Help ShowTrust "Trust report" [PLAIN T] "What did not fit in this archive, and what that does to the numbers"
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, ViewportCommand};
 
 use super::actions::{Action, Menu};
-use super::bench::is_possible;
 use super::dialogs::{self, OpenDialog};
 use super::job::{Job, Jobs};
 use super::pages::{self, Choice};
@@ -27,6 +26,8 @@ const SLOW_LOAD: Duration = Duration::from_secs(8);
 
 struct Loading {
     way: Way,
+    /// It is the second run of a comparison.
+    is_second: bool,
     progress: Arc<Progress>,
     job: Job<Result<Workbench, Failure>>,
 }
@@ -56,6 +57,10 @@ pub struct App {
     /// What is being opened, or failed to be.
     source: Source,
     alternatives: pages::Alternatives,
+    /// The open dialog is asking for a second run.
+    asks_for_second: bool,
+    /// The run to compare with, once the first is open.
+    pub to_compare: Option<Source>,
     pub shows_times: bool,
     frame_times: Times,
     /// When the last frame began, if a gesture was under way then.
@@ -81,6 +86,8 @@ impl App {
             cache,
             source: Source::Example,
             alternatives: Default::default(),
+            asks_for_second: false,
+            to_compare: None,
             shows_times: false,
             frame_times: Times::default(),
             last_frame: None,
@@ -99,31 +106,45 @@ impl App {
             (Arc::<Progress>::default(), self.store.settings.clone(), self.shows_times);
         let (shared, own_source, folder) = (progress.clone(), source.clone(), self.store.folder.clone());
         let job = self.jobs.start(move || {
-            let trace = Arc::new(own_source.load(&own_way, cache.as_deref(), &shared)?);
+            let trace = options.load(&own_source, &own_way, cache.as_deref(), &shared)?;
             if prints_timings {
                 crate::cli::console::timings(&shared, &trace, None);
             }
-            Ok(Workbench::new(trace, &own_source, &options, (&settings, folder.as_deref())))
+            Ok(Workbench::new(trace, (own_source, own_way, options), (&settings, folder.as_deref())))
         });
-        (self.source, self.loading) = (source, Some(Loading { way, progress, job }));
+        (self.source, self.loading) = (source, Some(Loading { way, is_second: false, progress, job }));
+    }
+
+    fn open_second(&mut self, source: Source) {
+        let Some(options) = self.workbench.as_ref().map(|first| first.origin.2.without_narrowing()) else { return };
+        self.open(source, options);
+        self.loading.iter_mut().for_each(|loading| loading.is_second = true);
     }
 
     fn finish_loading(&mut self) {
         let Some(outcome) = self.loading.as_ref().and_then(|loading| loading.job.poll()) else { return };
+        let is_second = self.loading.as_ref().is_some_and(|loading| loading.is_second);
         let was_slow = self.loading.take().is_some_and(|loading| {
             loading.way == Way::Usual && loading.progress.timings().iter().any(|(_, time)| *time > SLOW_LOAD)
         });
         match outcome {
+            Some(Ok(second)) if is_second => self
+                .workbench
+                .as_mut()
+                .into_iter()
+                .zip([second])
+                .for_each(|(first, second)| first.compare_with(second.view, &mut self.store.settings.preferences)),
             Some(Ok(workbench)) => {
                 self.close();
                 self.workbench = Some(workbench);
+                self.to_compare.take().into_iter().for_each(|second| self.open_second(second));
                 self.notices.extend(
                     was_slow.then(|| "File > Build an index makes this archive open at once next time.".into()),
                 );
             }
             Some(Err(failure)) => {
                 crate::cli::console::say(&format!("tracelane: {failure}"));
-                self.failure = Some(failure);
+                (self.failure, self.to_compare) = (Some(failure), None);
             }
             None => {}
         }
@@ -164,8 +185,21 @@ impl App {
 
     fn act(&mut self, action: Action) {
         match action {
-            Action::Open => self.open_dialog.browse(&self.jobs),
-            Action::OpenPath => self.open_dialog.type_path(),
+            Action::Open | Action::Compare | Action::OpenPath => {
+                self.asks_for_second = action == Action::Compare;
+                if action == Action::OpenPath {
+                    self.open_dialog.type_path()
+                } else {
+                    self.open_dialog.browse(&self.jobs)
+                }
+            }
+            Action::RepairClocks => {
+                if let Some((source, way, options)) = self.workbench.as_ref().map(|workbench| workbench.origin.clone())
+                {
+                    let way = if way == Way::BuildIndex { Way::Usual } else { way };
+                    self.open_by(source, way, ViewOptions { repair_clocks: !options.repair_clocks, ..options });
+                }
+            }
             Action::OpenExample => self.open(Source::Example, ViewOptions::default()),
             Action::BuildIndex => {
                 let anchor = self
@@ -197,15 +231,18 @@ impl App {
 
     fn menus(&mut self, ui: &mut egui::Ui) -> Vec<Choice> {
         let mut choices = Vec::new();
-        for (menu, name) in
-            [(Menu::File, "File"), (Menu::View, "View"), (Menu::Go, "Go"), (Menu::Lanes, "Lanes"), (Menu::Help, "Help")]
-        {
+        for (menu, name) in [
+            (Menu::File, "File"),
+            (Menu::View, "View"),
+            (Menu::Go, "Go"),
+            (Menu::Lanes, "Lanes"),
+            (Menu::Analysis, "Analysis"),
+            (Menu::Help, "Help"),
+        ] {
             ui.menu_button(name, |ui| {
                 for &action in Action::ALL.iter().filter(|action| action.menu() == menu) {
-                    let is_enabled = self
-                        .workbench
-                        .as_ref()
-                        .map_or(!action.needs_trace(), |workbench| is_possible(&workbench.view, action));
+                    let is_enabled =
+                        self.workbench.as_ref().map_or(!action.needs_trace(), |workbench| workbench.allows(action));
                     choices.extend(action.entry(ui, is_enabled).then_some(Choice::Act(action)));
                     if action == Action::OpenPath && self.store.settings.recent().next().is_some() {
                         ui.menu_button("Open recent", |ui| choices.extend(pages::recent(ui, &self.store.settings)));
@@ -326,7 +363,13 @@ impl eframe::App for App {
             }
             (.., None) => choices.extend(pages::start(ui, &self.store.settings)),
         }
-        choices.extend(self.open_dialog.ui(&context, &self.jobs).map(Choice::Open));
+        choices.extend(
+            self.workbench.iter_mut().flat_map(|workbench| workbench.for_the_window.drain(..)).map(Choice::Act),
+        );
+        match self.open_dialog.ui(&context, &self.jobs) {
+            Some(path) if self.asks_for_second => self.open_second(Source::Path(path)),
+            path => choices.extend(path.map(Choice::Open)),
+        }
         choices.extend(
             context.input(|input| input.raw.dropped_files.first().map(|file| Choice::Open(file.path().into()))),
         );
@@ -334,7 +377,11 @@ impl eframe::App for App {
         for choice in choices {
             match choice {
                 Choice::Act(action) => self.act(action),
-                Choice::Open(path) => self.open(Source::Path(path), ViewOptions::default()),
+                Choice::Open(path) => {
+                    self.asks_for_second = false;
+                    self.open(Source::Path(path), ViewOptions::default())
+                }
+                Choice::OneOfSeveral(path) if self.asks_for_second => self.open_second(Source::Path(path)),
                 Choice::OneOfSeveral(path) => self.open(Source::Path(path), self.options.clone()),
                 Choice::Reopen(way) => {
                     let Part { ranks, from, to } =
@@ -342,7 +389,7 @@ impl eframe::App for App {
                     self.open_by(
                         self.source.clone(),
                         way,
-                        ViewOptions { ranks, from, to, legend: self.options.legend.clone(), ..ViewOptions::default() },
+                        ViewOptions { ranks, from, to, ..self.options.without_narrowing() },
                     );
                 }
                 Choice::Back => (self.loading, self.failure) = (None, None),

@@ -9,7 +9,7 @@ use super::job::{Jobs, Latest};
 use crate::query::{Filter, Item, Scope};
 use crate::render::Theme;
 use crate::report::{Table, Target};
-use crate::trace::{FunctionId, LaneId, Span, Tick, Trace};
+use crate::trace::{Diagnostic, FunctionId, LaneId, Span, Tick, Trace};
 use crate::view::{Arrangement, Colouring, Command, View};
 
 /// What a panel reports on.
@@ -192,6 +192,12 @@ pub fn is_possible(view: &View, action: Action) -> bool {
         Action::NextMatch | Action::PreviousMatch | Action::LongestMatch => matches!(view.paint().found, Some(Ok(_))),
         Action::ToSender | Action::ToReceiver | Action::ToggleStack => view.selected().is_some(),
         Action::JumpBack => view.can_jump_back(),
+        Action::ToCause => view.selected_wait().is_some(),
+        Action::ToggleWaiting | Action::TogglePath => view.scope().analysis.is_some(),
+        Action::ToggleSteps => view.trace().has_communication(),
+        Action::RepairClocks => {
+            view.trace().repair.is_some() || view.trace().diagnostics.count(Diagnostic::ReceiveBeforeSend) > 0
+        }
         _ => true,
     }
 }

@@ -1,14 +1,17 @@
 //! The window: a thin front end. Its thread never waits, and does nothing in proportion to the events.
 
 mod actions;
+mod analyst;
 mod app;
 mod bench;
 mod canvas;
+mod comparison;
 mod dialogs;
 mod job;
 mod pages;
 mod panels;
 mod sidebar;
+mod steps;
 mod stopwatch;
 mod style;
 mod timeline;
@@ -29,7 +32,13 @@ use crate::settings::Store;
 use app::App;
 
 /// Runs the window until it is closed. The error says why there can be none.
-pub fn run(source: Option<Source>, way: Way, options: ViewOptions, timings: bool) -> Result<(), String> {
+pub fn run(
+    source: Option<Source>,
+    way: Way,
+    options: ViewOptions,
+    second: Option<Source>,
+    timings: bool,
+) -> Result<(), String> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if !cfg!(target_os = "macos") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err("There is no display to open a window on. Over ssh, log in with `ssh -X`.".into());
@@ -55,7 +64,7 @@ pub fn run(source: Option<Source>, way: Way, options: ViewOptions, timings: bool
     let create: eframe::AppCreator = Box::new(|creation| {
         has_started.store(true, Relaxed);
         let mut app = App::new(&creation.egui_ctx, store, crate::index::cache_folder(), true);
-        app.shows_times = timings;
+        (app.shows_times, app.to_compare) = (timings, second);
         source.into_iter().for_each(|source| app.open_by(source, way.clone(), options.clone()));
         Ok(Box::new(app))
     });

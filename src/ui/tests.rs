@@ -1,5 +1,6 @@
 //! Drives the whole window, without a display.
 
+mod analysis;
 mod opening;
 mod panels;
 mod records;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Arrangement, Bookmark, Colouring, Order, Paint, View, rows};
+use crate::analysis::Analysis;
 use crate::legend::{CounterSets, Legend};
-use crate::query::{Filter, Item, Scope};
+use crate::query::{Filter, Item};
 use crate::trace::{LaneId, MessageId, RecordRef, Side, Span};
 
 pub enum Command {
@@ -13,6 +14,9 @@ pub enum Command {
     KeepShowing(Span),
     UndoZoom,
     RedoZoom,
+    /// Sets the range that can be shown, which is the run unless another is shown beside it.
+    Bound(Span),
+    Analysed(Arc<Analysis>),
     Filter(Filter),
     CounterSets(CounterSets),
     Arrange(Arrangement),
@@ -43,14 +47,19 @@ impl View {
             Command::KeepShowing(span) => self.zoom.show(span, true),
             Command::UndoZoom => self.zoom.undo(),
             Command::RedoZoom => self.zoom.redo(),
+            Command::Bound(whole) => self.zoom.bound(whole),
+            Command::Analysed(analysis) => {
+                self.scope = self.scope.changed(|scope| scope.analysis = Some(analysis));
+                self.paint = Arc::new(Paint::new(&self.scope, &self.colouring));
+            }
             Command::Filter(filter) => {
-                self.scope = Scope::new(self.scope.trace.clone(), self.scope.legend.clone(), filter);
+                self.scope = self.scope.filtered(filter);
                 self.rows = rows::arrange(&self.scope, &self.arrangement);
                 self.paint = Arc::new(Paint::new(&self.scope, &self.colouring));
             }
             Command::CounterSets(counter_sets) => {
                 let legend = Arc::new(Legend { counter_sets, ..(*self.scope.legend).clone() });
-                self.scope = Scope::new(self.scope.trace.clone(), legend, self.scope.filter.clone());
+                self.scope = self.scope.changed(|scope| scope.legend = legend);
             }
             Command::Arrange(arrangement) => {
                 self.rows = rows::arrange(&self.scope, &arrangement);

@@ -1,5 +1,6 @@
 //! What the user looks at: time range, filters, rows, colours and selection. It changes only by commands.
 
+mod alignment;
 mod command;
 mod layout;
 mod paint;
@@ -8,13 +9,15 @@ mod zoom;
 
 use std::sync::Arc;
 
+pub use alignment::{Alignment, Tie};
 pub use command::Command;
 pub use layout::Layout;
 pub use paint::{Blend, ColourBy, Colouring, Paint, Shading};
 pub use rows::{Arrangement, Order, Row, RowKind};
 pub use zoom::Zoom;
 
-use crate::query::{Filter, Item, Scope, summary};
+use crate::analysis::{WaitRef, start_up};
+use crate::query::{Filter, Item, Scope};
 use crate::trace::{Span, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +47,7 @@ impl View {
         let (arrangement, colouring) = (Arrangement::default(), Colouring::default());
         let (rows, paint) = (rows::arrange(&scope, &arrangement), Arc::new(Paint::new(&scope, &colouring)));
         View {
-            after_start_up: summary::after_start_up(&scope.trace),
+            after_start_up: start_up::after_start_up(&scope.trace),
             scope,
             zoom,
             arrangement,
@@ -106,6 +109,12 @@ impl View {
 
     pub fn selected(&self) -> Option<Item> {
         self.selected
+    }
+
+    /// The wait in the selected call.
+    pub fn selected_wait(&self) -> Option<WaitRef> {
+        let Item::Call(lane, call) = self.selected? else { return None };
+        self.scope.analysis.as_ref()?.wait_in(self.trace(), lane, call)
     }
 
     pub fn measured(&self) -> Option<Span> {

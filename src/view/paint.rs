@@ -17,6 +17,8 @@ pub enum ColourBy {
     #[default]
     Function,
     Group,
+    /// By the kind of waiting, over greyed calls
+    Waiting,
 }
 
 /// What a row shows where it stands for several lanes.
@@ -59,6 +61,7 @@ pub struct Colouring {
     pub search: Search,
     pub blend: Blend,
     pub shading: Option<Shading>,
+    pub shows_critical_path: bool,
 }
 
 /// A counter shown on all lanes at once.
@@ -77,6 +80,8 @@ pub struct Paint {
     pub class_of: IdVec<FunctionId, Class>,
     /// Whether some functions stand out, so that those not of class [`EMPHASISED`] are dimmed.
     pub has_emphasis: bool,
+    pub shows_waiting: bool,
+    pub shows_critical_path: bool,
     pub blend: Blend,
     pub shading: Option<Shading>,
     /// The shown functions that the search finds, or what is wrong with it.
@@ -91,6 +96,7 @@ impl Paint {
         };
         let found: Option<Result<IdVec<FunctionId, bool>, _>> =
             colouring.search.pattern().map(|pattern| pattern.map(find));
+        let shows_waiting = colouring.by == ColourBy::Waiting && scope.analysis.is_some();
         let matches = found.as_ref().and_then(|found| found.as_ref().ok());
         let stands_out = |id| matches.map_or_else(|| colouring.highlighted.contains(&id), |matches| matches[id]);
         let class_of = functions
@@ -98,14 +104,18 @@ impl Paint {
             .map(|id| if stands_out(id) { EMPHASISED } else { 1 + legend.group_of[id].0 as Class })
             .collect();
         let colour_of = functions.pairs().map(|(id, function)| match colouring.by {
-            ColourBy::Function => colouring.picked.get(&*function.name).copied().unwrap_or(legend.colour_of[id]),
+            ColourBy::Function | ColourBy::Waiting => {
+                colouring.picked.get(&*function.name).copied().unwrap_or(legend.colour_of[id])
+            }
             ColourBy::Group => legend.groups[legend.group_of[id]].colour(),
         });
         Paint {
             colour_of: colour_of.collect(),
             group_colour_of: legend.group_of.map(|&group| legend.groups[group].colour()),
             class_of,
-            has_emphasis: matches.is_some() || !colouring.highlighted.is_empty(),
+            has_emphasis: matches.is_some() || !colouring.highlighted.is_empty() || shows_waiting,
+            shows_waiting,
+            shows_critical_path: colouring.shows_critical_path,
             blend: colouring.blend,
             shading: colouring.shading.clone(),
             found,

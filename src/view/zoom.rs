@@ -57,6 +57,14 @@ impl Zoom {
         self.span = span;
     }
 
+    /// A view of everything stays one.
+    pub(super) fn bound(&mut self, whole: Span) {
+        let whole = Zoom::new(whole, whole).whole;
+        let span = if self.span == self.whole { whole } else { self.span };
+        self.whole = whole;
+        self.span = self.placed(span.start, span.ticks());
+    }
+
     pub(super) fn undo(&mut self) {
         self.later.extend(self.earlier.pop().map(|span| std::mem::replace(&mut self.span, span)));
     }

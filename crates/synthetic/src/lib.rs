@@ -4,6 +4,7 @@ mod archive;
 mod example;
 mod medley;
 mod mutation;
+mod simulation;
 mod tangle;
 mod writer;
 
@@ -11,4 +12,5 @@ pub use archive::*;
 pub use example::example;
 pub use medley::medley;
 pub use mutation::mutated;
+pub use simulation::Simulation;
 pub use tangle::tangle;

@@ -1,6 +1,7 @@
 mod communication;
 mod odd_contents;
 mod records;
+mod repair;
 
 use synthetic::Archive;
 

@@ -12,10 +12,12 @@ use super::names::Columns;
 use super::ruler::{self, Ruler};
 use super::scene::{Align, Area, Pen, Scene, Shape, point};
 use super::timeline::{DENSITY_HEIGHT, Picture, Request};
-use super::{Geometry, Theme, font, lanes};
+use super::{Geometry, Theme, font, lanes, waiting};
+use crate::analysis::WaitKind;
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::query::profile::{FunctionProfile, profile};
+use crate::query::waiting::kind_shares;
 use crate::report::filters::describe_filters;
 use crate::text;
 use crate::trace::{Diagnostic, GroupId, InterruptionKind, Span, Trace};
@@ -132,8 +134,12 @@ impl Page {
             _ if self.paint.shading.as_ref().is_some_and(|shading| shading.is_heat) => {
                 Vec::from_iter(picture.shading_note.clone().map(|note| (Symbol::Ramp, note)))
             }
+            _ if self.paint.shows_waiting => kind_shares(scope, self.span)
+                .into_iter()
+                .map(|(kind, share)| entry(waiting::colour_of(kind), kind.title(), share))
+                .collect(),
             ColourBy::Group => group_shares(scope, &profile).into_iter().map(of_group).collect(),
-            ColourBy::Function => profile
+            ColourBy::Function | ColourBy::Waiting => profile
                 .iter()
                 .filter(|row| row.share > 0.0 && !self.paint.is_dimmed(row.function))
                 .map(of_function)
@@ -156,6 +162,7 @@ impl Page {
         }
         let symbols: Vec<_> = Symbol::used_in(picture)
             .into_iter()
+            .chain(Symbol::of_analysis(scope, &self.paint))
             .chain(Symbol::on_lanes(&scope.trace))
             .map(|(symbol, name)| (symbol, name.to_owned()))
             .collect();

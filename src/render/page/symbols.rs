@@ -9,6 +9,8 @@ pub enum Symbol {
     Band,
     Hatched(InterruptionKind),
     Mark(Mark),
+    Waiting,
+    CriticalPath,
     /// The scale of a heat map.
     Ramp,
 }
@@ -28,6 +30,20 @@ impl Symbol {
                 Area::new(x + 2.0..x + if mark == Mark::Point { 4.0 } else { 23.0 }, y..y + 5.0),
                 mark.colour(theme),
             ),
+            Symbol::Waiting => {
+                let colour = waiting::colour_of(WaitKind::LateSender);
+                scene.fill(Area::new(x + 2.0..x + 23.0, y - 6.0..y + 6.0), colour);
+                [3.0, 11.0].into_iter().for_each(|dx| {
+                    scene.line(
+                        point(x + dx, y - 5.5),
+                        point(x + dx + 11.0, y + 5.5),
+                        Pen::solid(colour.mixed(Colour::WHITE, 0.5), 1.8),
+                    )
+                });
+            }
+            Symbol::CriticalPath => {
+                waiting::draw_path_line(scene, vec![vec![point(x + 2.0, y), point(x + 23.0, y)]], theme)
+            }
             Symbol::Ramp => (0..12u8).map(f32::from).for_each(|step| {
                 scene.fill(Area::new(x + 2.0 * step..x + 2.0 * step + 2.2, y - 6.0..y + 6.0), ramp(step / 11.0))
             }),
@@ -57,6 +73,14 @@ impl Symbol {
                     .filter(|mark| mark.occurs_in(trace))
                     .map(|mark| (Symbol::Mark(mark), mark.name())),
             )
+    }
+
+    /// What the analysis adds to the lanes.
+    pub fn of_analysis(scope: &Scope, paint: &Paint) -> impl Iterator<Item = (Symbol, &'static str)> + use<> {
+        let has_waits =
+            scope.analysis.as_ref().is_some_and(|analysis| analysis.lanes.iter().any(|own| !own.waits.is_empty()));
+        let hatched = (has_waits && !paint.shows_waiting).then_some((Symbol::Waiting, "Waiting"));
+        hatched.into_iter().chain(paint.shows_critical_path.then_some((Symbol::CriticalPath, "Critical path")))
     }
 
     /// The kinds of communication that a picture shows.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::communication::{self, Arrow, Band};
 use super::lanes::{self, Canvas, Shaded};
 use super::scene::{Align, Area, Image, Pen, Point, Scene, Shape, point};
-use super::{Geometry, Theme, font, marks};
+use super::{Geometry, Theme, font, marks, waiting};
 use crate::query::communication::{collectives, links, messages};
 use crate::query::strips::{self, Buckets, Class};
 use crate::query::{Item, Scope};
@@ -84,6 +84,9 @@ impl Picture {
             .chain(transfers.each.iter().chain(&forks.each).copied().map(Item::Record));
         let arrows: Vec<_> = items.filter_map(|item| Some((item, Arrow::of(scope, geometry, item)?))).collect();
         communication::draw(&arrows, &bands, geometry, theme, &mut lanes);
+        if paint.shows_critical_path {
+            waiting::draw_path(scope, geometry, theme, &mut lanes);
+        }
         let flags = draw_markers(&request, &mut lanes);
 
         let counts = [
@@ -177,6 +180,13 @@ pub fn highlight(scope: &Scope, geometry: &Geometry, item: Item, theme: &Theme) 
                 row.and_then(|row| geometry.area(row, call.span))
                     .into_iter()
                     .for_each(|area| scene.outline(area, Pen::solid(colour, width)));
+                let wait = scope
+                    .analysis
+                    .as_ref()
+                    .and_then(|analysis| Some(analysis.wait(analysis.wait_in(trace, lane, call)?)));
+                wait.and_then(|wait| Arrow::of_wait(scope, geometry, lane, wait))
+                    .into_iter()
+                    .for_each(|arrow| arrow.draw(&mut scene, colour, width));
             }
             Item::Message(_) | Item::Record(_) | Item::Marker(_) => match Arrow::of(scope, geometry, item) {
                 Some(arrow) => arrow.draw(&mut scene, colour, width),

@@ -35,7 +35,10 @@ pub fn keys(context: &egui::Context) -> bool {
                         section(ui, "Time", keys_of(&[Menu::View]));
                         section(ui, "Rows", keys_of(&[Menu::Lanes]));
                     });
-                    ui.vertical(|ui| section(ui, "Finding", keys_of(&[Menu::Go])));
+                    ui.vertical(|ui| {
+                        section(ui, "Finding", keys_of(&[Menu::Go]));
+                        section(ui, "Analysis", keys_of(&[Menu::Analysis]));
+                    });
                 });
             },
         );

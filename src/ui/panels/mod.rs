@@ -3,21 +3,30 @@
 mod archive;
 mod call_tree;
 mod counters;
+mod efficiency;
+mod findings;
 mod matrix;
 mod messages;
 mod profile;
 
 use eframe::egui::{self, Rect};
 
-use super::bench::{Bench, Request};
+use super::actions::Action;
+use super::analyst::Analyst;
+use super::bench::{Bench, Request, Subject};
 use super::widgets::table::Report;
 use crate::query::Item;
-use crate::report::{record_tables, tables};
+use crate::report::{analysis_tables, record_tables, tables};
 use crate::settings::Tab;
 use crate::text;
 use crate::trace::{Function, LaneId, RecordKind, Trace};
 
-const TABS: [(Tab, &str, &str); 11] = [
+const TABS: [(Tab, &str, &str); 16] = [
+    (Tab::Findings, "Findings", "Why the run is slow, in words"),
+    (Tab::Changes, "Changes", "What differs most between the two runs"),
+    (Tab::Waiting, "Waiting", "Who waits where, and what causes it"),
+    (Tab::CriticalPath, "Critical path", "The work that decides how long the run takes"),
+    (Tab::Efficiency, "Efficiency", "Load balance and communication efficiency, also over time"),
     (Tab::Profile, "Profile", "Calls and time per function"),
     (Tab::CallTree, "Call tree", "Time per call path, with a flame graph"),
     (Tab::Messages, "Messages", "Every message, and a histogram of their sizes"),
@@ -33,6 +42,11 @@ const TABS: [(Tab, &str, &str); 11] = [
 
 #[derive(Default)]
 pub struct Panels {
+    changes: Report<Option<Subject>>,
+    waits: Report<bool>,
+    causes: Report,
+    critical_path: Report,
+    efficiency: efficiency::EfficiencyPanel,
     profile: profile::ProfilePanel,
     call_tree: call_tree::CallTreePanel,
     messages: messages::MessagesPanel,
@@ -110,16 +124,71 @@ impl Panels {
         self.events.ui_with(ui, bench, (lane, record_tables::events), "This lane has no record in this range.");
     }
 
-    pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: &mut Tab) {
+    /// `second` is the run that this one is compared with.
+    pub fn ui(
+        &mut self,
+        ui: &mut egui::Ui,
+        bench: &mut Bench,
+        tab: &mut Tab,
+        (analyst, second): (&Analyst, Option<Subject>),
+    ) {
+        const ROOM_FOR_TOOLS: f32 = 200.0;
+        let is_offered = |tab: Tab| !self.absent.contains(&tab) && (tab != Tab::Changes || second.is_some());
+        *tab = if is_offered(*tab) { *tab } else { Tab::Findings };
+        let offered: Vec<_> = TABS.into_iter().filter(|(own, ..)| is_offered(*own)).collect();
+        // A panel would otherwise shrink to its contents.
+        ui.set_min_height(ui.available_height());
         ui.add_space(2.0);
-        ui.horizontal(|ui| {
-            *tab = if self.absent.contains(tab) { Tab::Profile } else { *tab };
-            for (own, label, hint) in TABS.into_iter().filter(|(own, ..)| !self.absent.contains(own)) {
-                ui.selectable_value(tab, own, label).on_hover_text(hint);
-            }
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| self.tools(ui, bench, *tab));
+        ui.horizontal_top(|ui| {
+            let room =
+                egui::vec2((ui.available_width() - ROOM_FOR_TOOLS).max(ROOM_FOR_TOOLS), ui.spacing().interact_size.y);
+            ui.allocate_ui_with_layout(
+                room,
+                egui::Layout::left_to_right(egui::Align::Center).with_main_wrap(true),
+                |ui| {
+                    (ui.spacing_mut().item_spacing.x, ui.style_mut().wrap_mode) =
+                        (1.0, Some(egui::TextWrapMode::Extend));
+                    offered
+                        .into_iter()
+                        .for_each(|(own, label, hint)| _ = ui.selectable_value(tab, own, label).on_hover_text(hint));
+                },
+            );
+            ui.allocate_ui_with_layout(
+                egui::vec2(ui.available_width(), room.y),
+                egui::Layout::right_to_left(egui::Align::Center),
+                |ui| self.tools(ui, bench, *tab, analyst),
+            );
         });
         ui.push_id(*tab as u8, |ui| match tab {
+            Tab::Findings => match &analyst.findings {
+                Some(found) => findings::ui(ui, bench, found),
+                None => analyst.placeholder(ui, bench),
+            },
+            Tab::Waiting | Tab::CriticalPath if bench.view.scope().analysis.is_none() => analyst.placeholder(ui, bench),
+            Tab::Waiting => {
+                let [mut waits, mut causes] = split(ui, 0.46);
+                self.waits.ui_with(
+                    &mut waits,
+                    bench,
+                    (self.per_rank, analysis_tables::waits),
+                    "No shown call waits in this range.",
+                );
+                self.causes.ui(&mut causes, bench, analysis_tables::causes, "");
+            }
+            Tab::CriticalPath => self.critical_path.ui(
+                ui,
+                bench,
+                analysis_tables::critical_path,
+                "The critical path is on no shown lane in this range.",
+            ),
+            Tab::Efficiency => self.efficiency.ui(ui, bench),
+            Tab::Changes => {
+                let build = |scope: &_, span, second: Option<Subject>| {
+                    let (other, other_span) = second.unwrap_or((std::sync::Arc::clone(scope), span));
+                    analysis_tables::comparison((scope, span), (&other, other_span))
+                };
+                self.changes.ui_with(ui, bench, (second, build), "Neither run has a call in this range.");
+            }
             Tab::Profile => self.profile.ui(ui, bench),
             Tab::CallTree => self.call_tree.ui(ui, bench),
             Tab::Messages => self.messages.ui(ui, bench),
@@ -153,14 +222,24 @@ impl Panels {
         });
     }
 
-    fn tools(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab) {
+    fn tools(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab, analyst: &Analyst) {
         let savable = match tab {
+            Tab::Findings => {
+                vec![("Save CSV…", "findings", analyst.findings.as_ref().map(|found| findings::table(bench, found)))]
+            }
+            Tab::Changes => vec![("Save CSV…", "changes", self.changes.shown.clone())],
+            Tab::Waiting => vec![
+                ("the waits", "waits", self.waits.shown.clone()),
+                ("their causes", "causes", self.causes.shown.clone()),
+            ],
+            Tab::CriticalPath => vec![("Save CSV…", "critical-path", self.critical_path.shown.clone())],
+            Tab::Efficiency => vec![("Save CSV…", "efficiency", self.efficiency.table.clone())],
             Tab::Profile => vec![("Save CSV…", "profile", self.profile.report.shown.clone())],
             Tab::CallTree => vec![("Save CSV…", "call-tree", self.call_tree.whole.clone())],
             Tab::Messages => vec![("Save CSV…", "messages", self.messages.report.shown.clone())],
             Tab::Collectives => vec![
-                ("Save list…", "collectives", self.collectives.shown.clone()),
-                ("Save sums…", "collective-sums", self.collective_sums.shown.clone()),
+                ("the list", "collectives", self.collectives.shown.clone()),
+                ("the sums", "collective-sums", self.collective_sums.shown.clone()),
             ],
             Tab::Matrix => vec![("Save CSV…", "matrix", self.matrix.report.shown.clone())],
             Tab::Transfers => vec![("Save CSV…", "transfers", self.transfers.shown.clone())],
@@ -175,19 +254,41 @@ impl Panels {
             .as_ref()
             .map(|table| format!(", {}", text::counted(table.rows() as u64, "row")))
             .unwrap_or_default();
-        for (label, name, table) in savable {
-            let button = ui
-                .add_enabled(table.is_some(), egui::Button::new(label))
-                .on_hover_text("Save this table as CSV, unrounded");
-            bench.requests.extend(table.filter(|_| button.clicked()).map(|table| Request::SaveTable { name, table }));
+        let has_several = savable.len() > 1;
+        let buttons = |ui: &mut egui::Ui| {
+            for (label, name, table) in savable {
+                let button = ui
+                    .add_enabled(
+                        table.is_some(),
+                        egui::Button::new(if has_several { format!("Save {label}…") } else { label.into() }),
+                    )
+                    .on_hover_text("Save this table as CSV, unrounded");
+                bench
+                    .requests
+                    .extend(table.filter(|_| button.clicked()).map(|table| Request::SaveTable { name, table }));
+            }
+        };
+        if has_several {
+            ui.menu_button("Save CSV ▾", buttons).response.on_hover_text("Save one of these tables");
+        } else {
+            ui.scope(buttons);
         }
         match tab {
-            Tab::Transfers => {
+            Tab::Transfers | Tab::Waiting => {
                 _ = ui
                     .checkbox(&mut self.per_rank, "Per rank")
                     .on_hover_text("A row for each rank, in place of their sum")
             }
             Tab::Profile => self.counters.choose_for_groups(ui, bench),
+            Tab::CriticalPath
+                if ui
+                    .checkbox(&mut bench.view.colouring().shows_critical_path.clone(), "Draw it")
+                    .on_hover_text(Action::TogglePath.tooltip(ui.ctx()))
+                    .changed() =>
+            {
+                bench.act(Action::TogglePath)
+            }
+            Tab::Findings => return,
             _ => {}
         }
         let which = if bench.view.measured().is_some() { "Measured" } else { "Visible" };

@@ -4,7 +4,7 @@ use eframe::egui;
 
 use crate::query::function::{self, Bin};
 use crate::query::profile::Totals;
-use crate::query::{Filter, Item, Scope};
+use crate::query::{Filter, Item};
 use crate::report::{Target, tables};
 use crate::text;
 use crate::trace::{FunctionId, ProcessId};
@@ -74,8 +74,7 @@ impl Charts {
         if let Some((bar, response)) = bars.ui(ui, &bench.theme) {
             let ranks = Some(rank(bar).into());
             bench.lead(&response, move |scope, span| {
-                let one_rank =
-                    Scope::new(scope.trace.clone(), scope.legend.clone(), Filter { ranks, ..scope.filter.clone() });
+                let one_rank = scope.filtered(Filter { ranks, ..scope.filter.clone() });
                 Target::Function(function).item(&one_rank, span)
             });
         }

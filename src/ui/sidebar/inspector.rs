@@ -53,6 +53,9 @@ impl Inspector {
                 bench.button(ui, "Sender", Action::ToSender);
                 bench.button(ui, "Receiver", Action::ToReceiver);
             }
+            if bench.view.selected_wait().is_some() {
+                bench.button(ui, "Cause", Action::ToCause);
+            }
             if bench.view.can_jump_back() {
                 bench.button(ui, "Back", Action::JumpBack);
             }

@@ -2,20 +2,23 @@
 
 use eframe::egui::{self, Align2, FontId, Rect, Sense, vec2};
 
+use crate::analysis::WaitKind;
 use crate::legend::Colour;
 use crate::query::profile::{FunctionProfile, with_hidden_functions};
+use crate::query::waiting::kind_shares;
 use crate::render::communication::ArrowStyle;
 use crate::render::font;
 use crate::render::page::{SYMBOL_WIDTH, Symbol, group_shares};
 use crate::render::scene::Scene;
+use crate::render::waiting;
 use crate::text;
 use crate::trace::{Diagnostic, FunctionId, GroupId, RecordKind};
 use crate::ui::bench::{Bench, Subject, toggle};
 use crate::ui::canvas;
-use crate::ui::job::Latest;
+use crate::ui::job::{Latest, Same};
 use crate::ui::style::{TEXT_SIZE, rgba};
 use crate::ui::widgets::{Field, name_area};
-use crate::view::ColourBy;
+use crate::view::{ColourBy, Paint};
 
 const ROW_HEIGHT: f32 = 18.0;
 
@@ -23,20 +26,27 @@ const ROW_HEIGHT: f32 = 18.0;
 enum Entry {
     Group(GroupId, f64),
     Function(FunctionId, f64),
+    Wait(WaitKind, f64),
     Gap,
     Symbol(Symbol, &'static str),
 }
 
 #[derive(Default)]
 pub struct Legend {
-    entries: Latest<Subject, Vec<Entry>>,
+    entries: Latest<(Subject, Same<Paint>), Vec<Entry>>,
     hex_field: Field,
 }
 
-fn entries((scope, span): Subject) -> Vec<Entry> {
+fn entries(((scope, span), Same(paint)): (Subject, Same<Paint>)) -> Vec<Entry> {
     let (profile, diagnostics) = (with_hidden_functions(&scope, span), &scope.trace.diagnostics);
     let mut entries: Vec<_> =
         group_shares(&scope, &profile).into_iter().map(|(group, share)| Entry::Group(group, share)).collect();
+    if paint.shows_waiting {
+        entries.splice(
+            ..0,
+            kind_shares(&scope, span).into_iter().map(|(kind, share)| Entry::Wait(kind, share)).chain([Entry::Gap]),
+        );
+    }
     let trace = &*scope.trace;
     let occurs = |style: &ArrowStyle| match style {
         ArrowStyle::Blocking => trace.has_records(&[RecordKind::MpiSend]),
@@ -56,7 +66,11 @@ fn entries((scope, span): Subject) -> Vec<Entry> {
         ArrowStyle::ALL.into_iter().filter(occurs).map(|style| Entry::Symbol(Symbol::Arrow(style), style.name())),
     );
     entries.extend(trace.collectives.operations.first().map(|_| Entry::Symbol(Symbol::Band, "Collective")));
-    entries.extend(Symbol::on_lanes(trace).map(|(symbol, name)| Entry::Symbol(symbol, name)));
+    entries.extend(
+        Symbol::of_analysis(&scope, &paint)
+            .chain(Symbol::on_lanes(trace))
+            .map(|(symbol, name)| Entry::Symbol(symbol, name)),
+    );
     entries.push(Entry::Gap);
     entries.dedup_by(|a, b| matches!((a, b), (Entry::Gap, Entry::Gap)));
     entries.extend(profile.iter().map(|&FunctionProfile { function, share, .. }| Entry::Function(function, share)));
@@ -79,7 +93,9 @@ impl Legend {
                 )
             });
         }
-        let entries = bench.ask(&mut self.entries, bench.subject(), entries).unwrap_or_default();
+        let entries = bench
+            .ask(&mut self.entries, (bench.subject(), Same(bench.view.paint().clone())), entries)
+            .unwrap_or_default();
         if !entries.iter().any(|entry| matches!(entry, Entry::Function(..))) {
             ui.weak("No calls in this range.");
         }
@@ -96,6 +112,11 @@ impl Legend {
                         Entry::Function(function, share) => {
                             _ = ui
                                 .push_id(function, |ui| function_row(ui, bench, (function, share), &mut self.hex_field))
+                        }
+                        Entry::Wait(kind, share) => {
+                            ui.add_space(ROW_HEIGHT + 3.0);
+                            swatch(ui, waiting::colour_of(kind), Sense::hover());
+                            share_bar(ui, bench, kind.title(), (waiting::colour_of(kind), share), Sense::hover());
                         }
                         Entry::Gap => {
                             _ = ui.painter().hline(
@@ -134,29 +155,20 @@ fn swatch(ui: &mut egui::Ui, colour: Colour, sense: Sense) -> egui::Response {
 }
 
 /// The name and the share, over a bar that shows the share.
-fn name_and_share(
+fn share_bar(
     ui: &mut egui::Ui,
     bench: &Bench,
-    [name, description]: [&str; 2],
+    name: &str,
     (colour, share): (Colour, f64),
-    is_lit: bool,
+    sense: Sense,
 ) -> egui::Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    name_area(&response, || format!("Highlight {}", text::shortened(name, 80)));
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), sense);
     let (painter, theme, font) = (ui.painter(), &bench.theme, FontId::proportional(TEXT_SIZE));
     painter.rect_filled(
         rect.shrink(1.0).with_max_x(rect.left() + 1.0 + rect.width() * share as f32),
         2.0,
         rgba(colour.with_opacity(0.2)),
     );
-    if is_lit || response.hovered() || response.has_focus() {
-        painter.rect_stroke(
-            rect,
-            2.0,
-            (1.0, rgba(if is_lit { theme.accent } else { theme.rule })),
-            egui::StrokeKind::Inside,
-        );
-    }
     let label = font::fitted(name, TEXT_SIZE, rect.width() - 52.0).unwrap_or_default();
     painter.text(rect.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, label, font.clone(), rgba(theme.text));
     painter.text(
@@ -166,6 +178,27 @@ fn name_and_share(
         font,
         rgba(theme.weak_text),
     );
+    response
+}
+
+/// The same, as the switch that highlights.
+fn name_and_share(
+    ui: &mut egui::Ui,
+    bench: &Bench,
+    [name, description]: [&str; 2],
+    share: (Colour, f64),
+    is_lit: bool,
+) -> egui::Response {
+    let (response, theme) = (share_bar(ui, bench, name, share, Sense::click()), &bench.theme);
+    name_area(&response, || format!("Highlight {}", text::shortened(name, 80)));
+    if is_lit || response.hovered() || response.has_focus() {
+        ui.painter().rect_stroke(
+            response.rect,
+            2.0,
+            (1.0, rgba(if is_lit { theme.accent } else { theme.rule })),
+            egui::StrokeKind::Inside,
+        );
+    }
     response.on_hover_ui(|ui| {
         _ = ui.label(
             [name, description, "Click to grey out the others"]

@@ -78,6 +78,7 @@ fn a_collective_names_its_root_and_who_came_last() {
 #[test]
 fn the_profile_follows_the_range_sorts_and_leads_back() {
     let mut window = Window::example();
+    window.click("Profile");
     window.click("Sort by Function");
     assert!(window.place_of("!$omp parallel, OpenMP, 128").top() < window.place_of("fwrite, I/O, 2").top());
     window.zoom_to(0.4, 0.6);
@@ -88,6 +89,7 @@ fn the_profile_follows_the_range_sorts_and_leads_back() {
 #[test]
 fn bars_flames_and_cells_lead_back() {
     let mut window = Window::example();
+    window.click("Profile");
     let lane = |window: &Window| window.view().selected().and_then(|item| item.lane(window.view().trace())).unwrap().0;
     let click_in = |window: &mut Window, label: &str, x: f32, y: f32| {
         window.click_at(window.place_of(label).lerp_inside(egui::vec2(x, y)), PointerButton::Primary, 1)
@@ -126,15 +128,20 @@ fn a_saved_table_is_what_the_command_prints() {
     let trace = crate::testing::loaded(&synthetic::example());
     let (scope, span) =
         (options.scope(trace.clone(), &crate::legend::Layers::built_in()).unwrap(), options.span(&trace).unwrap());
+    let analysed = crate::testing::analysed(&trace).filtered(scope.filter.clone());
     let reports = [
         ("Profile", "Save CSV…", tables::profile(&scope, span)),
         ("Messages", "Save CSV…", tables::messages(&scope, span, true)),
-        ("Collectives", "Save list…", tables::collectives(&scope, span)),
+        ("Collectives", "Save the list…", tables::collectives(&scope, span)),
         ("Matrix", "Save CSV…", tables::matrix(&scope, span)),
+        ("Waiting", "Save their causes…", report::analysis_tables::causes(&analysed, span)),
     ];
     for (tab, button, table) in reports {
         let (path, mut printed) = (window.folder.path().join(tab), Vec::new());
         window.click(tab);
+        if button != "Save CSV…" {
+            window.click("Save CSV ▾");
+        }
         window.click(button);
         window.enter(path.to_str().unwrap());
         report::write(&*table, Format::Csv, &mut printed).unwrap();

@@ -77,6 +77,7 @@ fn typed_times_set_the_range_or_are_explained() {
 #[test]
 fn measuring_snaps_to_call_edges() {
     let mut window = Window::example();
+    window.click("Profile");
     window.click_at(window.lane_point(0.08, 11), PointerButton::Primary, 1);
     let (call, run) = (window.view().selected().unwrap().span(window.view().trace()), window.view().span());
     let share = |tick: crate::trace::Tick| tick.since(run.start) as f32 / run.ticks() as f32;

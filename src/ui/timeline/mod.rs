@@ -25,7 +25,7 @@ use crate::view::{Layout, Row};
 type LayoutKey = (Same<[Row]>, f32, Option<f32>);
 
 pub struct Timeline {
-    columns: Columns,
+    pub columns: Columns,
     has_density: bool,
     layout: Option<(LayoutKey, Arc<Layout>)>,
     scroll: f64,

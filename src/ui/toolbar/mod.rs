@@ -11,8 +11,9 @@ use super::bench::Bench;
 use super::widgets::{Field, dropdown};
 use crate::query::parse;
 use crate::report::filters::describe_filters;
+use crate::report::info::describe_repair;
 use crate::text;
-use crate::trace::Span;
+use crate::trace::{Diagnostic, Span};
 use crate::view::{Blend, ColourBy, Command};
 
 #[derive(Default)]
@@ -59,6 +60,7 @@ impl Toolbar {
             if has_shared_rows {
                 blend(ui, bench);
             }
+            clock_repair(ui, bench);
             chips(ui, bench);
         });
     }
@@ -107,6 +109,27 @@ fn blend(ui: &mut egui::Ui, bench: &mut Bench) {
     }
 }
 
+fn clock_repair(ui: &mut egui::Ui, bench: &mut Bench) {
+    let backwards = bench.trace().diagnostics.count(Diagnostic::ReceiveBeforeSend);
+    match describe_repair(bench.trace()) {
+        Some(shifts) if chip(ui, &format!("Clock repair: {shifts}"), "Show the times as recorded") => {
+            bench.act(Action::RepairClocks)
+        }
+        None if backwards > 0 => {
+            ui.separator();
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                format!(
+                    "{} backwards.",
+                    text::counted(backwards, "message") + if backwards == 1 { " runs" } else { " run" }
+                ),
+            );
+            bench.button(ui, "Repair clocks", Action::RepairClocks);
+        }
+        _ => {}
+    }
+}
+
 fn chip(ui: &mut egui::Ui, words: &str, hint: &str) -> bool {
     let button = egui::Button::new(format!("{words}  ×"))
         .selected(true)
@@ -141,6 +164,9 @@ fn chips(ui: &mut egui::Ui, bench: &mut Bench) {
     {
         bench.colour(|colouring| colouring.shading = None);
     }
+    if bench.view.colouring().shows_critical_path && chip(ui, "Critical path", "Take it off the lanes") {
+        bench.act(Action::TogglePath);
+    }
     let filters = describe_filters(bench.view.scope());
     let count = filters.len();
     for (words, without) in filters {
@@ -155,11 +181,17 @@ fn chips(ui: &mut egui::Ui, bench: &mut Bench) {
 
 fn colours(ui: &mut egui::Ui, bench: &mut Bench) {
     let colouring = bench.view.colouring();
-    let label = if colouring.by == ColourBy::Group { "Colour: group" } else { "Colour: function" };
+    let label = match colouring.by {
+        ColourBy::Function => "Colour: function",
+        ColourBy::Group => "Colour: group",
+        ColourBy::Waiting => "Colour: waiting",
+    };
     dropdown(ui, label, "What the colours stand for", false, |ui| {
-        for (by, label) in
-            [(ColourBy::Function, "By function"), (ColourBy::Group, "By group (MPI, OpenMP, user code…)")]
-        {
+        for (by, label) in [
+            (ColourBy::Function, "By function"),
+            (ColourBy::Group, "By group (MPI, OpenMP, user code…)"),
+            (ColourBy::Waiting, "By kind of waiting"),
+        ] {
             if ui.radio(colouring.by == by, label).clicked() {
                 bench.colour(|colouring| colouring.by = by);
                 ui.close();

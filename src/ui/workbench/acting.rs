@@ -10,6 +10,7 @@ impl Workbench {
         let (zoom, trace, anchor) = (self.view.zoom(), self.view.trace().clone(), self.timeline.zoom_anchor());
         match action {
             Action::SavePicture => self.save_picture(jobs),
+            Action::Export => self.export(),
             Action::ShowAll => self.apply(Command::Show(zoom.whole())),
             Action::SkipStartUp => self.apply(Command::Show(self.view.after_start_up())),
             Action::ZoomIn => self.glide(zoom.scaled(1.0 / ZOOM_STEP, anchor), jobs),
@@ -63,7 +64,28 @@ impl Workbench {
             Action::OrderByRank => self.arrange(|own| own.order = Order::Rank),
             Action::ResetLanes => self.arrange(|own| *own = Arrangement::default()),
             Action::ShowTrust => self.shows_trust ^= true,
-            Action::BuildIndex
+            Action::ToCause => {
+                if let Some((id, analysis)) = self.view.selected_wait().zip(self.view.scope().analysis.clone()) {
+                    self.find(Box::new(move || waiting::cause_of(&trace, &analysis, id)), true, jobs);
+                }
+            }
+            Action::ToggleWaiting => self.apply(Command::Colour(changed(self.view.colouring(), |own| {
+                own.by = if own.by == ColourBy::Waiting { ColourBy::Function } else { ColourBy::Waiting }
+            }))),
+            Action::TogglePath => {
+                self.apply(Command::Colour(changed(self.view.colouring(), |own| own.shows_critical_path ^= true)))
+            }
+            Action::ToggleSteps => self.shows_steps ^= true,
+            Action::StopComparing => {
+                let closed = self.comparison.take();
+                jobs.start(move || drop(closed));
+                self.apply(Command::Bound(trace.clock.run));
+            }
+            Action::Analyse => self.analyst.start(),
+            Action::StopAnalysis => self.analyst.stop(),
+            Action::Compare
+            | Action::RepairClocks
+            | Action::BuildIndex
             | Action::ToggleTimes
             | Action::Open
             | Action::OpenPath

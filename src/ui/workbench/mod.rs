@@ -8,23 +8,26 @@ use std::sync::Arc;
 use eframe::egui;
 
 use super::actions::Action;
+use super::analyst::Analyst;
 use super::bench::{Bench, Finder, Request, changed, toggle};
+use super::comparison::Comparison;
 use super::dialogs::{Prompt, Reply, SaveDialog};
 use super::job::{Job, Jobs};
 use super::panels::Panels;
 use super::sidebar::Sidebar;
+use super::steps::StepsPane;
 use super::timeline::Timeline;
 use super::toolbar::Toolbar;
 use super::{style, trust};
 use crate::legend::{CounterSets, Layers, Legend};
-use crate::opening::{Source, ViewOptions};
-use crate::query::{Filter, Item, Scope, function};
+use crate::opening::{Source, ViewOptions, Way};
+use crate::query::{Filter, Item, Scope, function, waiting};
 use crate::render::file::PictureFormat;
 use crate::render::page::Page;
 use crate::report::{self, Format, Table};
-use crate::settings::{Preferences, SavedBookmark, SavedView, Settings};
+use crate::settings::{Preferences, SavedBookmark, SavedView, Settings, Tab};
 use crate::trace::{FunctionId, LaneId, Side, Span, Trace};
-use crate::view::{Arrangement, Bookmark, Colouring, Command, Order, View};
+use crate::view::{Arrangement, Bookmark, ColourBy, Colouring, Command, Order, View};
 use crate::{output, text};
 
 /// Steps closer together than this many seconds are one gesture.
@@ -34,7 +37,13 @@ pub struct Workbench {
     pub view: View,
     /// What the settings know this archive by. The example has no lasting path, and a part has other times.
     pub key: Option<String>,
+    /// How it was opened, so that it can be again.
+    pub origin: (Source, Way, ViewOptions),
     pub timeline: Timeline,
+    analyst: Analyst,
+    steps: StepsPane,
+    shows_steps: bool,
+    pub comparison: Option<Comparison>,
     toolbar: Toolbar,
     sidebar: Sidebar,
     panels: Panels,
@@ -49,17 +58,18 @@ pub struct Workbench {
     /// The outcome of the last command, where the timeline does not show it.
     status: String,
     pub notices: Vec<String>,
+    /// Actions that replace the workbench itself.
+    pub for_the_window: Vec<Action>,
 }
 
 impl Workbench {
     /// Options that don't fit the trace become notices, since the trace itself can still be shown.
     pub fn new(
         trace: Arc<Trace>,
-        source: &Source,
-        options: &ViewOptions,
+        origin: (Source, Way, ViewOptions),
         (settings, configuration): (&Settings, Option<&std::path::Path>),
     ) -> Self {
-        let mut notices = Vec::new();
+        let (mut notices, (source, _, options)) = (Vec::new(), &origin);
         let layers = options
             .layers(configuration)
             .map_err(|problem| notices.push(problem))
@@ -86,7 +96,12 @@ impl Workbench {
             memory.view.iter().filter(|_| !options.narrow_the_view()).for_each(|saved| saved.restore(&mut view));
         }
         Workbench {
+            origin,
             timeline: Timeline::new(&trace),
+            analyst: Analyst::new(&trace),
+            steps: StepsPane::default(),
+            shows_steps: false,
+            comparison: None,
             view,
             key,
             toolbar: Toolbar::default(),
@@ -100,6 +115,7 @@ impl Workbench {
             last_glide: f64::MIN,
             pending: Vec::new(),
             status: String::new(),
+            for_the_window: Vec::new(),
             notices,
         }
     }
@@ -116,6 +132,25 @@ impl Workbench {
                 .iter()
                 .map(|bookmark| SavedBookmark::of(bookmark, &self.view.trace().clock))
                 .collect();
+        }
+    }
+
+    pub fn compare_with(&mut self, second: View, preferences: &mut Preferences) {
+        let mut comparison = Comparison::new(second);
+        let width = self.timeline.columns.width().max(comparison.timeline.columns.width());
+        [&mut self.timeline, &mut comparison.timeline]
+            .into_iter()
+            .for_each(|own| own.columns = own.columns.at_least(width));
+        (self.comparison, preferences.tab) = (Some(comparison), Tab::Changes);
+    }
+
+    /// Whether an action would do anything.
+    pub fn allows(&self, action: Action) -> bool {
+        match action {
+            Action::StopComparing => self.comparison.is_some(),
+            Action::Analyse => !self.analyst.is_running() && self.analyst.findings.is_none(),
+            Action::StopAnalysis => self.analyst.is_running(),
+            _ => super::bench::is_possible(&self.view, action),
         }
     }
 
@@ -142,6 +177,11 @@ impl Workbench {
 
     pub fn ui(&mut self, ui: &mut egui::Ui, jobs: &Jobs, preferences: &mut Preferences, has_native_dialogs: bool) {
         self.take_answers();
+        if self.timeline.picture.is_some() {
+            self.analyst.advance(&mut self.view, jobs);
+        }
+        self.comparison.iter_mut().for_each(|comparison| comparison.follow(&mut self.view));
+        let second = self.comparison.as_ref().map(|comparison| comparison.subject(&self.view));
         let (theme, is_calm, room) = (style::theme_of(ui.ctx()), self.is_calm(jobs), ui.available_size());
         let mut bench = Bench { view: &self.view, theme, jobs, is_calm, requests: std::mem::take(&mut self.pending) };
         egui::Panel::top("range")
@@ -161,13 +201,31 @@ impl Workbench {
                 .default_size(preferences.panel_height)
                 .size_range(110.0..=room.y.max(300.0) - 180.0);
             preferences.panel_height = panel
-                .show(ui, |ui| self.panels.ui(ui, &mut bench, &mut preferences.tab))
+                .show(ui, |ui| self.panels.ui(ui, &mut bench, &mut preferences.tab, (&self.analyst, second)))
                 .response
                 .rect
                 .height()
                 .round();
         }
-        egui::CentralPanel::no_frame().show(ui, |ui| self.timeline.ui(ui, &mut bench));
+        egui::CentralPanel::no_frame().show(ui, |ui| {
+            let (room, panes) =
+                (ui.max_rect(), 1 + usize::from(self.comparison.is_some()) + usize::from(self.shows_steps));
+            let edge = |nth: usize| (room.top() + room.height() * nth as f32 / panes as f32).round();
+            let mut pane = |nth: usize| {
+                let mut pane = ui.new_child(
+                    egui::UiBuilder::new()
+                        .id_salt(nth)
+                        .max_rect(room.with_min_y(edge(nth) + nth.min(1) as f32).with_max_y(edge(nth + 1))),
+                );
+                pane.shrink_clip_rect(pane.max_rect());
+                pane
+            };
+            self.timeline.ui(&mut pane(0), &mut bench);
+            if self.shows_steps {
+                self.steps.ui(&mut pane(1), &mut bench, self.timeline.columns);
+            }
+            self.comparison.iter_mut().for_each(|comparison| comparison.ui(&mut pane(panes - 1), &mut bench));
+        });
         trust::window(ui.ctx(), &mut bench, &mut self.shows_trust);
         for request in bench.requests {
             self.carry_out(request, jobs, preferences);
@@ -239,6 +297,7 @@ impl Workbench {
     fn carry_out(&mut self, request: Request, jobs: &Jobs, preferences: &mut Preferences) {
         match request {
             Request::View(command) => self.apply(command),
+            Request::Act(Action::RepairClocks) => self.for_the_window.push(Action::RepairClocks),
             Request::Act(action) => self.act(action, jobs, preferences),
             Request::Glide(span) => self.glide(span, jobs),
             Request::Find { find, go } => self.find(find, go, jobs),

@@ -1,4 +1,4 @@
-//! Saving a table or a picture.
+//! Saving a table, an export or a picture.
 
 use super::*;
 
@@ -9,6 +9,15 @@ impl Workbench {
         let save =
             move |path: &std::path::Path| output::save(&trace, path, |out| report::write(&*table, Format::Csv, out));
         self.save_dialog = Some(SaveDialog::new("Save the table", "CSV file", &file_name, Arc::new(save)));
+    }
+
+    pub(super) fn export(&mut self) {
+        let (scope, span) = (self.view.scope().clone(), self.view.focus());
+        let file_name = format!("{}.json", scope.trace.title());
+        let save = move |path: &std::path::Path| {
+            output::save(&scope.trace, path, |out| report::chrome::write(&scope, span, out))
+        };
+        self.save_dialog = Some(SaveDialog::new("Export for Perfetto", "JSON file", &file_name, Arc::new(save)));
     }
 
     pub(super) fn save_picture(&mut self, jobs: &Jobs) {

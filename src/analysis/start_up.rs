@@ -1,0 +1,31 @@
+//! Where MPI starts up and shuts down.
+
+use crate::trace::*;
+
+/// Each lane's calls of the functions with these names, in any letter case and with Fortran's underscore.
+fn calls_named<'a>(
+    trace: &'a Trace,
+    names: &[&str],
+) -> impl Iterator<Item = (LaneId, impl DoubleEndedIterator<Item = Call> + use<'a>)> + use<'a> {
+    let wanted = trace
+        .functions
+        .map(|function| names.iter().any(|name| function.name.trim_end_matches('_').eq_ignore_ascii_case(name)));
+    trace.lanes.pairs().filter_map(move |(id, Lane { calls, .. })| {
+        let paths = calls.paths_of(|function| wanted[function]);
+        paths.contains(&true).then(|| (id, calls.calls_among(0..calls.ticks().len(), paths)))
+    })
+}
+
+pub fn finalize_calls(trace: &Trace) -> impl Iterator<Item = (LaneId, Call)> {
+    calls_named(trace, &["MPI_Finalize"]).filter_map(|(lane, mut calls)| Some((lane, calls.next_back()?)))
+}
+
+/// From the first return from MPI_Init to the last call of MPI_Finalize, or to the run's ends where they are not recorded.
+pub fn after_start_up(trace: &Trace) -> Span {
+    let start = calls_named(trace, &["MPI_Init", "MPI_Init_thread"])
+        .filter_map(|(_, mut calls)| calls.next())
+        .map(|call| call.span.end)
+        .min();
+    let end = finalize_calls(trace).map(|(_, call)| call.span.start).max();
+    Span::between(start.unwrap_or(trace.clock.run.start), end.unwrap_or(trace.clock.run.end))
+}

@@ -1,0 +1,131 @@
+//! Why a run is slow, in words. docs/analysis.md gives each finding's rule.
+
+mod imbalance;
+mod overheads;
+mod waiting;
+mod words;
+
+use crate::analysis::{Analysis, Cancel, Costs, Wait, WaitKind, WaitRef};
+use crate::query::waiting::waiting_call;
+use crate::query::{Item, Scope, efficiency};
+use crate::trace::*;
+
+const MOST_FINDINGS: usize = 8;
+
+#[derive(Clone)]
+pub struct Finding {
+    /// Its name in CSV and JSON.
+    pub kind: &'static str,
+    pub title: String,
+    /// What it takes out of the time of an average rank, or of an average one of those that it concerns.
+    pub ticks: f64,
+    pub evidence: String,
+    pub advice: &'static str,
+    /// Those to blame.
+    pub lanes: Vec<LaneId>,
+    pub worst: Instance,
+    /// What the trust report has against it.
+    pub doubts: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Instance {
+    pub lane: LaneId,
+    pub span: Span,
+    pub item: Option<Item>,
+}
+
+/// What every rule looks at.
+struct Case<'a> {
+    scope: &'a Scope,
+    trace: &'a Trace,
+    analysis: &'a Analysis,
+    span: Span,
+    cancel: &'a Cancel,
+}
+
+/// The waiting among ranks, or among the threads of each.
+struct Waiting {
+    among_threads: bool,
+    /// What a tick of each lane's waiting takes from an average rank.
+    weights: IdVec<LaneId, f64>,
+    costs: Costs,
+    /// The lanes whose part a finding has explained.
+    is_explained: IdVec<LaneId, bool>,
+}
+
+impl Case<'_> {
+    fn share(&self, ticks: f64) -> f64 {
+        ticks / self.span.ticks().max(1) as f64
+    }
+
+    fn duration(&self, ticks: f64) -> String {
+        self.trace.clock.duration(ticks.round() as u64)
+    }
+
+    fn instance(&self, id: WaitRef) -> Instance {
+        let wait = self.analysis.wait(id);
+        let start = wait.since.max(wait.span.start.minus(wait.span.ticks().saturating_mul(8)));
+        Instance {
+            lane: id.lane,
+            span: Span { start, end: wait.span.end },
+            item: waiting_call(self.trace, self.analysis, id),
+        }
+    }
+
+    /// A thread that waits for a GPU or for a thread's end is no problem in itself.
+    fn counts(among_threads: bool, wait: &Wait) -> bool {
+        if among_threads { wait.kind == WaitKind::OmpBarrier } else { wait.kind.is_mpi() }
+    }
+
+    fn waiting(&self, among_threads: bool) -> Option<Waiting> {
+        let has_waits = self.analysis.lanes.map(|own| own.waits.iter().any(|wait| Self::counts(among_threads, wait)));
+        let (ranks, mut weights) = (efficiency::main_threads(self.scope).len().max(1), has_waits.map(|_| 0.0));
+        for process in self.trace.processes.iter() {
+            let takes_part = |&lane: &LaneId| {
+                if among_threads { self.trace.lanes[lane].is_thread_with_calls() } else { has_waits[lane] }
+            };
+            let threads = process.lane_ids().filter(takes_part).count().max(1);
+            process.lane_ids().for_each(|lane| weights[lane] = 1.0 / (ranks * threads) as f64);
+        }
+        let weighed = |lane, wait: &Wait| match Self::counts(among_threads, wait) && self.scope.keeps_wait(lane, wait) {
+            true => wait.ticks_in(self.span) as f64 * weights[lane],
+            false => 0.0,
+        };
+        let costs = has_waits.contains(&true).then(|| self.analysis.costs(weighed))?;
+        Some(Waiting { among_threads, weights, costs, is_explained: has_waits.map(|_| false) })
+    }
+
+    fn doubts(&self, rests_on_communication: bool) -> Vec<Diagnostic> {
+        use Diagnostic::*;
+        let undermines = |kind: &Diagnostic| match kind {
+            PartialLoad | IncompleteLocation | LocalDefinitionsLost | ClockAssumed | WildTimestamp
+            | TimeWentBackwards | MeasurementOff | BufferFlush => true,
+            UnknownRecord | ReceivesNotRecorded | UnmatchedSend | UnmatchedReceive | UnresolvedPeer
+            | ReceiveBeforeSend | ClocksRepaired | CollectiveMismatch | CollectiveIncomplete => rests_on_communication,
+            _ => false,
+        };
+        self.trace.diagnostics.iter().map(|(kind, ..)| kind).filter(undermines).collect()
+    }
+}
+
+/// The costliest first. There are none before the analysis.
+pub fn findings(scope: &Scope, span: Span, cancel: &Cancel) -> Vec<Finding> {
+    let Some(analysis) = scope.analysis.as_deref().filter(|_| span.ticks() > 0) else { return Vec::new() };
+    let case = Case { scope, trace: &scope.trace, analysis, span, cancel };
+    let mut all: Vec<_> =
+        [overheads::small_messages, overheads::idle_gpus, overheads::buffer_flushes, overheads::short_calls]
+            .iter()
+            .filter_map(|rule| rule(&case))
+            .collect();
+    for mut waiting in [false, true].into_iter().filter_map(|among_threads| case.waiting(among_threads)) {
+        imbalance::find(&case, &mut waiting, &mut all);
+        waiting::find(&case, &waiting, &mut all);
+    }
+    all.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
+    all.truncate(MOST_FINDINGS);
+    all
+}
+
+#[cfg(test)]
+mod tests;

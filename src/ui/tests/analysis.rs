@@ -1,0 +1,133 @@
+use synthetic::Simulation;
+
+use super::*;
+use crate::analysis::WaitKind;
+use crate::render::scene::Shape;
+use crate::render::waiting::{PATH_COLOUR, colour_of};
+
+fn four_steps(slow: u64) -> synthetic::Archive {
+    let mut run = Simulation::new(2, 0);
+    for _ in 0..4 {
+        (0..2).for_each(|rank| run.spend(rank, "compute", 1_000_000 + rank as u64 * slow));
+        run.message([1, 0], 8, false);
+    }
+    run.finish()
+}
+
+#[test]
+fn the_first_screen_names_the_cause_and_leads_to_it() {
+    let mut window = Window::example();
+    window.click("Rank 5 computes 59% longer than the others in `relax_grid`");
+    assert!(
+        window.selected_function() == "MPI_Waitall"
+            && window.shows("Late sender: ")
+            && window.range()[1] - window.range()[0] < 30
+    );
+    window.press(Key::C);
+    assert_eq!(window.selected_function(), "relax_grid");
+    assert_eq!(
+        window.view().trace().process_of(window.view().selected().unwrap().lane(window.view().trace()).unwrap()).rank,
+        5
+    );
+}
+
+#[test]
+fn waiting_and_the_critical_path_show_on_the_lanes_and_in_their_panels() {
+    let mut window = Window::example();
+    let drawn = |window: &Window| {
+        let shapes = &window.timeline().picture.as_ref().unwrap().lanes.0;
+        let Shape::Image(_, image) = &shapes[0] else { panic!("the lanes are an image") };
+        [
+            image.pixels.contains(&colour_of(WaitKind::AllToAll)),
+            shapes.iter().any(|shape| matches!(shape, Shape::Line(_, pen) if pen.colour == PATH_COLOUR)),
+        ]
+    };
+    assert_eq!(drawn(&window), [false, false]);
+    window.press(Key::Num2);
+    window.press(Key::Num3);
+    assert_eq!(drawn(&window), [true, true]);
+    for (tab, row) in [("Critical path", "relax_grid, 5, Master thread"), ("Waiting", "relax_grid, 5, Master thread")] {
+        window.press(Key::Escape);
+        window
+            .harness
+            .get_all_by_label(tab)
+            .find(|node| node.rect().top() > 400.0 && node.rect().left() < 600.0)
+            .unwrap()
+            .click();
+        window.settle();
+        window.click(row);
+        assert_eq!(window.selected_function(), "relax_grid", "{tab}");
+    }
+    window.click("Wait at N×N, MPI_Allreduce");
+    assert_eq!(window.selected_function(), "MPI_Allreduce");
+    window.click("Efficiency");
+    assert!(window.shows("leaving out MPI_Init") && window.shows("on rank 5"));
+    window.click("Count start-up and shut-down");
+    assert!(!window.shows("leaving out MPI_Init"));
+}
+
+#[test]
+fn logical_time_selects_and_zooms() {
+    let mut window = Window::example();
+    window.press(Key::Num4);
+    let area = window.place_of("Logical steps");
+    window.click_at(area.left_center() + egui::vec2(5.0, 5.0), PointerButton::Primary, 1);
+    assert!(window.shows("Collective: bcast"));
+    window.drag(
+        [0.5, 0.75].map(|share| area.lerp_inside(egui::vec2(share, 0.5))),
+        PointerButton::Primary,
+        Modifiers::NONE,
+    );
+    assert!(matches!(window.range(), [40..=60, 65..=85]), "{:?}", window.range());
+}
+
+#[test]
+fn a_second_run_follows_the_zoom_and_its_changes_are_listed() {
+    let mut window = Window::showing(&four_steps(0));
+    assert!(window.shows("Nothing stands out"));
+    window.click("Analysis");
+    window.click("Compare with another run…");
+    window.enter(window.write(&four_steps(1_000_000), "slower").to_str().unwrap());
+    assert!(window.shows("compute, 8.00 ms, 12.0 ms, 4.00 ms, 1.50"));
+    let second =
+        |window: &Window| window.harness.state().workbench.as_ref().unwrap().comparison.as_ref().unwrap().view.span();
+    assert_eq!((window.view().span().ticks(), second(&window).ticks()), (15_004_000, 15_004_000));
+    window.zoom_to(0.2, 0.4);
+    assert!(second(&window) == window.view().span() && second(&window).ticks() < 4_000_000);
+    window.click("the end");
+    assert_eq!(second(&window).start.since(window.view().span().start), 4_000_000);
+    window.click("Close B");
+    window.press(Key::Num0);
+    assert_eq!(window.range(), [0, 100]);
+}
+
+#[test]
+fn clock_repair_is_offered_and_can_be_undone() {
+    let mut archive = four_steps(0);
+    archive.locations[1].records.iter_mut().for_each(|(time, _)| *time += 31_000);
+    let mut window = Window::showing(&archive);
+    assert!(window.shows("4 messages run backwards."));
+    window.click("Repair clocks");
+    assert!(!window.shows("run backwards"));
+    window.click("Clock repair: 4 receives moved, typically by 30.0 µs");
+    assert!(window.shows("4 messages run backwards."));
+}
+
+#[test]
+fn the_analysis_can_be_cancelled_and_started_again() {
+    let (mut window, mut view) =
+        (Window::empty(), View::new(crate::testing::scope_of(&synthetic::example()), crate::testing::span(0, 1)));
+    let (jobs, mut analyst) = (window.harness.state().jobs.clone(), crate::ui::analyst::Analyst::new(view.trace()));
+    for is_wanted in [false, true] {
+        analyst.start();
+        analyst.advance(&mut view, &jobs);
+        if !is_wanted {
+            analyst.stop();
+        }
+        for _ in 0..2 {
+            window.settle();
+            analyst.advance(&mut view, &jobs);
+        }
+        assert_eq!((analyst.findings.is_some(), analyst.is_running()), (is_wanted, false));
+    }
+}
