@@ -63,7 +63,7 @@ pub struct Arguments {
     #[command(flatten)]
     pub window: Input,
     /// Show this second archive under the first, with linked zoom
-    #[arg(long, value_name = "ARCHIVE")]
+    #[arg(long, value_name = "ARCHIVE", help_heading = None)]
     pub compare: Option<PathBuf>,
 }
 
@@ -243,7 +243,7 @@ pub enum Command {
         #[command(flatten)]
         report: Report,
         /// The second run. View options apply to both
-        #[arg(value_name = "OTHER", index = 2)]
+        #[arg(value_name = "OTHER", index = 2, help_heading = None)]
         other: PathBuf,
     },
     /// One-sided transfers, synchronisation and GPU copies, by operation and calling function

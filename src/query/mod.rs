@@ -9,6 +9,7 @@ pub mod efficiency;
 pub mod events;
 pub mod function;
 pub mod io;
+pub mod neighbours;
 pub mod parse;
 pub mod profile;
 mod scope;

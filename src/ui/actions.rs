@@ -16,6 +16,17 @@ pub enum Menu {
     Help,
 }
 
+impl Menu {
+    pub const ALL: [(Menu, &str); 6] = [
+        (Menu::File, "File"),
+        (Menu::View, "View"),
+        (Menu::Go, "Go"),
+        (Menu::Lanes, "Lanes"),
+        (Menu::Analysis, "Analysis"),
+        (Menu::Help, "Help"),
+    ];
+}
+
 macro_rules! actions {
     ($($menu:ident $action:ident $label:literal [$($modifiers:ident $key:ident),*] $hint:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,12 +67,18 @@ actions! {
     View ClearFilters "Clear filters" [] "Show every lane, function and message again"
     View ToggleSidebar "Sidebar on or off" [PLAIN I] "The inspector and the legend"
     View TogglePanels "Panels on or off" [PLAIN P] "The tables and charts under the timeline"
+    View NextPanel "Next panel" [COMMAND PageDown] "The next tab under the timeline"
+    View PreviousPanel "Previous panel" [COMMAND PageUp] "The previous tab under the timeline"
     View ToggleTimes "Frame times on or off" [] "How long frames and pictures take"
     Go Search "Search" [PLAIN Slash, COMMAND F] "Find functions by name"
     Go NextMatch "Next match" [PLAIN N] "The next call that the search finds"
     Go PreviousMatch "Previous match" [SHIFT N] "The previous call that the search finds"
     Go LongestMatch "Longest match" [PLAIN L] "The longest call that the search finds"
     Go TypeRange "Type a time range" [PLAIN G] "Type the start and end of the visible range"
+    Go SelectLater "Select the next call" [SHIFT ArrowRight] "On the selected lane, or else in the middle of the first"
+    Go SelectEarlier "Select the previous call" [SHIFT ArrowLeft] "On the selected lane, or else in the middle of the first"
+    Go SelectAbove "Select the call above" [SHIFT ArrowUp] "At the same time, on the lane above"
+    Go SelectBelow "Select the call below" [SHIFT ArrowDown] "At the same time, on the lane below"
     Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives"
     Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends"
     Go JumpBack "Jump back" [PLAIN J] "Return to where the last jump started"
@@ -143,11 +160,11 @@ impl Action {
             was_typing || context.any_popup_open() || context.memory(|memory| memory.top_modal_layer().is_some());
         let arrows_move_focus = context.memory(|memory| memory.focused().is_some());
         let action_of = |event: &egui::Event| match *event {
-            egui::Event::Key { key: Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown, .. }
-                if arrows_move_focus =>
-            {
-                None
-            }
+            egui::Event::Key {
+                key: Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown,
+                modifiers,
+                ..
+            } if arrows_move_focus && !modifiers.shift => None,
             egui::Event::Key { key, pressed: true, modifiers, .. } if !is_busy || modifiers.command => {
                 Action::for_key(key, modifiers)
             }

@@ -2,20 +2,21 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::{self, ViewportCommand};
 
-use super::actions::{Action, Menu};
+use super::actions::Action;
 use super::dialogs::{self, OpenDialog};
 use super::job::{Job, Jobs};
+use super::menus::menus;
 use super::pages::{self, Choice};
-use super::stopwatch::Times;
+use super::stopwatch::Stopwatch;
 use super::style;
-use super::workbench::Workbench;
+use super::workbench::{Origin, Workbench};
 use crate::load::{Part, Progress};
 use crate::opening::{Failure, Source, ViewOptions, Way};
-use crate::settings::{Store, ThemeChoice};
+use crate::settings::Store;
 use crate::text;
 use crate::trace::Diagnostic;
 
@@ -61,10 +62,7 @@ pub struct App {
     asks_for_second: bool,
     /// The run to compare with, once the first is open.
     pub to_compare: Option<Source>,
-    pub shows_times: bool,
-    frame_times: Times,
-    /// When the last frame began, if a gesture was under way then.
-    last_frame: Option<Instant>,
+    pub stopwatch: Stopwatch,
 }
 
 impl App {
@@ -88,9 +86,7 @@ impl App {
             alternatives: Default::default(),
             asks_for_second: false,
             to_compare: None,
-            shows_times: false,
-            frame_times: Times::default(),
-            last_frame: None,
+            stopwatch: Stopwatch::default(),
         }
     }
 
@@ -103,20 +99,26 @@ impl App {
         let (cache, own_way) = (self.cache.clone(), way.clone());
         (self.options, self.failure) = (options.clone(), None);
         let (progress, settings, prints_timings) =
-            (Arc::<Progress>::default(), self.store.settings.clone(), self.shows_times);
+            (Arc::<Progress>::default(), self.store.settings.clone(), self.stopwatch.is_on);
         let (shared, own_source, folder) = (progress.clone(), source.clone(), self.store.folder.clone());
         let job = self.jobs.start(move || {
             let trace = options.load(&own_source, &own_way, cache.as_deref(), &shared)?;
             if prints_timings {
                 crate::cli::console::timings(&shared, &trace, None);
             }
-            Ok(Workbench::new(trace, (own_source, own_way, options), (&settings, folder.as_deref())))
+            Ok(Workbench::new(
+                trace,
+                Origin { source: own_source, way: own_way, options },
+                (&settings, folder.as_deref()),
+            ))
         });
         (self.source, self.loading) = (source, Some(Loading { way, is_second: false, progress, job }));
     }
 
     fn open_second(&mut self, source: Source) {
-        let Some(options) = self.workbench.as_ref().map(|first| first.origin.2.without_narrowing()) else { return };
+        let Some(options) = self.workbench.as_ref().map(|first| first.origin.options.without_narrowing()) else {
+            return;
+        };
         self.open(source, options);
         self.loading.iter_mut().for_each(|loading| loading.is_second = true);
     }
@@ -128,12 +130,11 @@ impl App {
             loading.way == Way::Usual && loading.progress.timings().iter().any(|(_, time)| *time > SLOW_LOAD)
         });
         match outcome {
-            Some(Ok(second)) if is_second => self
-                .workbench
-                .as_mut()
-                .into_iter()
-                .zip([second])
-                .for_each(|(first, second)| first.compare_with(second.view, &mut self.store.settings.preferences)),
+            Some(Ok(second)) if is_second => {
+                if let Some(first) = &mut self.workbench {
+                    first.compare_with(second.view, &mut self.store.settings.preferences);
+                }
+            }
             Some(Ok(workbench)) => {
                 self.close();
                 self.workbench = Some(workbench);
@@ -194,7 +195,8 @@ impl App {
                 }
             }
             Action::RepairClocks => {
-                if let Some((source, way, options)) = self.workbench.as_ref().map(|workbench| workbench.origin.clone())
+                if let Some(Origin { source, way, options }) =
+                    self.workbench.as_ref().map(|workbench| workbench.origin.clone())
                 {
                     let way = if way == Way::BuildIndex { Way::Usual } else { way };
                     self.open_by(source, way, ViewOptions { repair_clocks: !options.repair_clocks, ..options });
@@ -212,7 +214,7 @@ impl App {
                     None => self.notices.push("Only a whole archive of your own can be indexed.".into()),
                 }
             }
-            Action::ToggleTimes => self.shows_times ^= true,
+            Action::ToggleTimes => self.stopwatch.is_on ^= true,
             Action::Close => self.close(),
             Action::Quit => self.jobs.context.send_viewport_cmd(ViewportCommand::Close),
             Action::ShowKeys => self.shows_keys = true,
@@ -227,54 +229,6 @@ impl App {
                 }
             }
         }
-    }
-
-    fn menus(&mut self, ui: &mut egui::Ui) -> Vec<Choice> {
-        let mut choices = Vec::new();
-        for (menu, name) in [
-            (Menu::File, "File"),
-            (Menu::View, "View"),
-            (Menu::Go, "Go"),
-            (Menu::Lanes, "Lanes"),
-            (Menu::Analysis, "Analysis"),
-            (Menu::Help, "Help"),
-        ] {
-            ui.menu_button(name, |ui| {
-                for &action in Action::ALL.iter().filter(|action| action.menu() == menu) {
-                    let is_enabled =
-                        self.workbench.as_ref().map_or(!action.needs_trace(), |workbench| workbench.allows(action));
-                    choices.extend(action.entry(ui, is_enabled).then_some(Choice::Act(action)));
-                    if action == Action::OpenPath && self.store.settings.recent().next().is_some() {
-                        ui.menu_button("Open recent", |ui| choices.extend(pages::recent(ui, &self.store.settings)));
-                    }
-                }
-                if menu == Menu::View {
-                    ui.separator();
-                    self.appearance(ui);
-                }
-            });
-        }
-        choices
-    }
-
-    fn appearance(&mut self, ui: &mut egui::Ui) {
-        let preferences = &mut self.store.settings.preferences;
-        for (choice, label) in [
-            (ThemeChoice::System, "System theme"),
-            (ThemeChoice::Light, "Light theme"),
-            (ThemeChoice::Dark, "Dark theme"),
-        ] {
-            if ui.radio_value(&mut preferences.theme, choice, label).clicked() {
-                style::apply_theme(ui.ctx(), choice);
-            }
-        }
-        ui.menu_button("Scale", |ui| {
-            for scale in [0.8, 1.0, 1.25, 1.5, 2.0] {
-                if ui.radio(ui.ctx().zoom_factor() == scale, format!("{:.0}%", scale * 100.0)).clicked() {
-                    ui.ctx().set_zoom_factor(scale);
-                }
-            }
-        });
     }
 
     fn show_notices(&mut self, ui: &mut egui::Ui) {
@@ -295,24 +249,6 @@ impl App {
                 ui.add(egui::Label::new(egui::RichText::new(notice).color(ui.visuals().warn_fg_color)).wrap());
             });
         });
-    }
-
-    fn time_summaries(&self) -> Vec<String> {
-        let pictures = self.workbench.iter().map(|workbench| workbench.timeline.picture_times.summary("pictures"));
-        [self.frame_times.summary("frames")].into_iter().chain(pictures).collect()
-    }
-
-    /// Frames are timed from start to start, drawing included, so during a gesture they follow each other at once.
-    fn show_times(&mut self, ui: &mut egui::Ui) {
-        if !self.shows_times {
-            return;
-        }
-        self.last_frame.take().into_iter().for_each(|started| self.frame_times.add(started.elapsed()));
-        if self.workbench.as_ref().is_some_and(|workbench| !workbench.is_calm(&self.jobs)) {
-            self.last_frame = Some(Instant::now());
-            ui.ctx().request_repaint();
-        }
-        egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.time_summaries().join("   ·   ")));
     }
 
     fn update_title(&mut self, context: &egui::Context) {
@@ -337,17 +273,14 @@ impl eframe::App for App {
         let mut choices = Vec::new();
         egui::Panel::top("menus").show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                ui.scope(|ui| {
-                    egui::containers::menu::menu_style(ui.style_mut());
-                    choices = self.menus(ui);
-                });
+                choices = ui.scope(|ui| menus(ui, self.workbench.as_ref(), &mut self.store.settings)).inner;
                 if let Some(workbench) = self.workbench.as_mut().filter(|_| is_working) {
                     workbench.toolbar(ui, &self.jobs);
                 }
             });
         });
         self.show_notices(ui);
-        self.show_times(ui);
+        self.stopwatch.ui(ui, self.workbench.as_ref(), &self.jobs);
         match (&self.loading, &self.failure, &mut self.workbench) {
             (Some(loading), ..) => choices.extend(pages::loading(
                 ui,
@@ -402,8 +335,8 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        if self.shows_times {
-            crate::cli::console::say(&self.time_summaries().join("\n"));
+        if self.stopwatch.is_on {
+            crate::cli::console::say(&self.stopwatch.summaries(self.workbench.as_ref()).join("\n"));
         }
         self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
         self.remember();

@@ -8,6 +8,7 @@ mod canvas;
 mod comparison;
 mod dialogs;
 mod job;
+mod menus;
 mod pages;
 mod panels;
 mod sidebar;
@@ -64,7 +65,7 @@ pub fn run(
     let create: eframe::AppCreator = Box::new(|creation| {
         has_started.store(true, Relaxed);
         let mut app = App::new(&creation.egui_ctx, store, crate::index::cache_folder(), true);
-        (app.shows_times, app.to_compare) = (timings, second);
+        (app.stopwatch.is_on, app.to_compare) = (timings, second);
         source.into_iter().for_each(|source| app.open_by(source, way.clone(), options.clone()));
         Ok(Box::new(app))
     });

@@ -1,7 +1,11 @@
 //! How long frames and pictures take.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use eframe::egui;
+
+use super::job::Jobs;
+use super::workbench::Workbench;
 use crate::text;
 
 /// Seconds, of the latest few thousand.
@@ -16,11 +20,39 @@ impl Times {
     }
 
     /// Such as `frames: median 20.0 ms, 95th percentile 31.2 ms, of 400`.
-    pub fn summary(&self, what: &str) -> String {
+    fn summary(&self, what: &str) -> String {
         let mut sorted = Vec::from(self.0.clone());
         sorted.sort_by(f64::total_cmp);
         let [median, slow] = [50, 95]
             .map(|percent| sorted.get(sorted.len() * percent / 100).map_or("-".into(), |&time| text::duration(time)));
         format!("{what}: median {median}, 95th percentile {slow}, of {}", sorted.len())
+    }
+}
+
+#[derive(Default)]
+pub struct Stopwatch {
+    pub is_on: bool,
+    frames: Times,
+    /// When the last frame began, if a gesture was under way then.
+    last_frame: Option<Instant>,
+}
+
+impl Stopwatch {
+    pub fn summaries(&self, workbench: Option<&Workbench>) -> Vec<String> {
+        let pictures = workbench.map(|workbench| workbench.timeline.picture_times.summary("pictures"));
+        [self.frames.summary("frames")].into_iter().chain(pictures).collect()
+    }
+
+    /// Frames are timed from start to start, drawing included, so during a gesture they follow each other at once.
+    pub fn ui(&mut self, ui: &mut egui::Ui, workbench: Option<&Workbench>, jobs: &Jobs) {
+        if !self.is_on {
+            return;
+        }
+        self.last_frame.take().into_iter().for_each(|started| self.frames.add(started.elapsed()));
+        if workbench.is_some_and(|workbench| !workbench.is_calm(jobs)) {
+            self.last_frame = Some(Instant::now());
+            ui.ctx().request_repaint();
+        }
+        egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.summaries(workbench).join("   ·   ")));
     }
 }

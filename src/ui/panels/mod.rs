@@ -124,6 +124,19 @@ impl Panels {
         self.events.ui_with(ui, bench, (lane, record_tables::events), "This lane has no record in this range.");
     }
 
+    fn offered(&self, is_comparing: bool) -> Vec<(Tab, &'static str, &'static str)> {
+        TABS.into_iter()
+            .filter(|(tab, ..)| !self.absent.contains(tab) && (*tab != Tab::Changes || is_comparing))
+            .collect()
+    }
+
+    /// The tab after or before `tab`, round the ends.
+    pub fn beside(&self, tab: Tab, forwards: bool, is_comparing: bool) -> Tab {
+        let offered = self.offered(is_comparing);
+        let place = offered.iter().position(|(own, ..)| *own == tab).unwrap_or(0);
+        offered[(place + if forwards { 1 } else { offered.len() - 1 }) % offered.len()].0
+    }
+
     /// `second` is the run that this one is compared with.
     pub fn ui(
         &mut self,
@@ -133,9 +146,8 @@ impl Panels {
         (analyst, second): (&Analyst, Option<Subject>),
     ) {
         const ROOM_FOR_TOOLS: f32 = 200.0;
-        let is_offered = |tab: Tab| !self.absent.contains(&tab) && (tab != Tab::Changes || second.is_some());
-        *tab = if is_offered(*tab) { *tab } else { Tab::Findings };
-        let offered: Vec<_> = TABS.into_iter().filter(|(own, ..)| is_offered(*own)).collect();
+        let offered = self.offered(second.is_some());
+        *tab = if offered.iter().any(|(own, ..)| own == tab) { *tab } else { Tab::Findings };
         // A panel would otherwise shrink to its contents.
         ui.set_min_height(ui.available_height());
         ui.add_space(2.0);

@@ -162,3 +162,21 @@ fn a_picture_is_saved_but_never_over_a_file_unasked_or_into_the_archive() {
     window.click("Replace");
     assert_holds(&fs::read_to_string(&picture).unwrap(), &[">MPI Rank 7<", ">10 ms<", ">relax_grid 60.6%<"]);
 }
+
+#[test]
+fn the_keyboard_changes_panels_and_scrolls_a_table() {
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    (0..40).for_each(|nth| archive.call(0, &format!("step_{nth:02}"), (100 * nth, 100 * nth + 99 - nth), &[]));
+    let mut window = Window::showing(&archive);
+    window.press_with(Modifiers::COMMAND, Key::PageUp);
+    assert_eq!(window.harness.state().store.settings.preferences.tab, crate::settings::Tab::Archive);
+    (0..5).for_each(|_| window.press_with(Modifiers::COMMAND, Key::PageDown));
+    window.harness.get_by_label_contains("step_00, ").focus();
+    window.settle();
+    (0..30).for_each(|_| window.press(Key::ArrowDown));
+    window.press(Key::Enter);
+    assert_eq!(window.selected_function(), "step_30");
+    (0..25).for_each(|_| window.press(Key::ArrowUp));
+    window.press(Key::Enter);
+    assert_eq!(window.selected_function(), "step_05");
+}

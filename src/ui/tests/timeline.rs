@@ -221,3 +221,21 @@ fn one_slow_rank_among_many_is_spotted_and_reached() {
     let geometry = &window.timeline().picture.as_ref().unwrap().request.geometry;
     assert!(!geometry.layout.has_shared_rows && geometry.layout.visible_rows(geometry.scroll).any(|row| row == 1013));
 }
+
+#[test]
+fn the_keyboard_moves_the_selection_along_and_across_lanes() {
+    let mut archive = synthetic::Archive::mpi(3, 3);
+    for (rank, name, span) in
+        [(0, "a", (0, 300)), (0, "b", (300, 700)), (0, "c", (800, 1000)), (2, "d", (0, 750)), (2, "e", (750, 1000))]
+    {
+        archive.call(rank, name, span, &[]);
+    }
+    let mut window = Window::showing(&archive);
+    let [left, right, up, down] = [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown];
+    for (key, wanted) in
+        [(right, "b"), (right, "c"), (right, "c"), (down, "e"), (left, "d"), (down, "d"), (up, "b"), (left, "a")]
+    {
+        window.press_with(Modifiers::SHIFT, key);
+        assert_eq!(window.selected_function(), wanted);
+    }
+}

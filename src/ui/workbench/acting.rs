@@ -1,6 +1,7 @@
 //! What each entry of the command table does.
 
 use super::*;
+use crate::query::neighbours::{Direction, neighbour};
 
 impl Workbench {
     pub fn act(&mut self, action: Action, jobs: &Jobs, preferences: &mut Preferences) {
@@ -32,6 +33,15 @@ impl Workbench {
             Action::ClearFilters => self.apply(Command::Filter(Filter::default())),
             Action::ToggleSidebar => preferences.shows_sidebar ^= true,
             Action::TogglePanels => preferences.shows_panels ^= true,
+            Action::NextPanel | Action::PreviousPanel => {
+                let forwards = action == Action::NextPanel;
+                preferences.tab = self.panels.beside(preferences.tab, forwards, self.comparison.is_some());
+                preferences.shows_panels = true;
+            }
+            Action::SelectEarlier => self.select_neighbour(Direction::Earlier, jobs),
+            Action::SelectLater => self.select_neighbour(Direction::Later, jobs),
+            Action::SelectAbove => self.select_neighbour(Direction::Up, jobs),
+            Action::SelectBelow => self.select_neighbour(Direction::Down, jobs),
             Action::Search => self.toolbar.focus_search(),
             Action::TypeRange => self.toolbar.focus_range(),
             Action::NextMatch | Action::PreviousMatch | Action::LongestMatch => self.go_to_match(action, jobs),
@@ -94,6 +104,17 @@ impl Workbench {
             | Action::Quit
             | Action::ShowKeys => {}
         }
+    }
+
+    fn select_neighbour(&mut self, direction: Direction, jobs: &Jobs) {
+        let (scope, rows, span) = (self.view.scope().clone(), self.view.rows().clone(), self.view.span());
+        let from = if let Some(Item::Call(lane, call)) = self.view.selected() { Some((lane, call)) } else { None };
+        let find = move || {
+            let mut lanes: Vec<_> = rows.iter().flat_map(|row| &row.lanes).copied().collect();
+            lanes.dedup();
+            neighbour(&scope, &lanes, span, from, direction).map(|(lane, call)| Item::Call(lane, call))
+        };
+        self.find(Box::new(find), true, jobs);
     }
 
     fn go_to_match(&mut self, action: Action, jobs: &Jobs) {

@@ -33,12 +33,19 @@ use crate::{output, text};
 /// Steps closer together than this many seconds are one gesture.
 const GESTURE_PAUSE: f64 = 0.25;
 
+/// How a trace was opened, so that it can be again.
+#[derive(Clone)]
+pub struct Origin {
+    pub source: Source,
+    pub way: Way,
+    pub options: ViewOptions,
+}
+
 pub struct Workbench {
     pub view: View,
     /// What the settings know this archive by. The example has no lasting path, and a part has other times.
     pub key: Option<String>,
-    /// How it was opened, so that it can be again.
-    pub origin: (Source, Way, ViewOptions),
+    pub origin: Origin,
     pub timeline: Timeline,
     analyst: Analyst,
     steps: StepsPane,
@@ -66,10 +73,10 @@ impl Workbench {
     /// Options that don't fit the trace become notices, since the trace itself can still be shown.
     pub fn new(
         trace: Arc<Trace>,
-        origin: (Source, Way, ViewOptions),
+        origin: Origin,
         (settings, configuration): (&Settings, Option<&std::path::Path>),
     ) -> Self {
-        let (mut notices, (source, _, options)) = (Vec::new(), &origin);
+        let (mut notices, Origin { source, options, .. }) = (Vec::new(), &origin);
         let layers = options
             .layers(configuration)
             .map_err(|problem| notices.push(problem))

@@ -5,7 +5,7 @@ mod report;
 pub use report::Report;
 use std::sync::Arc;
 
-use eframe::egui::{self, Align2, FontId, Rangef, Rect, Sense, pos2, vec2};
+use eframe::egui::{self, Align2, FontId, Key, Rangef, Rect, Sense, pos2, vec2};
 
 use super::{SCROLLBAR_WIDTH, name_area, scrollbar};
 use crate::legend::Colour;
@@ -36,6 +36,8 @@ pub struct Prefix {
 pub struct TableView {
     pub sort: Option<Sort>,
     first_row: f64,
+    /// An arrow key was pressed in the last frame, so the focus has moved by now.
+    follows_focus: bool,
     /// The row that was clicked in the last frame.
     pub clicked: Option<usize>,
 }
@@ -86,10 +88,23 @@ impl TableView {
                     (row, show_row(ui, bench, (table, row), &columns, (prefix(row), line(row - rows.start + 1))))
                 })
                 .collect();
-            self.clicked = replies.iter().find(|(_, (is_clicked, _))| *is_clicked).map(|(row, _)| *row);
-            replies.iter().find(|(_, (_, is_toggled))| *is_toggled).map(|(row, _)| *row)
+            let row_where =
+                |test: fn(&Reply) -> bool| replies.iter().find(|(_, reply)| test(reply)).map(|(row, _)| *row);
+            self.clicked = row_where(|reply| reply.is_clicked);
+            row_where(|reply| reply.has_focus).into_iter().for_each(|row| self.follow_arrows(ui, row, visible));
+            row_where(|reply| reply.is_toggled)
         });
         scrolled.inner
+    }
+
+    /// Keeps a row on either side of the focused one on screen, since the arrow keys can only move to what is there.
+    fn follow_arrows(&mut self, ui: &egui::Ui, focused: usize, visible: f32) {
+        let has_moved = ui.input(|input| input.key_pressed(Key::ArrowUp) || input.key_pressed(Key::ArrowDown));
+        if std::mem::replace(&mut self.follows_focus, has_moved) {
+            let row = focused as f64;
+            self.first_row = self.first_row.min(row - 1.0).max(row + 1.0 - f64::from(visible));
+            ui.ctx().request_repaint();
+        }
     }
 
     fn header(&mut self, ui: &mut egui::Ui, bench: &Bench, columns: &[Column], line: Rect) {
@@ -166,14 +181,20 @@ fn put(ui: &egui::Ui, column: &Column, line: Rect, indent: f32, text: String, co
     ui.painter().text(pos2(x, line.center().y), anchor, text, FontId::proportional(TEXT_SIZE), rgba(colour));
 }
 
-/// Returns whether it was clicked, and whether its children were asked to show or hide.
+struct Reply {
+    is_clicked: bool,
+    /// Its children were asked to show or hide.
+    is_toggled: bool,
+    has_focus: bool,
+}
+
 fn show_row(
     ui: &mut egui::Ui,
     bench: &mut Bench,
     (table, row): (&dyn Table, usize),
     columns: &[Column],
     (prefix, line): (Prefix, Rect),
-) -> (bool, bool) {
+) -> Reply {
     let (response, target, theme) =
         (ui.interact(line, ui.scope_id().with(row), Sense::click()), table.target(row), bench.theme);
     let cells = |separator| {
@@ -242,5 +263,5 @@ fn show_row(
         about.filter(|line| !line.is_empty()).for_each(|line| _ = ui.label(text::shortened(line, 600)));
         ui.weak(LEAD_HINT);
     });
-    (response.clicked(), is_toggled)
+    Reply { is_clicked: response.clicked(), is_toggled, has_focus: response.has_focus() }
 }
