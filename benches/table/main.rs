@@ -102,11 +102,15 @@ fn load() {
     let [bare_10, info_10, render_10] = medians([bare("10M"), "\"$0\" info 10M --no-index".into(), render("10M")]);
     ratio("10M: `info` over bare_read", &info_10, &bare_10);
     row("10M: bytes per event, `info`", info_10.peak / small, String::new());
-    let [bare_100, render_100] = medians([bare("100M"), render("100M")]);
+    let [bare_100, render_100, findings] =
+        medians([bare("100M"), render("100M"), "\"$0\" findings 100M --no-index --timings".into()]);
     ratio("100M: first picture over bare_read", &render_100, &bare_100);
     row("100M: bytes per event, `render`", render_100.peak / large, String::new());
     ratio("100M over 10M: time", &render_100, &render_10);
     row("100M over 10M: memory", render_100.peak / render_10.peak, String::new());
+    let seconds = time_after(&findings.said, &["analysis"]) + time_after(&findings.said, &["report"]);
+    ratio("100M: analysis and findings over bare_read", &Run { seconds, ..findings.clone() }, &bare_100);
+    row("100M: further bytes per event for them", (findings.peak - render_100.peak) / large, String::new());
     let [bare_wide, render_wide] = medians([bare("wide"), render("wide")]);
     ratio("wide: first picture over bare_read", &render_wide, &bare_wide);
 

@@ -2,14 +2,23 @@
 
 use crate::trace::*;
 
-/// Each lane's calls of the functions with these names, in any letter case and with Fortran's underscore.
+const INIT: &[&str] = &["MPI_Init", "MPI_Init_thread"];
+const FINALIZE: &[&str] = &["MPI_Finalize"];
+
+/// In any letter case, and with Fortran's underscore.
+fn is_named(function: &Function, names: &[&str]) -> bool {
+    names.iter().any(|name| function.name.trim_end_matches('_').eq_ignore_ascii_case(name))
+}
+
+pub fn is_part_of_it(function: &Function) -> bool {
+    is_named(function, INIT) || is_named(function, FINALIZE)
+}
+
 fn calls_named<'a>(
     trace: &'a Trace,
     names: &[&str],
 ) -> impl Iterator<Item = (LaneId, impl DoubleEndedIterator<Item = Call> + use<'a>)> + use<'a> {
-    let wanted = trace
-        .functions
-        .map(|function| names.iter().any(|name| function.name.trim_end_matches('_').eq_ignore_ascii_case(name)));
+    let wanted = trace.functions.map(|function| is_named(function, names));
     trace.lanes.pairs().filter_map(move |(id, Lane { calls, .. })| {
         let paths = calls.paths_of(|function| wanted[function]);
         paths.contains(&true).then(|| (id, calls.calls_among(0..calls.ticks().len(), paths)))
@@ -17,15 +26,12 @@ fn calls_named<'a>(
 }
 
 pub fn finalize_calls(trace: &Trace) -> impl Iterator<Item = (LaneId, Call)> {
-    calls_named(trace, &["MPI_Finalize"]).filter_map(|(lane, mut calls)| Some((lane, calls.next_back()?)))
+    calls_named(trace, FINALIZE).filter_map(|(lane, mut calls)| Some((lane, calls.next_back()?)))
 }
 
 /// From the first return from MPI_Init to the last call of MPI_Finalize, or to the run's ends where they are not recorded.
 pub fn after_start_up(trace: &Trace) -> Span {
-    let start = calls_named(trace, &["MPI_Init", "MPI_Init_thread"])
-        .filter_map(|(_, mut calls)| calls.next())
-        .map(|call| call.span.end)
-        .min();
+    let start = calls_named(trace, INIT).filter_map(|(_, mut calls)| calls.next()).map(|call| call.span.end).min();
     let end = finalize_calls(trace).map(|(_, call)| call.span.start).max();
     Span::between(start.unwrap_or(trace.clock.run.start), end.unwrap_or(trace.clock.run.end))
 }

@@ -113,11 +113,9 @@ impl Case<'_> {
 pub fn findings(scope: &Scope, span: Span, cancel: &Cancel) -> Vec<Finding> {
     let Some(analysis) = scope.analysis.as_deref().filter(|_| span.ticks() > 0) else { return Vec::new() };
     let case = Case { scope, trace: &scope.trace, analysis, span, cancel };
-    let mut all: Vec<_> =
-        [overheads::small_messages, overheads::idle_gpus, overheads::buffer_flushes, overheads::short_calls]
-            .iter()
-            .filter_map(|rule| rule(&case))
-            .collect();
+    let messages = |case: &Case| overheads::small_messages(case).or_else(|| overheads::communication(case));
+    let rules = [messages, overheads::idle_gpus, overheads::buffer_flushes, overheads::short_calls];
+    let mut all: Vec<_> = rules.iter().filter_map(|rule| rule(&case)).collect();
     for mut waiting in [false, true].into_iter().filter_map(|among_threads| case.waiting(among_threads)) {
         imbalance::find(&case, &mut waiting, &mut all);
         waiting::find(&case, &waiting, &mut all);

@@ -144,6 +144,17 @@ fn a_flood_of_small_messages_is_found() {
 }
 
 #[test]
+fn a_run_that_is_mostly_in_mpi_without_waiting_is_said_to_be() {
+    for seed in SEEDS {
+        let (mut run, ranks, _) = stage(seed);
+        let ticks = run.random.u64(2 * WORK..9 * WORK);
+        let (found, _) = play(run, |run, _| (0..ranks).for_each(|rank| run.spend(rank, "MPI_Alltoallv", ticks)));
+        let first = first_is(&found, "communication", &Vec::from_iter(0..ranks));
+        assert!(first.title.ends_with("in MPI_Alltoallv.") && (first.ticks / (30 * ticks) as f64 - 1.0).abs() < 0.01);
+    }
+}
+
+#[test]
 fn an_idle_gpu_is_found_and_a_busy_one_is_not() {
     for (seed, is_busy) in SEEDS.map(|seed| (seed, seed % 3 == 0)) {
         let (mut run, ranks, _) = stage(seed);

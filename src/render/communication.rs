@@ -163,7 +163,8 @@ impl Arrow {
         let dashes = match self.style {
             ArrowStyle::NonBlocking => Some((6.0, 3.0)),
             ArrowStyle::Presumed => Some((2.0, 3.0)),
-            ArrowStyle::Thread => Some((1.0, 2.0)),
+            // egui takes a pixel off each dash.
+            ArrowStyle::Thread => Some((1.6, 1.4)),
             ArrowStyle::Blocking | ArrowStyle::Unmatched | ArrowStyle::Transfer => None,
         };
         let (Arrow { from, to, .. }, length, solid) = (*self, self.length().max(1e-3), Pen::solid(colour, width));

@@ -100,7 +100,8 @@ pub fn draw_path(scope: &Scope, geometry: &Geometry, theme: &Theme, scene: &mut 
     }
     let line = |joined: &[(Option<usize>, Span)]| {
         let corners = |same_row: &[(Option<usize>, Span)]| {
-            let y = geometry.row_middle(same_row[0].0?).clamp(-8.0, geometry.height() + 8.0);
+            let (row, under_labels) = (same_row[0].0?, (geometry.layout.lane_height / 2.0 - 3.0).clamp(0.0, 9.0));
+            let y = (geometry.row_middle(row) + under_labels).clamp(-8.0, geometry.height() + 8.0);
             Some([same_row[0].1.start, same_row[same_row.len() - 1].1.end].map(|tick| point(geometry.x(tick), y)))
         };
         joined.chunk_by(|a, b| a.0 == b.0).filter_map(corners).flatten().collect::<Vec<_>>()

@@ -203,9 +203,11 @@ impl Workbench {
                 panel.show(ui, |ui| self.sidebar.ui(ui, &mut bench)).response.rect.width().round();
         }
         if preferences.shows_panels {
+            let is_users_choice = preferences.panel_height != Preferences::default().panel_height;
+            let most = if is_users_choice { f32::MAX } else { room.y / 3.0 };
             let panel = egui::Panel::bottom("panels")
                 .resizable(true)
-                .default_size(preferences.panel_height)
+                .default_size(preferences.panel_height.min(most))
                 .size_range(110.0..=room.y.max(300.0) - 180.0);
             preferences.panel_height = panel
                 .show(ui, |ui| self.panels.ui(ui, &mut bench, &mut preferences.tab, (&self.analyst, second)))
