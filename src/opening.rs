@@ -50,7 +50,9 @@ impl Source {
         let paths = otf2::locate(path).map_err(LoadError::from)?;
         let indexed = match (way, cache) {
             (Way::Part(part), _) => return read(&paths.anchor, part.clone()),
-            (Way::BuildIndex, Some(cache)) => return Ok(index::build(&paths, cache, None, progress)?.0),
+            (Way::BuildIndex, Some(cache)) => {
+                index::build(&paths, cache, None, progress).map(|_| index::open(cache, &paths))?
+            }
             (Way::Usual, Some(cache)) => progress.begin(Phase::Mapping).map(|()| index::open(cache, &paths))?,
             _ => None,
         };

@@ -3,8 +3,9 @@
 use std::ffi::{CString, c_char, c_int};
 use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
 use crate::otf2::ArchivePaths;
@@ -36,28 +37,48 @@ pub fn tidy_up_on_signal() {
     }
 }
 
+/// Makes `path` the file that a signal deletes.
+pub fn mark_unfinished(path: &Path) -> io::Result<()> {
+    UNFINISHED.store(CString::new(path.as_os_str().as_encoded_bytes())?.into_raw(), SeqCst);
+    Ok(())
+}
+
+/// Where a path's links lead, even if nothing is there yet.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+    Ok(std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS).last().unwrap_or_default())
+}
+
+fn is_standard_output(file: &fs::Metadata) -> bool {
+    let own = io::stdout().as_fd().try_clone_to_owned().and_then(|own| fs::File::from(own).metadata());
+    own.is_ok_and(|own| (own.dev(), own.ino()) == (file.dev(), file.ino()))
+}
+
 /// Replaces the file at `path`, or at the end of its links, once `write` has succeeded.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let fill = |file: &mut fs::File| {
         let mut buffered = BufWriter::with_capacity(1 << 16, file);
         write(&mut buffered).and_then(|()| buffered.flush())
     };
-    // A device or a pipe has no contents to keep, and must stay what it is.
-    if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
-        return fill(&mut fs::File::options().write(true).open(path)?);
+    let old = fs::metadata(path).ok();
+    // A device, a pipe or a log behind /dev/stdout must stay what it is.
+    if old.as_ref().is_some_and(|old| !old.is_file() || (path.is_symlink() && is_standard_output(old))) {
+        return fill(&mut fs::File::options().append(true).open(path)?);
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mode = fs::metadata(&path).map_or(0o666, |old| old.mode());
+    let (path, mode) = (behind_links(path)?, old.as_ref().map_or(0o666, |old| old.mode()));
     let folder = path.parent().unwrap_or(&path);
     // Asking first keeps the temporary file's name out of the error.
     fs::metadata(folder)?;
     let create = |name: &Path| {
-        UNFINISHED.store(CString::new(name.as_os_str().as_encoded_bytes())?.into_raw(), SeqCst);
+        mark_unfinished(name)?;
         fs::File::options().write(true).create_new(true).mode(mode).open(name)
     };
     let mut file =
         tempfile::Builder::new().prefix(".tracelane").make_in(folder, create).map_err(|error| error.kind())?;
     fill(file.as_file_mut())?;
+    // Some file systems have no permissions to keep.
+    old.into_iter().for_each(|old| _ = file.as_file().set_permissions(old.permissions()));
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
@@ -65,7 +86,8 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
 
 /// Like [`replace`], for something made from `trace`. The error is for the user.
 pub fn save(trace: &Trace, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
-    if (ArchivePaths { anchor: trace.facts.anchor.clone() }).owns(path) {
+    let archive = ArchivePaths { anchor: trace.facts.anchor.clone() };
+    if archive.owns(path) || (path.is_symlink() && behind_links(path).is_ok_and(|target| archive.owns(&target))) {
         return Err(format!(
             "{} is part of the archive, which tracelane never writes to. Choose another place.",
             path.display()

@@ -110,3 +110,28 @@ fn a_pipe_is_written_to_and_not_replaced() {
         assert!(sandbox.run(&format!("export run -o {output}")).json()["traceEvents"].is_array());
     }
 }
+
+#[test]
+fn no_file_is_added_to_the_archive_and_none_behind_its_links_is_replaced() {
+    let sandbox = Sandbox::with_example();
+    fs::rename(sandbox.path("run/traces/0.evt"), sandbox.path("stored")).unwrap();
+    std::os::unix::fs::symlink(sandbox.path("stored"), sandbox.path("run/traces/0.evt")).unwrap();
+    std::os::unix::fs::symlink("run/traces.marker", sandbox.path("dangling")).unwrap();
+    for file in ["stored", "run/traces.marker", "dangling"] {
+        sandbox.run(&format!("export run -o {file}")).says(1, &["part of the archive"]);
+    }
+}
+
+#[test]
+fn a_target_keeps_its_link_its_permissions_and_a_log_its_lines() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::with_example();
+    std::os::unix::fs::symlink("new.json", sandbox.path("link")).unwrap();
+    sandbox.run("export run -o link").says(0, &[]);
+    fs::set_permissions(sandbox.path("new.json"), fs::Permissions::from_mode(0o666)).unwrap();
+    sandbox.run("export run -o link").says(0, &[]);
+    assert_eq!(sandbox.path("new.json").metadata().unwrap().permissions().mode() & 0o777, 0o666);
+    sandbox.put("log", "earlier\n");
+    Outcome::of(sandbox.command("sh").args(["-c", "\"$0\" export run -o /dev/stdout >>log", BINARY])).says(0, &[]);
+    assert_eq!(sandbox.read("log"), [b"earlier\n".to_vec(), sandbox.read("new.json")].concat());
+}

@@ -57,6 +57,7 @@ fn a_stale_cut_or_foreign_index_is_ignored() {
         (sound[..sound.len() / 2].to_vec(), "cut"),
         (Vec::new(), "cut"),
         (flipped(sound.len() - 9), "damaged"),
+        (flipped(sound.len() / 8), "damaged"),
         (flipped(24), "another version"),
     ] {
         fs::write(path, bytes).unwrap();
@@ -90,7 +91,9 @@ fn a_full_disk_a_killed_writer_and_two_at_once_leave_nothing_half_written() {
 fn an_index_elsewhere_is_found_listed_and_deleted() {
     let sandbox = Sandbox::with_example();
     sandbox.run("index run --folder run/traces/new").says(1, &["inside the archive"]);
+    sandbox.run("index run --folder first").says(0, &[]);
     sandbox.run("index run --folder scratch").says(0, &[]);
+    assert_eq!(index_files(&sandbox, "first").len(), 0);
     assert!(uses_index(&sandbox) && index_files(&sandbox, "scratch").len() == 1);
     assert!(sandbox.run("index --list").out.contains("current"));
     fs::remove_dir_all(sandbox.path("run")).unwrap();

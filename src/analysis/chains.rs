@@ -66,7 +66,7 @@ pub fn link(
             .map(|own| own.1)
     };
     let (started_up, process_of) =
-        (start_up::after_start_up(trace).start, |lane: LaneId| trace.lanes[lane].location.process);
+        (start_up::returns_from_init(trace).min(), |lane: LaneId| trace.lanes[lane].location.process);
     lanes.par_iter_mut().enumerate().filter(|_| !cancel.is_set()).for_each(|(lane, own)| {
         let lane = LaneId::at(lane);
         let mut meetings = RecentMeetings { later: &meetings[process_of(lane)], recent: Vec::new() };
@@ -76,7 +76,7 @@ pub fn link(
                 meetings.last_with(trace, process_of(cause), start),
                 last_wait(lane, cause, start),
                 last_wait(cause, lane, start),
-                Some(started_up).filter(|&time| time <= start),
+                started_up.filter(|&time| time <= start),
             ];
             wait.since =
                 in_step.into_iter().flatten().fold(wait.since.max(trace.clock.run.start), Tick::max).min(start);

@@ -46,9 +46,19 @@ impl Cancel {
     }
 }
 
-/// Runs `work` on threads of its own, so that no picture has to queue behind it.
+/// Lowers this thread's priority. Only Linux has one for each thread.
+fn give_way() {
+    // SAFETY: it takes no pointer.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(10)
+    };
+}
+
+/// Runs `work` on threads of its own, so that no frame or picture has to wait for it.
 pub fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
+    static POOL: LazyLock<Option<rayon::ThreadPool>> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build().ok());
     match &*POOL {
         Some(pool) => pool.install(work),
         None => work(),
@@ -58,11 +68,12 @@ pub fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 impl Analysis {
     pub fn new(trace: &Trace, cancel: &Cancel) -> Option<Self> {
         let roles = thread_waits::Roles::new(trace);
+        let is_probe = Some(mpi_waits::probes(trace)).filter(|is_probe| is_probe.contains(&true));
         let of_process = |process: &Process| {
             let mut waits = vec![Vec::new(); process.lanes.len()];
             let mut add = |lane: LaneId, wait| waits[(lane.0 - process.lanes.start) as usize].push(wait);
             if !cancel.is_set() {
-                mpi_waits::for_messages(trace, process, &mut add);
+                mpi_waits::for_messages(trace, process, is_probe.as_ref(), &mut add);
                 thread_waits::within(trace, process, &roles, &mut add);
             }
             waits

@@ -12,13 +12,32 @@ fn is_a_test(trace: &Trace, lane: LaneId, entries: u32) -> bool {
         .is_some_and(|function| trace.functions[function].name.starts_with("MPI_Test"))
 }
 
-pub fn for_messages(trace: &Trace, process: &Process, add: &mut impl FnMut(LaneId, Wait)) {
+pub fn probes(trace: &Trace) -> IdVec<FunctionId, bool> {
+    trace
+        .functions
+        .map(|function| ["MPI_Probe", "MPI_Mprobe"].iter().any(|name| function.name.eq_ignore_ascii_case(name)))
+}
+
+/// A probe leaves no record. It is taken to be for the receive that is posted within a few calls after it.
+fn probe_before(calls: &Calls, posted: Site, since: u32, is_probe: &IdVec<FunctionId, bool>) -> Option<Site> {
+    const MOST_ENTRIES: u32 = 10;
+    let mut earlier = posted.entries.saturating_sub(MOST_ENTRIES).max(since)..posted.entries;
+    let entries = earlier.rfind(|&entries| calls.function_after(entries).is_some_and(|function| is_probe[function]))?;
+    Some(Site { entries, ..posted })
+}
+
+pub fn for_messages(
+    trace: &Trace,
+    process: &Process,
+    is_probe: Option<&IdVec<FunctionId, bool>>,
+    add: &mut impl FnMut(LaneId, Wait),
+) {
     let (mut finder, mut found) = (CallFinder::new(trace), Vec::<(LaneId, Wait)>::new());
     let mut consider = |kind, comm, own: Site, other: Site| {
         let Some(call) = finder.call_at(own) else { return };
         let came = finder.start_of_call_at(other);
         let end = match kind {
-            WaitKind::LateSender => came.min(call.span.end),
+            WaitKind::LateSender | WaitKind::Probe => came.min(call.span.end),
             _ if came < call.span.end => came,
             _ => return,
         };
@@ -28,10 +47,24 @@ pub fn for_messages(trace: &Trace, process: &Process, add: &mut impl FnMut(LaneI
         );
     };
     for lane in process.lane_ids() {
+        let mut last_receive = 0;
         for receive in trace.lanes[lane].receives.iter() {
+            let since = std::mem::replace(&mut last_receive, receive.entries);
             if let Some(partner) = receive.partner.some() {
                 let send = &trace.lanes[partner.lane].sends[partner.index as usize];
                 consider(WaitKind::LateSender, send.comm, receive.site(lane), send.site(partner.lane));
+                let probe = is_probe.and_then(|is_probe| {
+                    let posted = receive.request_site(lane).unwrap_or(receive.site(lane));
+                    probe_before(
+                        &trace.lanes[posted.lane].calls,
+                        posted,
+                        if posted.lane == lane { since } else { 0 },
+                        is_probe,
+                    )
+                });
+                probe
+                    .into_iter()
+                    .for_each(|probe| consider(WaitKind::Probe, send.comm, probe, send.site(partner.lane)));
             }
         }
         for send in trace.lanes[lane].sends.iter() {
@@ -54,6 +87,7 @@ fn kind_of(operation: Operation) -> Option<WaitKind> {
         "allreduce" | "allgather" | "allgatherv" | "alltoall" | "reduce_scatter" | "reduce_scatter_block" => {
             WaitKind::AllToAll
         }
+        "alltoallv" | "alltoallw" => WaitKind::AllToAllV,
         "bcast" | "scatter" | "scatterv" => WaitKind::LateBroadcast,
         "reduce" | "gather" | "gatherv" => WaitKind::EarlyReduce,
         _ => return None,

@@ -10,8 +10,12 @@ fn is_named(function: &Function, names: &[&str]) -> bool {
     names.iter().any(|name| function.name.trim_end_matches('_').eq_ignore_ascii_case(name))
 }
 
+pub fn is_init(function: &Function) -> bool {
+    is_named(function, INIT)
+}
+
 pub fn is_part_of_it(function: &Function) -> bool {
-    is_named(function, INIT) || is_named(function, FINALIZE)
+    is_init(function) || is_named(function, FINALIZE)
 }
 
 fn calls_named<'a>(
@@ -29,9 +33,12 @@ pub fn finalize_calls(trace: &Trace) -> impl Iterator<Item = (LaneId, Call)> {
     calls_named(trace, FINALIZE).filter_map(|(lane, mut calls)| Some((lane, calls.next_back()?)))
 }
 
-/// From the first return from MPI_Init to the last call of MPI_Finalize, or to the run's ends where they are not recorded.
+pub fn returns_from_init(trace: &Trace) -> impl Iterator<Item = Tick> {
+    calls_named(trace, INIT).filter_map(|(_, mut calls)| Some(calls.next()?.span.end))
+}
+
+/// From the last return from MPI_Init to the last call of MPI_Finalize, or to the run's ends where they are not recorded.
 pub fn after_start_up(trace: &Trace) -> Span {
-    let start = calls_named(trace, INIT).filter_map(|(_, mut calls)| calls.next()).map(|call| call.span.end).min();
-    let end = finalize_calls(trace).map(|(_, call)| call.span.start).max();
+    let (start, end) = (returns_from_init(trace).max(), finalize_calls(trace).map(|(_, call)| call.span.start).max());
     Span::between(start.unwrap_or(trace.clock.run.start), end.unwrap_or(trace.clock.run.end))
 }

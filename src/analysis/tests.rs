@@ -68,6 +68,23 @@ fn each_kind_of_collective_has_its_own_waiters() {
     assert_eq!(waits_of(&archive), expected);
 }
 
+#[test]
+fn a_probe_waits_for_the_next_receives_sender_and_alltoallv_for_its_last_member() {
+    const ALLTOALLV: u8 = 9;
+    let mut archive = Archive::mpi(2, 2);
+    archive.call(0, "MPI_Probe", (10, 55), &[]);
+    archive.call(0, "MPI_Get_count", (56, 57), &[]);
+    archive.call(0, "MPI_Recv", (58, 60), &[(59, Recv(to(1)))]);
+    archive.call(0, "MPI_Recv", (60, 80), &[(79, Recv(to(1)))]);
+    [50, 70].into_iter().for_each(|at| archive.call(1, "MPI_Send", (at, at + 2), &[(at + 1, Send(to(0)))]));
+    let end = CollectiveEnd(Collective { operation: ALLTOALLV, comm: WORLD, root: 0, bytes: 8 });
+    for (rank, begin) in [(0, 130), (1, 100)] {
+        archive.call(rank, "MPI_Alltoallv", (begin, 140), &[(begin, CollectiveBegin), (140, end)]);
+    }
+    use WaitKind::*;
+    assert_eq!(waits_of(&archive), [(Probe, 0, 10, 50, 1), (LateSender, 0, 60, 70, 1), (AllToAllV, 1, 100, 130, 0)]);
+}
+
 /// Lanes: rank 0's main thread, its worker and its stream, and then rank 1.
 fn hybrid() -> Archive {
     let mut run = Simulation::new(2, 0);

@@ -12,6 +12,8 @@ pub enum WaitKind {
     AllToAll,
     LateBroadcast,
     EarlyReduce,
+    Probe,
+    AllToAllV,
     Finalize,
     OmpBarrier,
     ThreadJoin,
@@ -19,9 +21,22 @@ pub enum WaitKind {
 }
 
 impl WaitKind {
-    pub const ALL: [WaitKind; 10] = {
+    pub const ALL: [WaitKind; 12] = {
         use WaitKind::*;
-        [LateSender, LateReceiver, Barrier, AllToAll, LateBroadcast, EarlyReduce, Finalize, OmpBarrier, ThreadJoin, Gpu]
+        [
+            LateSender,
+            LateReceiver,
+            Barrier,
+            AllToAll,
+            LateBroadcast,
+            EarlyReduce,
+            Probe,
+            AllToAllV,
+            Finalize,
+            OmpBarrier,
+            ThreadJoin,
+            Gpu,
+        ]
     };
 
     /// Its name in CSV and JSON, and its name for people.
@@ -33,6 +48,8 @@ impl WaitKind {
             WaitKind::AllToAll => ["wait_at_nxn", "Wait at N×N"],
             WaitKind::LateBroadcast => ["late_broadcast", "Late broadcast"],
             WaitKind::EarlyReduce => ["early_reduce", "Early reduce"],
+            WaitKind::Probe => ["wait_at_probe", "Wait at probe"],
+            WaitKind::AllToAllV => ["wait_at_alltoallv", "Wait at alltoallv"],
             WaitKind::Finalize => ["wait_at_finalize", "Wait at MPI_Finalize"],
             WaitKind::OmpBarrier => ["wait_at_omp_barrier", "Wait at OpenMP barrier"],
             WaitKind::ThreadJoin => ["wait_at_thread_join", "Wait at thread join"],
@@ -49,7 +66,7 @@ impl WaitKind {
     }
 
     pub fn is_for_a_message(self) -> bool {
-        self <= WaitKind::LateReceiver
+        matches!(self, WaitKind::LateSender | WaitKind::LateReceiver | WaitKind::Probe)
     }
 }
 

@@ -7,7 +7,7 @@ use super::{console, print};
 use crate::index::{self, Entry};
 use crate::load::{LoadError, Progress};
 use crate::opening::Failure;
-use crate::{otf2, text};
+use crate::{otf2, output, text};
 
 fn describe(entry: &Entry) -> String {
     let (archive, state) =
@@ -28,6 +28,7 @@ pub fn run(options: &Index) -> Result<(), Failure> {
 
 fn build(archive: &Path, cache: &Path, options: &Index) -> Result<(), Failure> {
     let (paths, progress) = (otf2::locate(archive).map_err(LoadError::from)?, Progress::default());
+    output::tidy_up_on_signal();
     let (trace, path) =
         console::with_progress_bar(&progress, || index::build(&paths, cache, options.folder.as_deref(), &progress))?;
     console::warn(&trace, false);

@@ -24,7 +24,13 @@ fn open(source: &Source, command: &Command, progress: &Progress) -> Result<(Arc<
     let trace =
         console::with_progress_bar(progress, || input.view.load(source, &input.way(), cache.as_deref(), progress))?;
     console::warn(&trace, matches!(command, Command::Info(_)));
-    let (span, mut scope) = (input.view.span(&trace)?, input.view.scope(trace, &layers)?);
+    let anchor = trace.facts.anchor.clone();
+    let of_which = |problem: String| match command {
+        Command::Compare { .. } => format!("In {}: {problem}", anchor.display()),
+        _ => problem,
+    };
+    let (span, mut scope) =
+        (input.view.span(&trace).map_err(of_which)?, input.view.scope(trace, &layers).map_err(of_which)?);
     if command.needs_analysis() {
         progress.begin(Phase::Analysis)?;
         scope = scope.changed(|scope| scope.analysis = Analysis::new(&scope.trace, &Cancel::default()).map(Arc::new));
@@ -74,7 +80,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
             let range = diagnosed_range(&scope, span, options);
             let found = findings::findings(&scope, range.0, &Cancel::default());
             match options.report.format {
-                Format::Table => print(|out| out.write_all(diagnosis::findings_text(&trace, range, &found).as_bytes())),
+                Format::Table => print(|out| out.write_all(diagnosis::findings_text(&scope, range, &found).as_bytes())),
                 format => print_table(diagnosis::findings_table(&scope, range.0, found), format),
             }
         }

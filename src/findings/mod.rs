@@ -2,6 +2,7 @@
 
 mod imbalance;
 mod overheads;
+mod unexplained;
 mod waiting;
 mod words;
 
@@ -78,47 +79,69 @@ impl Case<'_> {
         if among_threads { wait.kind == WaitKind::OmpBarrier } else { wait.kind.is_mpi() }
     }
 
+    /// The ticks and the number of a lane's waits that count.
+    fn waited(&self, among_threads: bool, lane: LaneId) -> (f64, u64) {
+        let waits = self.analysis.lanes[lane].touching(self.span).filter(|(_, wait)| Self::counts(among_threads, wait));
+        waits.fold((0.0, 0), |(ticks, count), (_, wait)| (ticks + wait.ticks_in(self.span) as f64, count + 1))
+    }
+
     fn waiting(&self, among_threads: bool) -> Option<Waiting> {
-        let has_waits = self.analysis.lanes.map(|own| own.waits.iter().any(|wait| Self::counts(among_threads, wait)));
-        let (ranks, mut weights) = (efficiency::main_threads(self.scope).len().max(1), has_waits.map(|_| 0.0));
+        let waited: IdVec<LaneId, f64> =
+            self.analysis.lanes.ids().map(|lane| self.waited(among_threads, lane).0).collect();
+        let (ranks, mut weights) = (efficiency::main_threads(self.scope).len().max(1), waited.map(|_| 0.0));
         for process in self.trace.processes.iter() {
-            let takes_part = |&lane: &LaneId| {
-                if among_threads { self.trace.lanes[lane].is_thread_with_calls() } else { has_waits[lane] }
+            let threads = match among_threads {
+                true => process.lane_ids().filter(|&lane| self.trace.lanes[lane].is_thread_with_calls()).count() as f64,
+                // Threads that wait in MPI side by side lose the rank that time once. One that hardly waits hardly counts.
+                false => {
+                    process.lane_ids().map(|lane| waited[lane]).sum::<f64>()
+                        / process.lane_ids().map(|lane| waited[lane]).fold(1.0, f64::max)
+                }
             };
-            let threads = process.lane_ids().filter(takes_part).count().max(1);
-            process.lane_ids().for_each(|lane| weights[lane] = 1.0 / (ranks * threads) as f64);
+            process.lane_ids().for_each(|lane| weights[lane] = 1.0 / (ranks as f64 * threads.max(1.0)));
         }
         let weighed = |lane, wait: &Wait| match Self::counts(among_threads, wait) && self.scope.keeps_wait(lane, wait) {
             true => wait.ticks_in(self.span) as f64 * weights[lane],
             false => 0.0,
         };
-        let costs = has_waits.contains(&true).then(|| self.analysis.costs(weighed))?;
-        Some(Waiting { among_threads, weights, costs, is_explained: has_waits.map(|_| false) })
+        let costs = waited.iter().any(|&ticks| ticks > 0.0).then(|| self.analysis.costs(weighed))?;
+        Some(Waiting { among_threads, weights, costs, is_explained: waited.map(|_| false) })
     }
 
     fn doubts(&self, rests_on_communication: bool) -> Vec<Diagnostic> {
-        use Diagnostic::*;
-        let undermines = |kind: &Diagnostic| match kind {
-            PartialLoad | IncompleteLocation | LocalDefinitionsLost | ClockAssumed | WildTimestamp
-            | TimeWentBackwards | MeasurementOff | BufferFlush => true,
-            UnknownRecord | ReceivesNotRecorded | UnmatchedSend | UnmatchedReceive | UnresolvedPeer
-            | ReceiveBeforeSend | ClocksRepaired | CollectiveMismatch | CollectiveIncomplete => rests_on_communication,
-            _ => false,
-        };
-        self.trace.diagnostics.iter().map(|(kind, ..)| kind).filter(undermines).collect()
+        doubts(self.trace, rests_on_communication)
     }
+}
+
+/// What the trust report has against a finding.
+pub fn doubts(trace: &Trace, rests_on_communication: bool) -> Vec<Diagnostic> {
+    use Diagnostic::*;
+    let undermines = |kind: &Diagnostic| match kind {
+        PartialLoad | IncompleteLocation | LocalDefinitionsLost | ClockAssumed | WildTimestamp | TimeWentBackwards
+        | MeasurementOff | BufferFlush => true,
+        UnknownRecord | ReceivesNotRecorded | UnmatchedSend | UnmatchedReceive | UnresolvedPeer | ReceiveBeforeSend
+        | ClocksRepaired | CollectiveMismatch | CollectiveIncomplete => rests_on_communication,
+        _ => false,
+    };
+    trace.diagnostics.iter().map(|(kind, ..)| kind).filter(undermines).collect()
 }
 
 /// The costliest first. There are none before the analysis.
 pub fn findings(scope: &Scope, span: Span, cancel: &Cancel) -> Vec<Finding> {
     let Some(analysis) = scope.analysis.as_deref().filter(|_| span.ticks() > 0) else { return Vec::new() };
     let case = Case { scope, trace: &scope.trace, analysis, span, cancel };
-    let messages = |case: &Case| overheads::small_messages(case).or_else(|| overheads::communication(case));
+    let messages = |case: &Case| overheads::small_messages(case).or_else(|| unexplained::communication(case));
     let rules = [messages, overheads::idle_gpus, overheads::buffer_flushes, overheads::short_calls];
     let mut all: Vec<_> = rules.iter().filter_map(|rule| rule(&case)).collect();
+    let without_waiting = all.len();
     for mut waiting in [false, true].into_iter().filter_map(|among_threads| case.waiting(among_threads)) {
         imbalance::find(&case, &mut waiting, &mut all);
         waiting::find(&case, &waiting, &mut all);
+    }
+    if all.len() == without_waiting {
+        all.extend(
+            unexplained::load_imbalance(&case).filter(|own| all.iter().all(|other| other.ticks < own.ticks / 2.0)),
+        );
     }
     all.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
     all.truncate(MOST_FINDINGS);

@@ -1,10 +1,10 @@
-//! Time that is lost without anybody waiting: to messages, on idle GPUs, and to the measurement.
+//! Time that is lost without anybody waiting: to small messages, on idle GPUs, and to the measurement.
 
 use rayon::prelude::*;
 
 use super::words::{capitalised, verb};
 use super::*;
-use crate::analysis::{CallFinder, start_up};
+use crate::analysis::CallFinder;
 use crate::query::{devices, function, profile};
 use crate::text;
 
@@ -77,55 +77,11 @@ pub fn small_messages(case: &Case) -> Option<Finding> {
     })
 }
 
-/// The plain fact that MPI takes most of the time, where the trace shows no reason for it.
-pub fn communication(case: &Case) -> Option<Finding> {
-    const LEAST_COST: f64 = 0.5;
-    let trace = case.trace;
-    let counts: IdVec<FunctionId, bool> =
-        trace.functions.map(|function| function.is_mpi() && !start_up::is_part_of_it(function));
-    let of_lane = |&lane: &LaneId| {
-        let calls = &trace.lanes[lane].calls;
-        let (inside, mut ticks) = (calls.paths_of(|function| counts[function]), calls.paths.map(|_| 0.0));
-        calls.time_by_path(case.span, calls.entries_in(case.span), &mut |path, more| ticks[path] += more as f64);
-        for (_, wait) in case.analysis.lanes[lane].touching(case.span) {
-            ticks[calls.stack_after(wait.entries as usize)] -= wait.ticks_in(case.span) as f64;
-        }
-        ticks
-            .pairs()
-            .filter(|(path, _)| inside[*path])
-            .map(|(path, ticks)| (calls.paths[path].function, ticks.max(0.0)))
-            .collect::<Vec<_>>()
-    };
-    let (lanes, mut by_function) = (efficiency::main_threads(case.scope), trace.functions.map(|_| 0.0));
-    let of_lanes: Vec<_> = lanes.par_iter().filter(|_| case.scope.shows_mpi).map(of_lane).collect();
-    of_lanes.into_iter().flatten().for_each(|(function, ticks)| by_function[function] += ticks / lanes.len() as f64);
-    let ticks = Some(by_function.iter().sum()).filter(|&ticks| case.share(ticks) >= LEAST_COST)?;
-    let (leading, &most) = by_function.pairs().max_by(|a, b| a.1.total_cmp(b.1))?;
-    let (lane, call) = function::longest(case.scope, case.span, &|own| own == leading)?;
-    Some(Finding {
-        kind: "communication",
-        title: format!(
-            "MPI takes {:.0}% of the time beyond any waiting, most of all in {}.",
-            100.0 * case.share(ticks),
-            case.name(leading)
-        ),
-        ticks,
-        evidence: format!(
-            "An average rank is in {} for {} in which the trace shows no late partner.",
-            case.name(leading),
-            case.duration(most)
-        ),
-        advice: "Give each rank more work, send less, or overlap transfers with computation. Check that each rank has a core of its own, and that the fast network is used.",
-        lanes,
-        worst: Instance { lane, span: call.span, item: Some(Item::Call(lane, call)) },
-        doubts: case.doubts(true),
-    })
-}
-
 pub fn idle_gpus(case: &Case) -> Option<Finding> {
     const LEAST_COST: f64 = 0.4;
-    let mut idle = devices::devices(case.scope, case.span);
-    idle.retain(|device| case.share(device.idle as f64) >= LEAST_COST);
+    let (idle, busy): (Vec<_>, Vec<_>) = devices::devices(case.scope, case.span)
+        .into_iter()
+        .partition(|device| case.share(device.idle as f64) >= LEAST_COST);
     let worst = idle.iter().max_by_key(|device| device.longest_idle.ticks())?;
     let (lanes, ticks): (Vec<_>, _) = (
         idle.iter().flat_map(|device| &device.streams).copied().collect(),
@@ -137,7 +93,12 @@ pub fn idle_gpus(case: &Case) -> Option<Finding> {
     let path = totals.ids().max_by_key(|&path| totals[path].exclusive)?;
     let meanwhile =
         calls.function_of(path).map(|function| format!(", while the host is mostly in `{}`", case.name(function)));
-    let (gpus, are) = if idle.len() == 1 { ("The GPU", "is") } else { ("The GPUs", "are") };
+    let (gpus, are) = match (idle.len(), busy.is_empty()) {
+        (1, true) => ("The GPU".into(), "is"),
+        (1, false) => ("One GPU".into(), "is"),
+        (_, true) => ("The GPUs".into(), "are"),
+        (count, false) => (text::counted(count as u64, "GPU"), "are"),
+    };
     Some(Finding {
         kind: "idle_gpu",
         title: format!(

@@ -217,3 +217,83 @@ fn a_finding_says_what_undermines_it() {
     });
     assert_eq!(first_is(&found, "imbalance", &[2]).doubts, [Diagnostic::UnmatchedSend]);
 }
+
+fn found_in(run: Simulation) -> Vec<Finding> {
+    let scope = analysed(&loaded(&run.finish()));
+    findings(&scope, after_start_up(&scope.trace), &Cancel::default())
+}
+
+#[test]
+fn the_slowest_of_many_equal_ranks_in_a_short_run_is_not_blamed() {
+    for (seed, extra) in SEEDS.map(|seed| (seed, seed % 2 * WORK / 5)) {
+        let mut run = Simulation::new(128, seed);
+        for rank in 0..128 {
+            let bell_shaped: u64 = (0..3).map(|_| run.random.u64(..WORK / 20)).sum();
+            run.spend(rank, "compute", WORK + if rank == 7 && extra > 0 { WORK / 8 + extra } else { bell_shaped });
+        }
+        run.allreduce();
+        let blamed: Vec<_> = found_in(run).into_iter().flat_map(|finding| finding.lanes).collect();
+        assert_eq!(blamed, if extra > 0 { vec![LaneId(7)] } else { Vec::new() }, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_words_fit_who_does_the_work() {
+    let title = |extra: fn(usize) -> u64| {
+        let fault = |run: &mut Simulation, _| {
+            (0..8).filter(|&rank| extra(rank) > 0).for_each(|rank| run.spend(rank, "write", extra(rank)))
+        };
+        play(Simulation::new(8, 1), fault).0.remove(0).title
+    };
+    let few_idle = title(|rank| if rank == 2 { 0 } else { 3 * WORK });
+    assert!(few_idle.starts_with("Rank 2 computes less than the others in `write`, and waits for them"), "{few_idle}");
+    let not_alone = title(|rank| [2 * WORK, WORK / 10, WORK / 10].get(rank).copied().unwrap_or(0));
+    assert!(not_alone.starts_with("Rank 0 computes 60.0 ms longer than the others"), "{not_alone}");
+}
+
+#[test]
+fn a_master_thread_that_is_slow_in_two_loops_is_not_said_to_run_main_alone() {
+    let mut run = Simulation::new(1, 1);
+    let worker = run.archive.add_thread(0, "Worker");
+    for name in ["first", "second"].repeat(20) {
+        let (start, parallel) = (run.now[0], format!("!$omp parallel @{name}"));
+        for (location, ticks) in [(0, 2 * WORK), (worker, WORK)] {
+            run.archive.enter(location, start, &parallel);
+            run.archive.call(location, name, (start, start + ticks), &[]);
+            run.archive.call(location, "!$omp implicit barrier", (start + ticks, start + 2 * WORK + 1), &[]);
+            run.archive.leave(location, start + 2 * WORK + 1, &parallel);
+        }
+        run.now[0] += 2 * WORK + 1;
+        run.spend(0, "serial", WORK);
+    }
+    let found = found_in(run);
+    let title = &first_is(&found, "thread_imbalance", &[0]).title;
+    assert!(title.contains("100% longer than the other threads in parallel regions"), "{title}");
+}
+
+#[test]
+fn a_slow_rank_is_named_where_the_waiting_for_it_is_not_recorded() {
+    for seed in SEEDS {
+        let (run, ranks, slow) = stage(seed);
+        let (found, _) = play(run, |run, _| {
+            (0..ranks).for_each(|rank| run.spend(rank, if rank == slow { "compute" } else { "MPI_Wait" }, 3 * WORK))
+        });
+        first_is(&found, "load_imbalance", &[slow]);
+    }
+}
+
+#[test]
+fn a_helper_threads_short_wait_does_not_dilute_a_cost() {
+    let cost = |has_helpers: bool| {
+        let mut run = Simulation::new(4, 1);
+        for rank in (0..3).filter(|_| has_helpers) {
+            let (helper, now) = (run.archive.add_thread(rank, "Helper"), run.now[3]);
+            let envelope = |peer| synthetic::Envelope { peer, comm: 0, tag: 7, bytes: 1 };
+            run.archive.call(helper, "MPI_Recv", (now, now + 900), &[(now + 900, Record::Recv(envelope(3)))]);
+            run.now[3] += 100;
+            run.archive.record(3, run.now[3], Record::Send(envelope(rank)));
+        }
+        play(run, |run, _| run.spend(3, "compute", WORK)).0[0].ticks
+    };
+    assert!((cost(true) / cost(false) - 1.0).abs() < 0.01);
+}

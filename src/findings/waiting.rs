@@ -92,7 +92,7 @@ pub fn find(case: &Case, waiting: &Waiting, findings: &mut Vec<Finding>) {
         let pattern = match wait.kind {
             _ if waiting.among_threads => Pattern::TakingTurns,
             _ if is_chained[id.lane][id.index as usize] => Pattern::Chain,
-            WaitKind::LateSender => Pattern::LateSender,
+            WaitKind::LateSender | WaitKind::Probe => Pattern::LateSender,
             WaitKind::LateReceiver => Pattern::LateReceiver,
             WaitKind::LateBroadcast => Pattern::LateRoot,
             _ => Pattern::TakingTurns,
@@ -139,6 +139,11 @@ fn describe(case: &Case, among_threads: bool, pattern: Pattern, tally: &Tally) -
                 "Start all sends and receives before waiting for any (MPI_Isend and MPI_Irecv, or MPI_Sendrecv), use a collective, or pass the work on in smaller pieces.",
             )
         }
+        Pattern::LateSender if causes == waiters => (
+            "late_sender",
+            format!("{waits} for each other's messages, in turn."),
+            "Give each rank work that does not depend on the awaited message, or pass the work on in smaller pieces.",
+        ),
         Pattern::LateSender => (
             "late_sender",
             format!("{waits} for messages that {causes} {} late.", verb("send", cause_count)),

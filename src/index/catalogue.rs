@@ -39,9 +39,17 @@ pub(super) fn partial_file(folder: &Path) -> io::Result<tempfile::NamedTempFile>
         .suffix(&format!(".{PARTIAL}"))
         .tempfile_in(folder)
         .map_err(|error| error.kind())?;
+    crate::output::mark_unfinished(file.path())?;
     // Where the file system has no locks, nothing is swept either.
     _ = file.as_file().lock();
     Ok(file)
+}
+
+/// Deletes the index that `in_cache` links to, which nothing would lead to once it is replaced by `target`.
+pub(super) fn delete_superseded(in_cache: &Path, target: &Path) {
+    let is_index = |path: &PathBuf| File::open(path).ok().as_ref().and_then(anchor_of).is_some();
+    let old = fs::read_link(in_cache).ok().filter(|old| old != target).filter(is_index);
+    old.into_iter().for_each(|old| _ = fs::remove_file(old));
 }
 
 pub(super) fn link(in_cache: &Path, target: &Path) -> io::Result<()> {

@@ -35,6 +35,7 @@ struct Prefix {
     trace_start: u64,
     trace_end: u64,
     trace_hash: u64,
+    columns_hash: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +96,17 @@ fn read_at(file: &File, bytes: std::ops::Range<u64>) -> Option<Vec<u8>> {
     file.read_exact_at(&mut buffer, bytes.start).ok().map(|()| buffer)
 }
 
+/// Of all columns up to 16 MiB, and of an even sample of more: to read them all would undo the gain.
+fn sampled_hash(file: &File, anchor_bytes: u64, end: u64) -> Option<u64> {
+    const BLOCK: u64 = 1 << 16;
+    const MOST_BLOCKS: u64 = 256;
+    let start = anchor_bytes.saturating_add(size_of::<Prefix>() as u64);
+    let stride = end.saturating_sub(start).div_ceil(MOST_BLOCKS).max(BLOCK);
+    (start..end)
+        .step_by(stride as usize)
+        .try_fold(0, |sum, at| Some(hash((sum, read_at(file, at..end.min(at + BLOCK))?))))
+}
+
 /// The archive that an index is of.
 fn anchor_of(file: &File) -> Option<(Prefix, PathBuf)> {
     const LONGEST_PATH: u64 = 1 << 16;
@@ -113,6 +125,7 @@ fn check(file: &File, paths: &ArchivePaths) -> Result<Vec<u8>, Flaw> {
     }
     let encoded = read_at(file, prefix.trace_start..prefix.trace_end)
         .filter(|encoded| hash(encoded) == prefix.trace_hash)
+        .filter(|_| sampled_hash(file, prefix.anchor_bytes, prefix.trace_start) == Some(prefix.columns_hash))
         .ok_or(Flaw::Damaged)?;
     if prefix.fingerprint == fingerprint(paths) { Ok(encoded) } else { Err(Flaw::Stale) }
 }
@@ -128,7 +141,8 @@ pub fn open(cache: &Path, paths: &ArchivePaths) -> Option<Result<Trace, Flaw>> {
     }))
 }
 
-/// Writes the index into `folder`, or else into `cache`, where later opens find it either way. Returns its path.
+/// Writes the index into `folder`, or else into `cache`, where later opens find it either way. Returns its path, and a trace
+/// that must not be changed, since that would change the index.
 pub fn build(
     paths: &ArchivePaths,
     cache: &Path,
@@ -166,9 +180,12 @@ pub fn build(
             trace_start: place.start,
             trace_end: place.end,
             trace_hash,
+            columns_hash: sampled_hash(partial.as_file(), anchor_bytes, place.start)
+                .ok_or(io::ErrorKind::UnexpectedEof)?,
         };
         partial.as_file().write_all_at(&[bytemuck::bytes_of(&prefix), anchor].concat(), 0)?;
         partial.as_file().sync_all()?;
+        catalogue::delete_superseded(&path_in(cache, &paths.anchor), &target);
         partial.persist(&target)?;
         catalogue::link(&path_in(cache, &paths.anchor), &target)
     };

@@ -98,13 +98,13 @@ pub fn column<T>(length: usize) -> Vec<T> {
     let mut column = Vec::<T>::with_capacity(length);
     #[cfg(target_os = "linux")]
     {
-        const HUGE_PAGE: usize = 2 << 20;
-        let start = column.as_mut_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE);
-        let whole_pages = (length * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE;
-        if whole_pages > 0 {
-            // SAFETY: the range lies within the allocation, and the advice changes no contents.
-            unsafe { libc::madvise(start.add(skipped).cast(), whole_pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        // Rounded outwards to pages of any size, so that neighbouring columns share the huge pages between them.
+        const GRAIN: usize = 64 << 10;
+        let (start, bytes) = (column.as_mut_ptr().cast::<u8>(), length * size_of::<T>());
+        let before = start.addr() % GRAIN;
+        if bytes >= 4 * GRAIN {
+            // SAFETY: the advice changes no contents, and does no harm to a neighbour or where nothing is mapped.
+            unsafe { libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
         }
     }
     column

@@ -123,6 +123,11 @@ impl<S: EventSink> Decoder<'_, S> {
         Some(())
     }
 
+    /// The same for a file of one chunk, which the framing has read already.
+    pub fn only_chunk(&mut self, bytes: &[u8], offset: u64) -> Option<()> {
+        self.chunk(bytes.get(HEADER_BYTES.max(offset as usize)..)?).filter(|()| self.read == self.wanted)
+    }
+
     fn chunk(&mut self, mut bytes: &[u8]) -> Option<()> {
         let mut time = self.translation.time(self.time);
         while self.read < self.wanted {

@@ -66,6 +66,7 @@ impl fmt::Display for Damage {
 pub struct Framing {
     /// Whole events or definitions before any damage.
     pub records: u64,
+    pub(super) chunks: u64,
     pub damage: Option<Damage>,
     pub has_attributes: bool,
     pub(super) handover: Handover,
@@ -76,6 +77,7 @@ impl Default for Framing {
     fn default() -> Self {
         Framing {
             records: 0,
+            chunks: 0,
             damage: None,
             has_attributes: false,
             handover: Handover::default(),
@@ -309,6 +311,7 @@ pub(super) fn walk(
         buffer.clear();
         buffer.reserve(chunk_bytes);
         file.by_ref().take(chunk_bytes as u64).read_to_end(buffer)?;
+        framing.chunks += 1;
         let (bytes, before) = (buffer.as_slice(), framing.records);
         let cut = Damage::Cut(offset + bytes.len() as u64);
         let order = bytes.get(1).copied().and_then(ByteOrder::from_mark).filter(|_| bytes[0] == CHUNK_HEADER);

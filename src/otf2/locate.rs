@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::OpenError;
@@ -47,17 +48,23 @@ impl ArchivePaths {
         let resolved = |path: &Path| fs::canonicalize(path).ok();
         let in_place =
             std::path::absolute(path).ok().and_then(|path| Some(resolved(path.parent()?)?.join(path.file_name()?)));
-        let own = ["otf2", "def", "marker"].map(|extension| resolved(&self.anchor.with_extension(extension)));
+        let own = ["otf2", "def", "marker"].map(|extension| self.anchor.with_extension(extension));
         // Thumbnails are named like traces.0.thumb.
         let is_thumbnail = |path: &Path| {
             has_extension(path, &["thumb"]) && path.with_extension("").with_extension("otf2") == self.anchor
         };
         let is_in_event_folder =
             |path: &Path| resolved(&self.event_folder()).is_some_and(|folder| path.starts_with(folder));
-        [in_place, resolved(path)]
-            .into_iter()
-            .flatten()
-            .any(|path| is_in_event_folder(&path) || is_thumbnail(&path) || own.contains(&Some(path)))
+        // The archive's files may be links, to anywhere.
+        let identity =
+            |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
+        let is_linked = |target| {
+            let in_folder = fs::read_dir(self.event_folder()).into_iter().flatten().flatten();
+            let links = in_folder.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+            links.map(|link| link.path()).chain(own.clone()).any(|file| identity(&file) == Some(target))
+        };
+        let has_its_place = |path: PathBuf| is_in_event_folder(&path) || is_thumbnail(&path) || own.contains(&path);
+        [in_place, resolved(path)].into_iter().flatten().any(has_its_place) || identity(path).is_some_and(is_linked)
     }
 }
 
@@ -86,7 +93,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     // macOS adds a "._name" beside each file that it copies.
     paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"._"));
-    paths.sort();
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
 

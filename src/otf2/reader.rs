@@ -2,7 +2,9 @@
 
 use std::ffi::{CString, c_char, c_void};
 use std::fs::{self, File};
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::ptr::{NonNull, null_mut};
@@ -125,9 +127,12 @@ impl From<io::Error> for FileProblem {
     }
 }
 
-/// Opening a pipe would block for ever.
-fn open_regular(path: &Path) -> io::Result<File> {
-    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a regular file")) }
+/// The file up to its present length, which spares each a read that finds only the end.
+fn open_regular(path: &Path) -> io::Result<io::Take<File>> {
+    // Opening a pipe would otherwise block for ever.
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let about = file.metadata()?;
+    if about.is_file() { Ok(file.take(about.len())) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
 pub struct Archive {
@@ -218,6 +223,7 @@ impl Archive {
 pub struct LocationReader<'a> {
     archive: &'a Archive,
     handle: Handle,
+    /// The chunk that was read last.
     buffer: Vec<u8>,
     /// The current location's, unless its local definitions are damaged: only libotf2 knows what it made of those.
     translation: Option<Translation>,
@@ -277,9 +283,15 @@ impl LocationReader<'_> {
         let has_more = !was_stopped && read == by_library && read < framing.records;
         let Some(translation) = self.translation.as_mut().filter(|_| has_more) else { return (read, framing.damage) };
         let mut decoder = Decoder { sink, translation, read, wanted: framing.records, time: handover.time };
-        let (file, chunk_bytes) =
-            (open_regular(&self.archive.paths.events(location)), self.archive.anchor.event_chunk_bytes);
-        match file.ok().and_then(|file| decoder.file(file, handover.offset, chunk_bytes as u64, &mut self.buffer)) {
+        let decoded = if framing.chunks == 1 {
+            decoder.only_chunk(&self.buffer, handover.offset)
+        } else {
+            let (file, chunk_bytes) =
+                (open_regular(&self.archive.paths.events(location)), self.archive.anchor.event_chunk_bytes);
+            file.ok()
+                .and_then(|file| decoder.file(file.into_inner(), handover.offset, chunk_bytes as u64, &mut self.buffer))
+        };
+        match decoded {
             Some(()) => (decoder.read, framing.damage),
             None => (decoder.read, Some(Damage::Undecodable(decoder.read))),
         }

@@ -43,7 +43,7 @@ pub struct FunctionProfile {
 pub fn path_totals(calls: &Calls, span: Span) -> IdVec<PathId, Totals> {
     let (mut time, mut count) = (calls.paths.map(|_| 0), calls.paths.map(|_| 0));
     let inside = calls.entries_in(span);
-    calls.add_time_by_path(span, inside.clone(), &mut time);
+    calls.time_by_path(span, inside.clone(), &mut |path, ticks| time[path] += ticks);
     calls.calls_by_path(inside, &mut |path, more| count[path] += more);
     let own = |path| Totals { calls: count[path], inclusive: time[path].into(), exclusive: time[path].into() };
     let mut totals: IdVec<PathId, Totals> = calls.paths.ids().map(own).collect();

@@ -195,12 +195,13 @@ pub fn strip(
             .iter()
             .map(|source| source.cursor(source.calls.ticks().partition_point(|&own| own < buckets.edges[first])))
             .collect();
-        let (mut last_length, mut by_path) = (0, IdVec::<PathId, u64>::default());
+        // A bucket starts with the totals that the one before ended with.
+        let (mut last_length, mut totals, mut later) = (0, vec![(None, Vec::new()); sources.len()], Vec::new());
         for (bucket, cell) in (first..).zip(cells) {
             let (span, mut has_edge) = (buckets.span(bucket..bucket + 1), sources.len() > 1);
             // Among thousands of lanes, most have no entry in a bucket, and neighbours are mostly in the same function.
             let (mut quiet_slot, mut quiet_lanes) = (0, 0.0);
-            for (source @ Source { calls, displayed, slots }, cursor) in sources.iter().zip(&mut cursors) {
+            for (nth, cursor) in cursors.iter_mut().enumerate() {
                 if cursor.next_tick >= span.end {
                     if cursor.slot != quiet_slot {
                         tally.add(quiet_slot, span.ticks() as f64 * quiet_lanes);
@@ -209,6 +210,7 @@ pub fn strip(
                     quiet_lanes += 1.0;
                     continue;
                 }
+                let source @ Source { calls, displayed, slots } = &sources[nth];
                 let inside = cursor.entries
                     ..partition_point_near(calls.ticks(), cursor.entries + last_length, |&own| own < span.end);
                 let before = displayed[calls.stack_after(inside.start)];
@@ -218,20 +220,20 @@ pub fn strip(
                     has_edge |= displayed[path] != before;
                     tally.add(slots[path], ticks as f64);
                 };
-                if inside.len() < calls.paths.len() {
+                if !calls.is_worth_skipping(inside.len()) {
                     calls.time_by_path(span, inside, &mut add);
                     continue;
                 }
-                if by_path.len() < calls.paths.len() {
-                    by_path = calls.paths.map(|_| 0);
+                let (known_until, earlier) = &mut totals[nth];
+                if *known_until != Some(span.start) {
+                    calls.totals_until(span.start, inside.start, earlier);
                 }
-                calls.add_time_by_path(span, inside, &mut by_path);
-                calls
-                    .paths
-                    .ids()
-                    .map(|path| (path, std::mem::take(&mut by_path[path])))
-                    .filter(|(_, ticks)| *ticks > 0)
-                    .for_each(|(path, ticks)| add(path, ticks));
+                calls.totals_until(span.end, inside.end, &mut later);
+                for (path, (after, before)) in later.iter().zip(&*earlier).enumerate().filter(|(_, (a, b))| a != b) {
+                    add(PathId::at(path), after.wrapping_sub(*before));
+                }
+                *known_until = Some(span.end);
+                std::mem::swap(earlier, &mut later);
             }
             tally.add(quiet_slot, span.ticks() as f64 * quiet_lanes);
             *cell = tally.take_cell(class_of, has_edge);

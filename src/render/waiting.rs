@@ -12,8 +12,10 @@ use crate::view::Row;
 pub const PATH_COLOUR: Colour = Colour::rgb(0xe6007e);
 
 pub fn colour_of(kind: WaitKind) -> Colour {
-    const COLOURS: [u32; WaitKind::ALL.len()] =
-        [0xd55e00, 0xcc79a7, 0x8f2d1e, 0xe69f00, 0x56b4e9, 0x009e73, 0xb5835a, 0xe3d23a, 0x7d8f3a, 0x8e5bc9];
+    const COLOURS: [u32; WaitKind::ALL.len()] = [
+        0xd55e00, 0xcc79a7, 0x8f2d1e, 0xe69f00, 0x56b4e9, 0x009e73, 0xf08a6c, 0x0072b2, 0xb5835a, 0xe3d23a, 0x7d8f3a,
+        0x8e5bc9,
+    ];
     Colour::rgb(COLOURS[kind as usize])
 }
 

@@ -8,13 +8,13 @@ use serde_json::json;
 use super::Value::{self, *};
 use super::tables::{rank, seconds, table};
 use super::{Column, Format, Table, Target, write_json};
-use crate::findings::Finding;
-use crate::query::Scope;
+use crate::findings::{self, Finding};
 use crate::query::efficiency::{self, Efficiency};
+use crate::query::{Filter, Scope};
 use crate::text;
-use crate::trace::{Span, Trace};
+use crate::trace::{Diagnostic, Span, Trace};
 
-pub const NO_FINDINGS: &str =
+const NO_FINDINGS: &str =
     "Nothing stands out: no imbalance, waiting or overhead that tracelane looks for is large enough to report.";
 pub const NO_EFFICIENCY: &str =
     "There is no efficiency: the range is empty, or no shown rank has a main thread with calls.";
@@ -34,8 +34,8 @@ pub fn describe_cost(trace: &Trace, span: Span, finding: &Finding) -> String {
     )
 }
 
-pub fn describe_doubts(finding: &Finding) -> Option<String> {
-    let titles: Vec<_> = finding.doubts.iter().map(|kind| kind.title()).collect();
+pub fn describe_doubts(doubts: &[Diagnostic]) -> Option<String> {
+    let titles: Vec<_> = doubts.iter().map(|kind| kind.title()).collect();
     (!titles.is_empty()).then(|| format!("The trust report may undermine this: {}.", titles.join("; ")))
 }
 
@@ -56,7 +56,7 @@ pub fn findings_table(scope: &Arc<Scope>, span: Span, findings: Vec<Finding>) ->
         }),
         C::for_machines("evidence", |_, row| Value::text(row.evidence.clone())),
         C::for_machines("advice", |_, row| Value::text(row.advice)),
-        C::for_machines("caveat", |_, row| Value::or_missing(describe_doubts(row), Value::text)),
+        C::for_machines("caveat", |_, row| Value::or_missing(describe_doubts(&row.doubts), Value::text)),
         C::for_machines("worst_location", |scope, row| Id(scope.trace.lanes[row.worst.lane].location.id)),
         C::for_machines("worst_from_s", |scope, row| Instant(scope.trace.clock.seconds_at(row.worst.span.start))),
         C::for_machines("worst_to_s", |scope, row| Instant(scope.trace.clock.seconds_at(row.worst.span.end))),
@@ -64,8 +64,23 @@ pub fn findings_table(scope: &Arc<Scope>, span: Span, findings: Vec<Finding>) ->
     table(scope, findings, |_| Target::Nowhere, columns)
 }
 
-pub fn findings_text(trace: &Trace, (span, leaves_out_start_up): (Span, bool), findings: &[Finding]) -> String {
+pub fn why_no_findings(trace: &Trace, span: Span) -> &'static str {
+    if span.ticks() == 0 {
+        "There is nothing to look at: the range is empty."
+    } else if trace.lanes.iter().all(|lane| lane.calls.ticks().is_empty()) {
+        "There is nothing to look at: the archive has no calls."
+    } else {
+        NO_FINDINGS
+    }
+}
+
+pub fn findings_text(scope: &Scope, (span, leaves_out_start_up): (Span, bool), findings: &[Finding]) -> String {
+    let trace = &scope.trace;
     let mut lines = vec![format!("{}.", describe_range(trace, span, leaves_out_start_up))];
+    lines.extend(
+        (scope.filter != Filter::default())
+            .then(|| "Only the time lost by the kept ranks, groups and communicators counts.".into()),
+    );
     for (number, finding) in (1..).zip(findings) {
         let worst = finding.worst.span;
         let [from, to] =
@@ -76,13 +91,16 @@ pub fn findings_text(trace: &Trace, (span, leaves_out_start_up): (Span, bool), f
             format!("   Evidence: {}", finding.evidence),
             format!("   Try:      {}", finding.advice),
             format!(
-                "   Worst:    --from {from} --to {to}, on {}",
+                "   Worst:    --from {from} --to {to}; look at {}",
                 text::shortened(&trace.lane_name(finding.worst.lane), 80)
             ),
         ]);
-        lines.extend(describe_doubts(finding).map(|doubts| format!("   Caveat:   {doubts}")));
+        lines.extend(describe_doubts(&finding.doubts).map(|doubts| format!("   Caveat:   {doubts}")));
     }
-    lines.extend(findings.is_empty().then(|| NO_FINDINGS.into()));
+    if findings.is_empty() {
+        lines.push(why_no_findings(trace, span).into());
+        lines.extend(describe_doubts(&findings::doubts(trace, true)));
+    }
     lines.join("\n") + "\n"
 }
 

@@ -230,35 +230,24 @@ impl Calls {
         visit(self.stacks[last], span.end.since(self.ticks[last]));
     }
 
-    /// Like [`Self::time_by_path`], into a total for each path. It is the quicker where `inside` outnumbers the paths.
-    pub fn add_time_by_path(&self, span: Span, inside: Range<usize>, totals: &mut IdVec<PathId, u64>) {
-        let Some(last) = inside.clone().next_back() else {
-            return totals[self.stack_after(inside.start)] += span.ticks();
-        };
-        totals[self.stack_after(inside.start)] += self.ticks[inside.start].since(span.start);
-        totals[self.stacks[last]] += span.end.since(self.ticks[last]);
-        // From the nearest checkpoints, so it may overshoot. Totals then wrap below zero for a moment.
-        let nearest = |entry: usize| ((entry + self.stride / 2).min(self.ticks.len() - 1)) / self.stride;
-        let (first, end) = (nearest(inside.start), nearest(last));
-        let mut walk = |from: usize, to: usize| {
-            let entries = from.min(to)..from.max(to);
-            let pieces = self.stacks[entries.clone()].iter().zip(self.ticks[entries.start..].windows(2));
-            let sign = if from <= to { 1 } else { u64::MAX };
-            pieces.for_each(|(&stack, pair)| {
-                totals[stack] = totals[stack].wrapping_add((pair[1].0 - pair[0].0).wrapping_mul(sign))
-            });
-        };
-        if inside.start.abs_diff(first * self.stride) + last.abs_diff(end * self.stride) + self.paths.len()
-            >= inside.len()
-        {
-            return walk(inside.start, last);
+    /// Whether [`Self::totals_until`] is the quicker way across so many entries.
+    pub fn is_worth_skipping(&self, entries: usize) -> bool {
+        entries > self.stride / 3
+    }
+
+    /// Sets each path's ticks up to `tick`, which `entries` precede. Only differences of them mean anything, modulo 2^64.
+    pub fn totals_until(&self, tick: Tick, entries: usize, totals: &mut Vec<u64>) {
+        let last = entries.saturating_sub(1);
+        let checkpoint = (last + self.stride / 2).min(self.ticks.len() - 1) / self.stride;
+        let from = checkpoint * self.stride;
+        totals.clear();
+        totals.extend_from_slice(&self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()]);
+        let (between, sign) = if from <= last { (from..last, 1) } else { (last..from, u64::MAX) };
+        let mut add = |stack: PathId, ticks: u64| totals[stack.index()] = totals[stack.index()].wrapping_add(ticks);
+        for (&stack, pair) in self.stacks[between.clone()].iter().zip(self.ticks[between.start..].windows(2)) {
+            add(stack, (pair[1].0 - pair[0].0).wrapping_mul(sign));
         }
-        walk(inside.start, first * self.stride);
-        walk(end * self.stride, last);
-        let row = |checkpoint: usize| &self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()];
-        for (total, (before, after)) in totals.iter_mut().zip(row(first).iter().zip(row(end))) {
-            *total = total.wrapping_add(after - before);
-        }
+        add(self.stack_after(entries), tick.0.wrapping_sub(self.ticks[last].0));
     }
 
     /// Reports, in pieces, how many of `entries` enter each path.

@@ -106,7 +106,7 @@ impl Comparison {
         ui.label("Align at");
         let choices = [
             (Alignment::Start, "the start", "Time zero of both stands level"),
-            (Alignment::AfterInit, "MPI_Init", "The first returns from MPI_Init stand level"),
+            (Alignment::AfterInit, "MPI_Init", "The last returns from MPI_Init stand level"),
             (Alignment::End, "the end", "The last events stand level"),
             (Alignment::Stretched, "both ends", "Each run is stretched to the same width"),
         ];

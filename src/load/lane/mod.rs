@@ -153,7 +153,7 @@ impl<'a> LaneBuilder<'a> {
             sends: memory::column(framing.sends()),
             receives: memory::column(framing.receives()),
             members: memory::column(framing.collectives()),
-            log: Vec::with_capacity(log_length(framing)),
+            log: memory::column(log_length(framing)),
             comms: FxHashMap::default(),
             interruptions: Vec::new(),
             off_since: None,

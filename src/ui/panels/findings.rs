@@ -6,7 +6,7 @@ use eframe::egui::{self, Label, RichText, Sense, vec2};
 
 use crate::findings::{Finding, Instance};
 use crate::report::Table;
-use crate::report::diagnosis::{NO_FINDINGS, describe_doubts, describe_range, findings_table, findings_text};
+use crate::report::diagnosis::{describe_doubts, describe_range, findings_table, findings_text, why_no_findings};
 use crate::text;
 use crate::trace::Severity;
 use crate::ui::actions::Action;
@@ -32,7 +32,7 @@ pub fn ui(ui: &mut egui::Ui, bench: &mut Bench, findings: &[Finding]) {
         }
         ui.separator();
         if findings.is_empty() {
-            ui.label(NO_FINDINGS);
+            ui.label(why_no_findings(trace, span));
             if trace.diagnostics.iter().any(|(kind, ..)| kind.severity() != Severity::Note)
                 && ui.link("The trust report lists flaws that could hide something.").clicked()
             {
@@ -45,7 +45,11 @@ pub fn ui(ui: &mut egui::Ui, bench: &mut Bench, findings: &[Finding]) {
                 describe_range(trace, span, span != trace.clock.run)
             ));
             if ui.small_button("Copy findings").on_hover_text("Copy all of this as text").clicked() {
-                ui.ctx().copy_text(findings_text(trace, (span, span != trace.clock.run), findings));
+                ui.ctx().copy_text(findings_text(
+                    &bench.view.scope().filtered(Default::default()),
+                    (span, span != trace.clock.run),
+                    findings,
+                ));
             }
         });
     });
@@ -83,7 +87,7 @@ fn words(ui: &mut egui::Ui, bench: &mut Bench, finding: &Finding) {
     }
     ui.add(Label::new(&finding.evidence));
     ui.add(Label::new(RichText::new(format!("Try: {}", finding.advice)).weak()));
-    if let Some(doubts) = describe_doubts(finding) {
+    if let Some(doubts) = describe_doubts(&finding.doubts) {
         let label = Label::new(RichText::new(doubts).color(ui.visuals().warn_fg_color)).sense(Sense::click());
         if ui.add(label).on_hover_text("Open the trust report").clicked() {
             bench.act(Action::ShowTrust);

@@ -102,6 +102,27 @@ fn a_second_run_follows_the_zoom_and_its_changes_are_listed() {
 }
 
 #[test]
+fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
+    let mut archive = synthetic::Archive::mpi(2, 2);
+    let to = |peer| synthetic::Envelope { peer, comm: 0, tag: 0, bytes: 8 };
+    archive.call(0, "MPI_Send", (50, 60), &[(55, synthetic::Record::Send(to(1)))]);
+    archive.call(1, "MPI_Recv", (0, 20), &[(15, synthetic::Record::Recv(to(0)))]);
+    let window = Window::empty();
+    let (source, cache) = (Source::Path(window.write(&archive, "run")), window.folder.path().join("cache"));
+    let received = |repair_clocks, way| {
+        let trace = ViewOptions { repair_clocks, ..Default::default() }
+            .load(&source, &way, Some(&cache), &Default::default())
+            .unwrap();
+        (
+            trace.lanes[crate::trace::LaneId(1)].receives[0].time.0,
+            trace.diagnostics.count(crate::trace::Diagnostic::IndexIgnored),
+        )
+    };
+    use crate::opening::Way;
+    assert_eq!([received(true, Way::BuildIndex), received(false, Way::Usual)], [(55, 0), (15, 0)]);
+}
+
+#[test]
 fn clock_repair_is_offered_and_can_be_undone() {
     let mut archive = four_steps(0);
     archive.locations[1].records.iter_mut().for_each(|(time, _)| *time += 31_000);

@@ -143,7 +143,7 @@ fn an_archive_with_nothing_in_it_says_so_in_every_panel() {
     let mut window = Window::showing(&synthetic::Archive::mpi(1, 1));
     assert!(window.shows("span no time"));
     for (tab, words) in [
-        ("Findings", "Nothing stands out"),
+        ("Findings", "nothing to look at"),
         ("Waiting", "No shown call waits"),
         ("Critical path", "is on no shown lane"),
         ("Efficiency", "There is no efficiency"),

@@ -1,13 +1,15 @@
 //! Ranks or threads that are to blame for waiting, and do spend longer in some function than those that wait.
 
+mod wording;
+
 use std::collections::{BTreeMap, BTreeSet};
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::words::{capitalised, verb};
 use super::*;
 use crate::analysis::{Blame, Blamed};
-use crate::text;
 
 /// Of the run. Less is not worth a reader's time.
 const LEAST_COST: f64 = 0.02;
@@ -15,6 +17,8 @@ const LEAST_COST: f64 = 0.02;
 const LEAST_EXCESS: f64 = 0.06;
 /// A function stands for a lane's blame if it holds this much of it.
 const MOST_OF_IT: f64 = 0.7;
+/// Jitter is taken to stay below this in a single step, and to even out with the root of their number.
+const MOST_JITTER: f64 = 0.25;
 const MOST_SUSPECTS: usize = 4;
 
 /// Those that are compared with each other: ranks, each with all its lanes, or the threads of one rank.
@@ -36,13 +40,27 @@ fn peer_groups(case: &Case, among_threads: bool) -> Vec<Peers> {
     if among_threads { trace.processes.iter().map(threads).collect() } else { vec![ranks().collect()] }
 }
 
+/// Functions in which threads can be compared. A worker's stack lacks the calls around its parallel region.
+fn shared_by_threads(trace: &Trace) -> IdVec<FunctionId, bool> {
+    let mut is_shared = trace.functions.map(Function::is_openmp);
+    for (_, worker) in trace.lanes.pairs().filter(|&(lane, _)| trace.main_lane_of(lane) != lane) {
+        worker.calls.paths.iter().skip(1).for_each(|path| is_shared[path.function] = true);
+    }
+    is_shared
+}
+
 /// The innermost function that holds most of a lane's blame, if one does, and that blame.
-fn suspect(calls: &Calls, blamed: &IdVec<PathId, Blamed>) -> (Option<FunctionId>, Blamed) {
+fn suspect(
+    calls: &Calls,
+    blamed: &IdVec<PathId, Blamed>,
+    compared: &IdVec<FunctionId, bool>,
+) -> (Option<FunctionId>, Blamed) {
+    let is_compared = calls.paths_within(|function| compared[function]);
     let (mut inclusive, mut by_function) = (blamed.clone(), BTreeMap::<_, (Blamed, u32)>::new());
     for (id, path) in calls.paths.pairs().skip(1).rev() {
         let own = inclusive[id];
         inclusive[path.parent].add(&own);
-        if path.recursion == 0 && own.worst.is_some() {
+        if path.recursion == 0 && is_compared[id] && own.worst.is_some() {
             let (sum, depth) = by_function.entry(path.function).or_default();
             sum.add(&own);
             *depth = path.depth.max(*depth);
@@ -56,15 +74,20 @@ fn suspect(calls: &Calls, blamed: &IdVec<PathId, Blamed>) -> (Option<FunctionId>
         .map_or((None, whole), |(function, (sum, _))| (Some(function), sum))
 }
 
-/// A lane's ticks in a function and its callees, or in all, without waiting and without other functions of MPI.
-fn work(case: &Case, lane: LaneId, function: Option<FunctionId>, is_mpi: &IdVec<FunctionId, bool>) -> f64 {
+/// A lane's ticks in a function and its callees, or in all `compared` ones, without waiting and without other functions of MPI.
+fn work(
+    case: &Case,
+    lane: LaneId,
+    function: Option<FunctionId>,
+    [is_mpi, compared]: [&IdVec<FunctionId, bool>; 2],
+) -> f64 {
     let calls = &case.trace.lanes[lane].calls;
     let (inside, in_mpi) = (
-        calls.paths_within(|own| Some(own) == function),
+        calls.paths_within(|own| function.map_or(compared[own], |function| own == function)),
         calls.paths_within(|own| is_mpi[own] && Some(own) != function),
     );
-    let counts: IdVec<PathId, bool> =
-        calls.paths.ids().map(|path| (function.is_none() || inside[path]) && !in_mpi[path]).collect();
+    let mut counts: IdVec<PathId, bool> = calls.paths.ids().map(|path| inside[path] && !in_mpi[path]).collect();
+    counts[PathId::ROOT] = function.is_none() && !compared.contains(&false);
     let waits = case.analysis.lanes[lane]
         .touching(case.span)
         .filter(|(_, wait)| counts[calls.stack_after(wait.entries as usize)]);
@@ -78,13 +101,29 @@ struct Slow {
     party: Vec<LaneId>,
     ticks: f64,
     usual: f64,
+    /// A lane of each peer that is not slow, with its ticks.
+    rest: Arc<[(LaneId, f64)]>,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut sorted: Vec<_> = values.collect();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() - 1) / 2]
+}
+
+/// How far the largest of so many values lies above the small ones, if they all scatter normally.
+fn widest_scatter(values: &[f64]) -> f64 {
+    const SIGMA_PER_DEVIATION: f64 = 1.4826;
+    let middle = median(values.iter().copied());
+    let sigma = SIGMA_PER_DEVIATION * median(values.iter().map(|value| (value - middle).abs()));
+    sigma * (2.5 + (2.0 * (values.len() as f64).ln()).sqrt())
 }
 
 fn slow_ones(
     case: &Case,
     waiting: &Waiting,
     peers: &Peers,
-    function: Option<FunctionId>,
+    (function, compared): (Option<FunctionId>, &IdVec<FunctionId, bool>),
     suspects: &BTreeSet<LaneId>,
 ) -> Vec<Slow> {
     let is_suspect = |party: &Vec<LaneId>| party.iter().any(|lane| suspects.contains(lane));
@@ -93,32 +132,39 @@ fn slow_ones(
     }
     let is_mpi = case.trace.functions.map(Function::is_mpi);
     let measure = |party: &Vec<LaneId>| {
-        let waits = party.iter().flat_map(|&lane| case.analysis.lanes[lane].touching(case.span));
-        let waited: f64 = waits
-            .filter(|(_, wait)| Case::counts(waiting.among_threads, wait))
-            .map(|(_, wait)| wait.ticks_in(case.span) as f64)
-            .sum();
+        let of_lanes = party.iter().map(|&lane| case.waited(waiting.among_threads, lane));
+        let waited = of_lanes.fold((0.0, 0), |sum, own| (sum.0 + own.0, own.1.max(sum.1)));
         // Outside any function only the main thread can be told to work.
         let lanes = party.iter().take(if function.is_some() { party.len() } else { 1 });
-        let longest = lanes.map(|&lane| (work(case, lane, function, &is_mpi), lane)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let longest = lanes
+            .map(|&lane| (work(case, lane, function, [&is_mpi, compared]), lane))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         (longest.unwrap_or_default(), waited)
     };
     let measured: Vec<_> = peers.par_iter().map(measure).collect();
-    let most_waited = measured.iter().map(|(_, waited)| *waited).fold(0.0, f64::max);
-    let mut of_victims: Vec<_> =
-        measured.iter().filter(|(_, waited)| *waited >= most_waited / 2.0).map(|((ticks, _), _)| *ticks).collect();
-    of_victims.sort_by(f64::total_cmp);
-    let usual = of_victims[(of_victims.len() - 1) / 2];
+    let (most_waited, steps) = measured.iter().fold((0.0, 1), |most, (_, own)| (own.0.max(most.0), own.1.max(most.1)));
+    let usual =
+        median(measured.iter().filter(|(_, waited)| waited.0 >= most_waited / 2.0).map(|((ticks, _), _)| *ticks));
+    let noise = (MOST_JITTER * usual / (steps as f64).sqrt())
+        .min(widest_scatter(&measured.iter().map(|((ticks, _), _)| *ticks).collect::<Vec<_>>()));
     let excesses = || peers.iter().zip(&measured).map(|(party, &((ticks, lane), _))| (party, lane, ticks - usual));
     let most = excesses().filter(|(party, ..)| is_suspect(party)).map(|(.., excess)| excess).fold(0.0, f64::max);
     // Of several that are about as slow, only the last is ever blamed.
     let is_slow = |party, excess: f64| {
         excess >= most * if is_suspect(party) { 0.3 } else { 0.7 }
-            && excess >= LEAST_EXCESS * usual
+            && excess >= noise.max(LEAST_EXCESS * usual)
             && case.share(excess) >= LEAST_COST
     };
-    let slow = excesses().filter(|&(party, _, excess)| is_slow(party, excess));
-    slow.map(|(party, lane, excess)| Slow { lane, party: party.clone(), ticks: usual + excess, usual }).collect()
+    let (slow, rest): (Vec<_>, Vec<_>) = excesses().partition(|&(party, _, excess)| is_slow(party, excess));
+    let rest: Arc<[_]> = rest.into_iter().map(|(_, lane, excess)| (lane, usual + excess)).collect();
+    let one = |(party, lane, excess): (&Vec<_>, _, f64)| Slow {
+        lane,
+        party: party.clone(),
+        ticks: usual + excess,
+        usual,
+        rest: rest.clone(),
+    };
+    slow.into_iter().map(one).collect()
 }
 
 pub fn find(case: &Case, waiting: &mut Waiting, findings: &mut Vec<Finding>) {
@@ -126,9 +172,11 @@ pub fn find(case: &Case, waiting: &mut Waiting, findings: &mut Vec<Finding>) {
         return;
     }
     let blame: Blame = case.analysis.blame(case.trace, &waiting.costs, case.cancel);
+    let compared =
+        if waiting.among_threads { shared_by_threads(case.trace) } else { case.trace.functions.map(|_| true) };
     let mut by_function = BTreeMap::<_, BTreeMap<LaneId, Blamed>>::new();
     for (&lane, blamed) in &blame {
-        let (function, blamed) = suspect(&case.trace.lanes[lane].calls, blamed);
+        let (function, blamed) = suspect(&case.trace.lanes[lane].calls, blamed, &compared);
         by_function.entry(function).or_default().insert(lane, blamed);
     }
     let mut ranked: Vec<_> = by_function
@@ -146,7 +194,7 @@ pub fn find(case: &Case, waiting: &mut Waiting, findings: &mut Vec<Finding>) {
         let most = lanes.values().map(|own| own.cost.total()).fold(0.0, f64::max);
         let suspects = lanes.iter().filter(|(_, own)| own.cost.total() >= most / 10.0).map(|(&lane, _)| lane).collect();
         let slow: Vec<_> =
-            groups.iter().flat_map(|peers| slow_ones(case, waiting, peers, function, &suspects)).collect();
+            groups.iter().flat_map(|peers| slow_ones(case, waiting, peers, (function, &compared), &suspects)).collect();
         let (guilty, mut blamed): (BTreeSet<_>, _) =
             (slow.iter().flat_map(|own| &own.party).copied().collect(), Blamed::default());
         guilty.iter().filter_map(|lane| lanes.get(lane)).for_each(|own| blamed.add(own));
@@ -158,7 +206,8 @@ pub fn find(case: &Case, waiting: &mut Waiting, findings: &mut Vec<Finding>) {
             Some(finding) => finding.ticks = finding.ticks.max(blamed.cost.total()),
             None => {
                 let place = where_they_wait(case, waiting, |id| guilty.contains(&origins[id.lane][id.index as usize]));
-                findings.push(describe(case, waiting.among_threads, (function, &slow), (blamed, worst), place));
+                let among_threads = waiting.among_threads;
+                findings.push(wording::Verdict { among_threads, function, slow, blamed, worst, place }.finding(case));
             }
         }
     }
@@ -195,84 +244,4 @@ fn where_they_wait(
         }
     }
     sums.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
-}
-
-fn describe(
-    case: &Case,
-    among_threads: bool,
-    (function, slow): (Option<FunctionId>, &[Slow]),
-    (blamed, worst): (Blamed, WaitRef),
-    place: Option<(Option<FunctionId>, WaitKind)>,
-) -> Finding {
-    let lanes: Vec<_> = slow.iter().map(|own| own.lane).collect();
-    let [ticks, usual] =
-        [|own: &Slow| own.ticks, |own: &Slow| own.usual].map(|of| slow.iter().map(of).sum::<f64>() / slow.len() as f64);
-    let (who, others) = match (among_threads, lanes.as_slice()) {
-        (false, _) => (case.ranks(&lanes).0, "the others"),
-        (true, &[lane]) => (
-            format!("{} of {}", text::shortened(&case.trace.lanes[lane].location.name, 40), case.ranks(&lanes).0),
-            "the other threads",
-        ),
-        (true, _) => (
-            format!("{} of {}", text::counted(lanes.len() as u64, "thread"), case.ranks(&lanes).0),
-            "the other threads",
-        ),
-    };
-    let (them, subjects) = (if slow.len() == 1 { "it" } else { "them" }, slow.len());
-    let waits = format!("wait for {them}{}", case.in_function(place.and_then(|place| place.0)));
-    let is_mpi = function.is_some_and(|function| case.trace.functions[function].is_mpi());
-    let inside = function.map_or(" outside MPI calls".into(), |function| format!(" in `{}`", case.name(function)));
-    let how_much = match ticks / usual {
-        factor @ ..2.0 => format!("{:.0}% longer than", (factor - 1.0) * 100.0),
-        factor @ ..100.0 => format!("{factor:.1} times as long as"),
-        _ => format!("{} longer than", case.duration(ticks - usual)),
-    };
-    let is_start_up = function.is_some_and(|function| case.name(function).to_lowercase().starts_with("mpi_init"));
-    let title = match function.filter(|_| usual == 0.0) {
-        _ if is_start_up => {
-            format!("{} {} late from MPI_Init, and the others {waits}.", capitalised(&who), verb("return", subjects))
-        }
-        Some(function) if !is_mpi => {
-            format!("Only {who} {} `{}`, and {others} {waits}.", verb("run", subjects), case.name(function))
-        }
-        _ => format!(
-            "{} {} {how_much} {others}{inside}, and they {waits}.",
-            capitalised(&who),
-            verb(if is_mpi { "spend" } else { "compute" }, subjects)
-        ),
-    };
-    let reach = match (100.0 * blamed.cost.indirect / blamed.cost.total()).round() {
-        0.0 => format!("They wait for {them} directly"),
-        indirect => format!("{indirect}% of the waiting is for those who waited for {them}"),
-    };
-    let mostly = place.map(|(_, kind)| format!("; its main kind is \"{}\"", kind.title())).unwrap_or_default();
-    let evidence = format!(
-        "{}{inside}, against {} for those that wait. {reach}{mostly}.",
-        case.duration(ticks),
-        case.duration(usual)
-    );
-    let advice = match (among_threads, usual == 0.0) {
-        _ if is_start_up => {
-            "This is paid once, and matters only in a short run. A barrier after MPI_Init keeps it out of your own timings."
-        }
-        _ if is_mpi => "Look at what these ranks send and receive there, and at their place in the network.",
-        (true, _) => {
-            "Spread the loop's iterations more evenly, for one with schedule(dynamic) or schedule(guided), and check that each thread has a core."
-        }
-        (false, true) => "Spread this work over the ranks, or let the others go on meanwhile.",
-        (false, false) => {
-            "Give less work to the slow ranks. If theirs is no more than the others', check their node, pinning and clock rate."
-        }
-    };
-    let kind = if among_threads { "thread_imbalance" } else { "imbalance" };
-    Finding {
-        kind,
-        title,
-        ticks: blamed.cost.total(),
-        evidence,
-        advice,
-        lanes,
-        worst: case.instance(worst),
-        doubts: case.doubts(!among_threads),
-    }
 }
