@@ -21,6 +21,7 @@ mod settings;
 #[cfg(test)]
 mod testing;
 mod text;
+mod threads;
 mod trace;
 #[cfg(feature = "gui")]
 mod ui;

@@ -1,3 +1,7 @@
+/// It keeps its heap on huge pages, which fault in several times faster than glibc's small ones.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     tracelane::run()
 }

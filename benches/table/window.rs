@@ -44,6 +44,8 @@ pub fn measure() {
         format!("95th percentile {:.0} ms", frames(&small, "percentile") * 1e3),
     );
     for name in ["100M", "wide"] {
+        // As in `medians`, so that the load is not slowed by cold memory.
+        run(&render(name));
         let own = drive(name);
         let (slow, picture) = (frames(&own, "percentile"), time_after(&own.said, &["pictures:", "percentile"]));
         row(

@@ -10,7 +10,6 @@ pub mod steps;
 mod thread_waits;
 mod waits;
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -43,25 +42,6 @@ impl Cancel {
 
     pub fn is_set(&self) -> bool {
         self.0.load(Relaxed)
-    }
-}
-
-/// Lowers this thread's priority. Only Linux has one for each thread.
-fn give_way() {
-    // SAFETY: it takes no pointer.
-    #[cfg(target_os = "linux")]
-    unsafe {
-        libc::nice(10)
-    };
-}
-
-/// Runs `work` on threads of its own, so that no frame or picture has to wait for it.
-pub fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build().ok());
-    match &*POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
@@ -104,14 +105,14 @@ pub struct LegendFile {
 
 /// Globs, with `*`, `?` and `[A-Z]`, as one expression that must match a whole name.
 fn glob_expression(globs: &[String]) -> Option<String> {
-    let wildcards = Regex::new(r"(?s)\[[\w-]+\]|.").ok()?;
+    static WILDCARDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\[[\w-]+\]|.").expect("it is valid"));
     let translate = |piece: &regex::Captures| match &piece[0] {
         "*" => ".*".into(),
         "?" => ".".into(),
         class if class.len() > 1 && class.starts_with('[') => class.to_owned(),
         literal => regex::escape(literal),
     };
-    let any = globs.iter().map(|glob| wildcards.replace_all(glob, translate)).collect::<Vec<_>>().join("|");
+    let any = globs.iter().map(|glob| WILDCARDS.replace_all(glob, translate)).collect::<Vec<_>>().join("|");
     (!globs.is_empty()).then(|| format!("(?s)^(?:{any})$"))
 }
 

@@ -4,14 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::contexts::Frame;
 use super::functions::{Callee, FunctionTable};
-use super::memory;
 use crate::text;
 use crate::trace::*;
 
 /// What a path costs in its table, the map that finds it, and the first checkpoint.
 const BYTES_PER_PATH: u64 = 80;
 /// With its share of the checkpoints.
-pub const BYTES_PER_ENTRY: u64 = 14;
+pub const BYTES_PER_ENTRY: u64 = 13;
 
 pub struct CallBuilder<'a> {
     lane: LaneId,
@@ -19,7 +18,7 @@ pub struct CallBuilder<'a> {
     /// For each function, its open calls. All are zero between lanes, so one vector serves a whole batch.
     open_calls: &'a mut Vec<u32>,
     ticks: Vec<Tick>,
-    stacks: Vec<PathId>,
+    stacks: Stacks<Vec<u16>>,
     paths: IdVec<PathId, CallPath>,
     children: FxHashMap<(PathId, RegionId), PathId>,
     out_of_order: Vec<OutOfOrderLeave>,
@@ -48,8 +47,8 @@ impl<'a> CallBuilder<'a> {
             lane,
             functions,
             open_calls,
-            ticks: memory::column(2 * calls),
-            stacks: memory::column(2 * calls),
+            ticks: Vec::with_capacity(2 * calls),
+            stacks: Stacks::with_capacity(2 * calls),
             paths: vec![CallPath::default()].into(),
             children: FxHashMap::default(),
             out_of_order: Vec::new(),
@@ -147,9 +146,9 @@ impl<'a> CallBuilder<'a> {
     pub fn start_recording(&mut self, time: Tick) {
         if !std::mem::replace(&mut self.is_recording, true) {
             let outwards = std::iter::successors(Some(self.open), |&path| Some(self.paths[path].parent));
-            self.stacks.extend(outwards.take_while(|&path| path != PathId::ROOT));
-            self.stacks.reverse();
-            self.ticks.resize(self.stacks.len(), time);
+            let open: Vec<_> = outwards.take_while(|&path| path != PathId::ROOT).collect();
+            open.iter().rev().for_each(|&path| self.stacks.push(path));
+            self.ticks.resize(open.len(), time);
         }
     }
 
@@ -230,6 +229,6 @@ impl<'a> CallBuilder<'a> {
             diagnostics.add(Diagnostic::UnclosedCall, || Place::at(self.lane, last_event, self.name(function)));
             self.record(last_event);
         }
-        (Calls::new(self.ticks, self.stacks, self.paths, self.out_of_order), self.undefined)
+        (Calls::new(self.ticks, self.stacks.finish(), self.paths, self.out_of_order), self.undefined)
     }
 }

@@ -25,14 +25,17 @@ pub fn available() -> u64 {
     let mut address_space = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: the pointer is to a live `rlimit`.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut address_space) };
-    // Each thread will also map a stack and a malloc arena.
-    let reserved =
-        own.map_or(0, |process| process.virtual_memory()) + THREAD_ADDRESS_SPACE * rayon::current_num_threads() as u64;
+    // The allocator's first arena is mapped but free. Each thread will also map a stack, and a malloc arena for libotf2.
+    let mapped = own.map_or(0, |process| {
+        process.virtual_memory().checked_sub(ARENA).unwrap_or(process.virtual_memory()).max(process.memory())
+    });
+    let reserved = mapped + THREAD_ADDRESS_SPACE * rayon::current_num_threads() as u64;
     let unmapped = address_space.rlim_cur.saturating_sub(reserved).max(address_space.rlim_cur / 8);
     let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
     [free, in_cgroup].into_iter().flatten().fold(unmapped, u64::min)
 }
 
+const ARENA: u64 = 1 << 30;
 const THREAD_ADDRESS_SPACE: u64 = 66 << 20;
 
 /// The most bytes that this process has had in memory.
@@ -91,21 +94,4 @@ impl Budget {
     pub fn release(&self, bytes: u64) {
         self.claimed.fetch_sub(bytes, Relaxed);
     }
-}
-
-/// An empty column with room for `length` items, on huge pages where it is large: they fault in several times faster.
-pub fn column<T>(length: usize) -> Vec<T> {
-    let mut column = Vec::<T>::with_capacity(length);
-    #[cfg(target_os = "linux")]
-    {
-        // Rounded outwards to pages of any size, so that neighbouring columns share the huge pages between them.
-        const GRAIN: usize = 64 << 10;
-        let (start, bytes) = (column.as_mut_ptr().cast::<u8>(), length * size_of::<T>());
-        let before = start.addr() % GRAIN;
-        if bytes >= 4 * GRAIN {
-            // SAFETY: the advice changes no contents, and does no harm to a neighbour or where nothing is mapped.
-            unsafe { libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
-        }
-    }
-    column
 }

@@ -50,7 +50,7 @@ pub enum LoadError {
     )]
     OutOfMemory { anchor: PathBuf, needed: u64, available: u64 },
     #[error(
-        "The index cannot be written to {0}: {1}.\nAn index takes about 17 bytes for each event. Make room, or name another place with `tracelane index --folder`."
+        "The index cannot be written to {0}: {1}.\nAn index takes about 16 bytes for each event. Make room, or name another place with `tracelane index --folder`."
     )]
     IndexNotWritten(PathBuf, std::io::Error),
     #[error("Loading was cancelled.")]
@@ -120,7 +120,6 @@ pub fn load_with(
     let mut counters = CounterTable::new(&definitions, &system, ticks_per_second, &mut diagnostics);
     let (names, markers) = (names(&definitions), markers(&archive, &system, &mut diagnostics));
     check_strings(&definitions, &mut diagnostics);
-    report_stray_files(&archive, &system, &mut diagnostics);
 
     let size_of = |location: &Location| {
         archive
@@ -131,7 +130,10 @@ pub fn load_with(
             .filter(|_| part.has(&system, location))
             .map_or(0, |file| file.len())
     };
-    let file_bytes = IdVec::from(system.locations.par_iter().map(size_of).collect::<Vec<_>>());
+    let (file_bytes, ()) = rayon::join(
+        || IdVec::from(system.locations.par_iter().map(size_of).collect::<Vec<_>>()),
+        || report_stray_files(&archive, &system, &mut diagnostics),
+    );
     let total_bytes = file_bytes.iter().fold(0u64, |total, &bytes| total.saturating_add(bytes));
     progress.begin(Phase::Events)?;
     progress.expect_bytes(total_bytes);
@@ -172,7 +174,9 @@ pub fn load_with(
         }
         loaded.lane
     };
-    let mut lanes: IdVec<LaneId, Lane> = loaded.into_iter().map(&mut finish).collect();
+    let mut lanes = Vec::with_capacity(system.locations.len());
+    lanes.extend(loaded.into_iter().flatten().map(&mut finish));
+    let mut lanes = IdVec::<LaneId, Lane>::from(lanes);
     counters.relabel_gauges(&mut lanes, &mut diagnostics);
     requests::report_unfinished(&orders, &mut system.processes, &lanes, &mut diagnostics);
     matching::pair(&mut lanes, &system.processes, &orders, &mut diagnostics);
@@ -229,16 +233,21 @@ fn batches(items: Range<u32>, context: &Context, lanes_of: impl Fn(u32) -> Range
     batches
 }
 
-type Loaded = (Vec<LoadedLane>, Vec<ProcessOrder>);
+/// The lanes stay in the parts that they were read in, since each is large to move.
+type Loaded = (Vec<Vec<LoadedLane>>, Vec<ProcessOrder>);
 
 /// Reads by batches of whole processes, so that each batch's request log is resolved and freed at once.
 fn read_all(context: &Context) -> Result<Loaded, LoadError> {
     let processes = &context.system.processes;
     let lanes_of = |process| processes[ProcessId(process)].lanes.clone();
-    let read_batch = |batch: Range<u32>| -> Result<Loaded, LoadError> {
+    let read_batch = |batch: Range<u32>| -> Result<(Vec<LoadedLane>, Vec<ProcessOrder>), LoadError> {
         let own = lanes_of(batch.start).start..lanes_of(batch.end - 1).end;
         let parts = batches(own, context, |lane| lane..lane + 1).into_par_iter().map(|part| lane::read(context, part));
-        let mut lanes: Vec<_> = parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let joined = |mut all: Vec<_>, more| {
+            all.extend(more);
+            all
+        };
+        let mut lanes = parts.collect::<Result<Vec<_>, _>>()?.into_iter().reduce(joined).unwrap_or_default();
         let mut rest = lanes.as_mut_slice();
         let mut link = |lanes: Range<u32>| {
             let (first, own) = (LaneId(lanes.start), rest.split_off_mut(..lanes.len()).unwrap_or_default());
@@ -256,7 +265,7 @@ fn read_all(context: &Context) -> Result<Loaded, LoadError> {
     };
     let all = batches(0..processes.len() as u32, context, lanes_of).into_par_iter().with_max_len(1).map(read_batch);
     let (lanes, orders): (Vec<_>, Vec<_>) = all.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    Ok((lanes.into_iter().flatten().collect(), orders.into_iter().flatten().collect()))
+    Ok((lanes, orders.into_iter().flatten().collect()))
 }
 
 #[cfg(test)]

@@ -178,16 +178,22 @@ pub fn strip(
     class_of: &IdVec<FunctionId, Class>,
 ) -> Vec<Cell> {
     const BUCKETS_PER_TASK: usize = 256;
+    const SHORT_LANE: usize = 2048;
     let with_calls = lanes.iter().map(|&lane| &scope.trace.lanes[lane].calls).filter(|calls| !calls.ticks().is_empty());
     let source_of = |calls| {
         let displayed = displayed_paths(scope, calls, level);
         let slots = displayed.map(|&path| if path == PathId::ROOT { 0 } else { calls.paths[path].function.0 + 1 });
+        // A row of many short lanes would otherwise meet their cache misses one at a time.
+        if calls.ticks().len() <= SHORT_LANE {
+            std::hint::black_box(calls.ticks().iter().step_by(8).fold(0, |all, tick| all ^ tick.0));
+        }
         Source { calls, displayed, slots }
     };
     let sources: Vec<_> = with_calls.map(source_of).collect();
     let mut cells = vec![Cell::default(); buckets.count()];
     let new_tally = || Tally { ticks: vec![0.0; class_of.len() + 1], touched: Vec::new(), classes: Vec::new() };
-    let is_heavy = sources.len() > 1 || sources.iter().any(|source| source.calls.ticks().len() > 1 << 22);
+    // Rows are drawn in parallel already, and each task starts with a search in every lane.
+    let is_heavy = sources.iter().map(|source| source.calls.ticks().len() + buckets.count()).sum::<usize>() > 1 << 21;
     let task_length = if is_heavy { BUCKETS_PER_TASK } else { buckets.count() };
     cells.par_chunks_mut(task_length).enumerate().for_each_init(new_tally, |tally, (task, cells)| {
         let first = task * task_length;

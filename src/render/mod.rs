@@ -3,6 +3,7 @@
 pub mod communication;
 mod counters;
 pub mod file;
+mod flatten;
 pub mod font;
 mod geometry;
 pub mod heat;

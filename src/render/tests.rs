@@ -26,6 +26,7 @@ fn picture(view: &View) -> Picture {
     let layout = Arc::new(Layout::new(view.rows(), view.trace().lanes.len(), 400.0, Some(20.0)));
     let geometry = Geometry { span: view.span(), width: 1000.0, layout, scroll: 0.0 };
     Picture::new(Request {
+        is_for_screen: false,
         scope: view.scope().clone(),
         paint: view.paint().clone(),
         geometry,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Value::{self, *};
 use super::tables::{rank, seconds, table};
 use super::{Column, Table, Target};
-use crate::analysis::{self, Blamed};
+use crate::analysis::Blamed;
 use crate::query::Scope;
 use crate::query::comparison::{self, Change};
 use crate::query::waiting::{self, OnPath, Spot, WaitKey, Waited};
+use crate::threads;
 use crate::trace::{FunctionId, Span};
 
 fn region(scope: &Scope, function: Option<FunctionId>) -> Value<'_> {
@@ -51,7 +52,7 @@ fn spot_columns<T: 'static>(scope: &Scope) -> Vec<Column<(Spot, T)>> {
 
 pub fn causes(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
     type C = Column<(Spot, Blamed)>;
-    let (rows, rate) = (analysis::aside(|| waiting::causes(scope, span)), scope.trace.clock.ticks_per_second as f64);
+    let (rows, rate) = (threads::aside(|| waiting::causes(scope, span)), scope.trace.clock.ticks_per_second as f64);
     let (all, mut columns) = (rows.iter().map(|(_, blamed)| blamed.cost.total()).sum::<f64>(), spot_columns(scope));
     columns.extend([
         C::shown("caused_s", "Causes", move |_, (_, blamed)| Seconds(blamed.cost.total() / rate)),

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Column, FunctionId, Id, IdVec, PathId, RegionId, Span, Spillable, Tick, partition_point_near};
+use super::{Column, FunctionId, Id, IdVec, PathId, RegionId, Span, Spillable, Stacks, Tick, partition_point_near};
 
 /// Entries for each stored minimum depth.
 const DEPTH_BLOCK: usize = 256;
-/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints to a twelfth of the columns.
+/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints to a tenth of the columns.
 const ENTRIES_PER_PATH: usize = 12;
 
 /// A stack, as its innermost call and the stack around that. A parent's id is lower than its children's.
@@ -50,7 +50,7 @@ pub struct Call {
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Calls {
     ticks: Column<Tick>,
-    stacks: Column<PathId>,
+    stacks: Stacks,
     pub paths: IdVec<PathId, CallPath>,
     out_of_order: Column<OutOfOrderLeave>,
     /// Entries between two checkpoints.
@@ -65,32 +65,34 @@ impl Calls {
     /// Indexes the columns. The last entry's stack must be empty.
     pub fn new(
         ticks: Vec<Tick>,
-        stacks: Vec<PathId>,
+        stacks: Stacks,
         paths: IdVec<PathId, CallPath>,
         out_of_order: Vec<OutOfOrderLeave>,
     ) -> Self {
         let stride = (ENTRIES_PER_PATH * paths.len()).max(64);
-        let cells = stacks.len().div_ceil(stride) * paths.len();
+        let cells = ticks.len().div_ceil(stride) * paths.len();
         let (mut time_checkpoints, mut call_checkpoints) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
         let (mut time, mut calls) = (vec![0; paths.len()], vec![0; paths.len()]);
         let depths = paths.map(|path| path.depth);
         let (mut open, mut since) = (PathId::ROOT, ticks.first().copied().unwrap_or_default());
-        for (ticks, stacks) in ticks.chunks(stride).zip(stacks.chunks(stride)) {
+        for (first, ticks) in (0..).step_by(stride).zip(ticks.chunks(stride)) {
             time[open.index()] += ticks[0].since(since);
             since = ticks[0];
             time_checkpoints.extend_from_slice(&time);
             call_checkpoints.extend_from_slice(&calls);
-            for (&tick, &stack) in ticks.iter().zip(stacks) {
+            for (&tick, stack) in ticks.iter().zip(stacks.of(first..first + ticks.len())) {
                 time[open.index()] += tick.since(since);
                 calls[stack.index()] += u32::from(depths[stack] > depths[open]);
                 (open, since) = (stack, tick);
             }
         }
-        let block_depths: Vec<_> =
-            stacks.chunks(DEPTH_BLOCK).filter_map(|block| block.iter().map(|&stack| depths[stack]).min()).collect();
+        let block_depths: Vec<_> = (0..ticks.len())
+            .step_by(DEPTH_BLOCK)
+            .filter_map(|first| stacks.of(first..ticks.len().min(first + DEPTH_BLOCK)).map(|stack| depths[stack]).min())
+            .collect();
         Calls {
             ticks: ticks.into(),
-            stacks: stacks.into(),
+            stacks,
             paths,
             out_of_order: out_of_order.into(),
             stride,
@@ -100,10 +102,12 @@ impl Calls {
         }
     }
 
-    pub(super) fn columns(&mut self) -> [&mut dyn Spillable; 6] {
+    pub(super) fn columns(&mut self) -> [&mut dyn Spillable; 7] {
+        let [lower, upper] = self.stacks.columns();
         [
             &mut self.ticks,
-            &mut self.stacks,
+            lower,
+            upper,
             &mut self.out_of_order,
             &mut self.time_checkpoints,
             &mut self.call_checkpoints,
@@ -135,7 +139,7 @@ impl Calls {
     /// The stack that is open after the first `entries` entries.
     #[inline]
     pub fn stack_after(&self, entries: usize) -> PathId {
-        entries.checked_sub(1).map_or(PathId::ROOT, |last| self.stacks[last])
+        entries.checked_sub(1).map_or(PathId::ROOT, |last| self.stacks.at(last))
     }
 
     /// The function of the innermost call that is open after the first `entries` entries.
@@ -151,7 +155,7 @@ impl Calls {
     /// The same calls at other times. `time_of` is given each entry and its time, and must keep their order.
     pub fn retimed(&self, time_of: impl Fn(usize, Tick) -> Tick) -> Calls {
         let ticks = self.ticks.iter().enumerate().map(|(entry, &tick)| time_of(entry, tick)).collect();
-        Calls::new(ticks, self.stacks.to_vec(), self.paths.clone(), self.out_of_order.to_vec())
+        Calls::new(ticks, self.stacks.copy(), self.paths.clone(), self.out_of_order.to_vec())
     }
 
     /// The call that an entry opens or closes.
@@ -165,7 +169,7 @@ impl Calls {
 
     #[inline]
     fn depth(&self, entry: usize) -> u32 {
-        self.paths[self.stacks[entry]].depth
+        self.paths[self.stacks.at(entry)].depth
     }
 
     #[inline]
@@ -211,7 +215,7 @@ impl Calls {
     fn time_after(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
         let (head, checkpoints, tail) = self.split(entries);
         for part in [head, tail] {
-            for (&stack, pair) in self.stacks[part.clone()].iter().zip(self.ticks[part.start..].windows(2)) {
+            for (stack, pair) in self.stacks.of(part.clone()).zip(self.ticks[part.start..].windows(2)) {
                 visit(stack, pair[1].0 - pair[0].0);
             }
         }
@@ -227,7 +231,7 @@ impl Calls {
         let last = inside.end - 1;
         visit(self.stack_after(inside.start), self.ticks[inside.start].since(span.start));
         self.time_after(inside.start..last, visit);
-        visit(self.stacks[last], span.end.since(self.ticks[last]));
+        visit(self.stacks.at(last), span.end.since(self.ticks[last]));
     }
 
     /// Whether [`Self::totals_until`] is the quicker way across so many entries.
@@ -244,7 +248,7 @@ impl Calls {
         totals.extend_from_slice(&self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()]);
         let (between, sign) = if from <= last { (from..last, 1) } else { (last..from, u64::MAX) };
         let mut add = |stack: PathId, ticks: u64| totals[stack.index()] = totals[stack.index()].wrapping_add(ticks);
-        for (&stack, pair) in self.stacks[between.clone()].iter().zip(self.ticks[between.start..].windows(2)) {
+        for (stack, pair) in self.stacks.of(between.clone()).zip(self.ticks[between.start..].windows(2)) {
             add(stack, (pair[1].0 - pair[0].0).wrapping_mul(sign));
         }
         add(self.stack_after(entries), tick.0.wrapping_sub(self.ticks[last].0));
@@ -254,7 +258,7 @@ impl Calls {
     pub fn calls_by_path(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
         let (head, checkpoints, tail) = self.split(entries);
         for entry in head.chain(tail).filter(|&entry| self.is_enter(entry)) {
-            visit(self.stacks[entry], 1);
+            visit(self.stacks.at(entry), 1);
         }
         self.between_checkpoints(&self.call_checkpoints, checkpoints, visit);
     }
@@ -293,7 +297,7 @@ impl Calls {
                 (from, depth) = (entry, depth - 1);
             }
         }
-        let leave = self.first_shallower(searched..self.stacks.len(), depth).unwrap_or(self.stacks.len() - 1);
+        let leave = self.first_shallower(searched..self.ticks.len(), depth).unwrap_or(self.ticks.len() - 1);
         stretch(from..leave, depth);
         leave
     }
@@ -302,7 +306,7 @@ impl Calls {
     pub fn call_entered_at(&self, enter: usize) -> Call {
         let leave = self.follow(enter, |_, _| {});
         let span = Span { start: self.ticks[enter], end: self.ticks[leave] };
-        Call { path: self.stacks[enter], enter: enter as u32, leave: leave as u32, span }
+        Call { path: self.stacks.at(enter), enter: enter as u32, leave: leave as u32, span }
     }
 
     /// The call that is open at `depth`, counted from 1, after the first `entries` entries.
@@ -327,8 +331,10 @@ impl Calls {
     pub fn leaf_after(&self, entries: usize) -> Option<Call> {
         let (enter, path) = (entries.checked_sub(1)?, self.stack_after(entries));
         let parent = self.paths[path].parent;
-        let is_leaf =
-            path != PathId::ROOT && self.stack_after(enter) == parent && self.stacks.get(entries) == Some(&parent);
+        let is_leaf = path != PathId::ROOT
+            && self.stack_after(enter) == parent
+            && entries < self.ticks.len()
+            && self.stacks.at(entries) == parent;
         is_leaf.then(|| Call {
             path,
             enter: enter as u32,
@@ -379,7 +385,7 @@ impl Calls {
         entries: Range<usize>,
         wanted: IdVec<PathId, bool>,
     ) -> impl DoubleEndedIterator<Item = Call> {
-        let enters = entries.filter(move |&entry| wanted[self.stacks[entry]] && self.is_enter(entry));
+        let enters = entries.filter(move |&entry| wanted[self.stacks.at(entry)] && self.is_enter(entry));
         enters.map(|enter| self.call_entered_at(enter))
     }
 }

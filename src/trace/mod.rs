@@ -12,6 +12,7 @@ mod ids;
 mod messages;
 mod records;
 mod search;
+mod stacks;
 mod time;
 mod transfers;
 
@@ -32,6 +33,7 @@ pub use ids::*;
 pub use messages::{Message, MessageEnd, MessageId, RecordRef, Side, Site};
 pub use records::{Attribute, AttributeValue, Record, RecordCount, RecordKind, push_record};
 pub use search::partition_point_near;
+pub use stacks::Stacks;
 pub use time::{Clock, Span, Tick};
 pub use transfers::Direction;
 

@@ -7,9 +7,10 @@ use eframe::egui;
 use super::actions::Action;
 use super::bench::Bench;
 use super::job::{Job, Jobs};
-use crate::analysis::{self, Analysis, Cancel};
+use crate::analysis::{Analysis, Cancel};
 use crate::findings::{self, Finding};
 use crate::query::Filter;
+use crate::threads;
 use crate::trace::Trace;
 use crate::view::{Command, View};
 
@@ -66,11 +67,11 @@ impl Analyst {
             );
             match scope.analysis {
                 None => {
-                    self.analysing = Some(jobs.start(move || analysis::aside(|| Analysis::new(&scope.trace, &cancel))))
+                    self.analysing = Some(jobs.start(move || threads::aside(|| Analysis::new(&scope.trace, &cancel))))
                 }
                 Some(_) => {
                     self.finding =
-                        Some(jobs.start(move || analysis::aside(|| findings::findings(&scope, span, &cancel))))
+                        Some(jobs.start(move || threads::aside(|| findings::findings(&scope, span, &cancel))))
                 }
             }
         }

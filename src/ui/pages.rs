@@ -92,7 +92,7 @@ impl Alternatives {
         let index = ui.horizontal_wrapped(|ui| {
             let clicked = ui
                 .button("Build an index")
-                .on_hover_text("It goes in your cache folder, and takes about 17 bytes for each event")
+                .on_hover_text("It goes in your cache folder, and takes about 16 bytes for each event")
                 .clicked();
             ui.weak("It then opens at once, and need not fit in memory.");
             clicked.then_some(Way::BuildIndex)

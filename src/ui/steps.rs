@@ -10,7 +10,7 @@ use super::canvas::{self, Placement, Texture};
 use super::job::{Latest, Same};
 use super::style::rgba;
 use super::widgets::{SCROLLBAR_WIDTH, name_area, placeholder};
-use crate::analysis::{self, steps::Steps};
+use crate::analysis::steps::Steps;
 use crate::query::Scope;
 use crate::render::names::Columns;
 use crate::render::page::{SYMBOL_WIDTH, Symbol};
@@ -19,6 +19,7 @@ use crate::render::steps::{StepsPicture, item_of};
 use crate::render::{Geometry, Theme, ruler};
 use crate::report::details::Details;
 use crate::text;
+use crate::threads;
 use crate::trace::{Span, Trace};
 use crate::view::{Command, Layout, Row, RowKind};
 
@@ -60,7 +61,7 @@ impl StepsPane {
         ui.painter().rect_filled(whole, 0.0, rgba(theme.panel));
         let steps = self
             .steps
-            .ask(bench.jobs, Same(bench.view.trace().clone()), |Same(trace)| analysis::aside(|| Steps::new(&trace)));
+            .ask(bench.jobs, Same(bench.view.trace().clone()), |Same(trace)| threads::aside(|| Steps::new(&trace)));
         let scale =
             ui.pixels_per_point().min((ui.input(|input| input.max_texture_side) - 2) as f32 / area.size().max_elem());
         let picture = steps.filter(|_| area.width() > 20.0 && area.height() > 10.0).and_then(|steps| {

@@ -14,7 +14,7 @@ use super::comms::Peers;
 use super::counters::Samples;
 use super::requests::{Action, Step};
 use super::system::Member;
-use super::{Context, LoadError, memory};
+use super::{Context, LoadError};
 use crate::limits;
 use crate::otf2::{
     self, Attributes, CollectiveRecord, Envelope, Event, EventSink, FileProblem, Framing, LocationReader, MetricValues,
@@ -150,10 +150,10 @@ impl<'a> LaneBuilder<'a> {
             next_boundary: context.range.map_or(Tick(u64::MAX), |range| range.start),
             has_attributes: whole.has_attributes,
             calls: CallBuilder::new(id, framing.enters(), context.functions, open_calls, context.range.is_none()),
-            sends: memory::column(framing.sends()),
-            receives: memory::column(framing.receives()),
-            members: memory::column(framing.collectives()),
-            log: memory::column(log_length(framing)),
+            sends: Vec::with_capacity(framing.sends()),
+            receives: Vec::with_capacity(framing.receives()),
+            members: Vec::with_capacity(framing.collectives()),
+            log: Vec::with_capacity(log_length(framing)),
             comms: FxHashMap::default(),
             interruptions: Vec::new(),
             off_since: None,

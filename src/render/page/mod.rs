@@ -83,6 +83,7 @@ impl Page {
             geometry: geometry.clone(),
             theme: *theme,
             scale,
+            is_for_screen: false,
         });
 
         let mut scene = Scene::default();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::communication::{self, Arrow, Band};
 use super::lanes::{self, Canvas, Shaded};
 use super::scene::{Align, Area, Image, Pen, Point, Scene, Shape, point};
-use super::{Geometry, Theme, font, marks, waiting};
+use super::{Geometry, Theme, flatten, font, marks, waiting};
 use crate::query::communication::{collectives, links, messages};
 use crate::query::strips::{self, Buckets, Class};
 use crate::query::{Item, Scope};
@@ -15,7 +15,7 @@ use crate::text;
 use crate::trace::{CollectiveId, Span};
 use crate::view::{Paint, RowKind, Shading};
 
-/// More arrows than this hide the lanes, and cost 10 ms a frame on software OpenGL.
+/// More arrows than this hide the lanes.
 const MOST_ARROWS: usize = 1000;
 /// The same for collectives, as points of width that each needs and as members in all.
 const POINTS_PER_BAND: f32 = 6.0;
@@ -30,6 +30,8 @@ pub struct Request {
     pub theme: Theme,
     /// Pixels per point.
     pub scale: f32,
+    /// It is painted frame after frame, and not once into a file.
+    pub is_for_screen: bool,
 }
 
 pub struct Picture {
@@ -50,7 +52,7 @@ pub struct Picture {
 impl Picture {
     pub fn new(request: Request) -> Self {
         let started = std::time::Instant::now();
-        let Request { scope, paint, geometry, theme, scale } = &request;
+        let Request { scope, paint, geometry, theme, scale, is_for_screen } = &request;
         let (trace, layout) = (&scope.trace, &geometry.layout);
         let buckets = Buckets::new(trace.clock.run.start, geometry.span, (geometry.width * scale) as usize);
         let shaded = paint.shading.as_ref().and_then(|shading| Shaded::new(scope, shading, geometry.span));
@@ -83,7 +85,13 @@ impl Picture {
             .map(Item::Message)
             .chain(transfers.each.iter().chain(&forks.each).copied().map(Item::Record));
         let arrows: Vec<_> = items.filter_map(|item| Some((item, Arrow::of(scope, geometry, item)?))).collect();
-        communication::draw(&arrows, &bands, geometry, theme, &mut lanes);
+        let mut shapes = Scene::default();
+        communication::draw(&arrows, &bands, geometry, theme, &mut shapes);
+        if *is_for_screen {
+            flatten::add_flattened(&mut lanes, shapes, *scale)
+        } else {
+            lanes.0.extend(shapes.0)
+        }
         if paint.shows_critical_path {
             waiting::draw_path(scope, geometry, theme, &mut lanes);
         }

@@ -17,9 +17,9 @@ use crate::render::Geometry;
 use crate::render::names::Columns;
 use crate::render::ruler::{self, Ruler};
 use crate::render::timeline::{DENSITY_HEIGHT, Picture, Request};
-use crate::text;
 use crate::trace::{LaneId, Tick, Trace};
 use crate::view::{Layout, Row};
+use crate::{text, threads};
 
 /// The rows, the height and the lane height that a layout is for.
 type LayoutKey = (Same<[Row]>, f32, Option<f32>);
@@ -177,8 +177,12 @@ impl Timeline {
             geometry: geometry.clone(),
             theme,
             scale,
+            is_for_screen: true,
         };
-        let picture = self.pictures.ask(bench.jobs, request, Picture::new);
+        let picture = self.pictures.ask(bench.jobs, request, |request| match request.geometry.layout.has_shared_rows {
+            true => threads::gently(|| Picture::new(request)),
+            false => Picture::new(request),
+        });
         if let Some(new) = picture.as_ref().filter(|new| self.picture.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)))
         {
             self.picture_times.add(new.took);
