@@ -24,13 +24,13 @@ fn run_in<T: Send>(pool: &Option<ThreadPool>, work: impl FnOnce() -> T + Send) -
 
 /// For the analysis, which pictures must not queue behind either.
 pub fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| pool(12));
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| pool(19));
     run_in(&POOL, work)
 }
 
-/// For a picture that outlasts many frames. Software OpenGL draws those on the same cores.
+/// For pictures, since software OpenGL draws frames on the same cores. One that `outlasts_frames` gives way more.
 #[cfg(feature = "gui")]
-pub fn gently<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| pool(5));
-    run_in(&POOL, work)
+pub fn gently<T: Send>(outlasts_frames: bool, work: impl FnOnce() -> T + Send) -> T {
+    static POOLS: [LazyLock<Option<ThreadPool>>; 2] = [LazyLock::new(|| pool(3)), LazyLock::new(|| pool(10))];
+    run_in(&POOLS[usize::from(outlasts_frames)], work)
 }

@@ -36,31 +36,34 @@ pub fn measure() {
     for (name, ranks, steps) in [("100k", 64, 30), ("100M", 64, 30_000), ("wide", 10_240, 20)] {
         stencil(name, ranks, steps);
     }
-    let frames = |run: &Run, which| time_after(&run.said, &["frames:", which]);
-    let small = drive("100k");
+    const ROUNDS: usize = 3;
+    // As in `medians`: in turns, and each after a run that warms the memory.
+    let rounds = [(); ROUNDS].map(|()| ["100k", "100M", "wide"].map(|name| (run(&render(name)), drive(name)).1.said));
+    let median = |archive: usize, of: &dyn Fn(&str) -> f64| {
+        let mut figures = rounds.each_ref().map(|round| of(&round[archive]));
+        figures.sort_by(f64::total_cmp);
+        figures[ROUNDS / 2]
+    };
+    let time = |archive, words: [&str; 2]| median(archive, &|said| time_after(said, &words));
+    let small = time(0, ["frames:", "percentile"]);
     row(
         "100,000 events: frames per second, median",
-        1.0 / frames(&small, "median"),
-        format!("95th percentile {:.0} ms", frames(&small, "percentile") * 1e3),
+        1.0 / time(0, ["frames:", "median"]),
+        format!("95th percentile {:.0} ms", small * 1e3),
     );
-    for name in ["100M", "wide"] {
-        // As in `medians`, so that the load is not slowed by cold memory.
-        run(&render(name));
-        let own = drive(name);
-        let (slow, picture) = (frames(&own, "percentile"), time_after(&own.said, &["pictures:", "percentile"]));
+    for (archive, name) in [(1, "100M"), (2, "wide")] {
+        let (slow, picture) = (time(archive, ["frames:", "percentile"]), time(archive, ["pictures:", "percentile"]));
         row(
             &format!("{name}: frame time over that of 100,000 events, 95th percentile"),
-            slow / frames(&small, "percentile"),
+            slow / small,
             format!("{:.0} ms", slow * 1e3),
         );
-        let load: f64 = ["definitions", "\nevents", "matching", "collectives", "indices"]
-            .iter()
-            .map(|phase| time_after(&own.said, &[phase]))
-            .sum();
+        let phases = ["definitions", "\nevents", "matching", "collectives", "indices"];
+        let load = median(archive, &|said| phases.iter().map(|phase| time_after(said, &[phase])).sum());
         row(
             &format!("{name}: a sharp picture over the load, 95th percentile"),
             picture / load,
-            format!("{:.0} ms", picture * 1e3),
+            format!("{:.0} ms over {load:.2} s", picture * 1e3),
         );
     }
 }

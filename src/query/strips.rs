@@ -12,6 +12,8 @@ use crate::trace::*;
 pub struct Buckets {
     /// One more than there are buckets.
     edges: Vec<Tick>,
+    /// Whether the first is the second of a pair, counted from time zero.
+    starts_odd: bool,
 }
 
 impl Buckets {
@@ -22,7 +24,7 @@ impl Buckets {
         let first = u128::from(span.start.since(zero)) * per_span / ticks;
         let edge = |bucket: u128| zero.plus(u64::try_from(bucket * ticks / per_span).unwrap_or(u64::MAX));
         let count = if edge(first + per_span) < span.end { per_span + 1 } else { per_span };
-        Buckets { edges: (first..=first + count).map(edge).collect() }
+        Buckets { edges: (first..=first + count).map(edge).collect(), starts_odd: first % 2 == 1 }
     }
 
     pub fn count(&self) -> usize {
@@ -167,6 +169,28 @@ impl Source<'_> {
         let next_tick = self.calls.ticks().get(entries).copied().unwrap_or(Tick(u64::MAX));
         Cursor { entries, slot: self.slots[self.calls.stack_after(entries)], next_tick }
     }
+}
+
+/// Like [`strip`], but where a pixel of a lane holds dozens of calls, neighbouring buckets share a cell. That halves the work.
+pub fn strip_for_pixels(
+    scope: &Scope,
+    lanes: &[LaneId],
+    level: Option<u32>,
+    buckets: &Buckets,
+    class_of: &IdVec<FunctionId, Class>,
+) -> Vec<Cell> {
+    const DENSE_ENTRIES: usize = 32;
+    let is_dense = |&lane: &LaneId| {
+        scope.trace.lanes[lane].calls.entries_in(buckets.whole()).len() > DENSE_ENTRIES * buckets.count()
+    };
+    if lanes.is_empty() || !lanes.iter().all(is_dense) {
+        return strip(scope, lanes, level, buckets, class_of);
+    }
+    let (odd, count) = (usize::from(buckets.starts_odd), buckets.count());
+    let edges =
+        (0..=count).filter(|&edge| (edge + odd) % 2 == 0 || edge == 0 || edge == count).map(|edge| buckets.edges[edge]);
+    let cells = strip(scope, lanes, level, &Buckets { edges: edges.collect(), starts_odd: false }, class_of);
+    (0..count).map(|bucket| cells[(bucket + odd) / 2]).collect()
 }
 
 /// One cell for each bucket, summed over `lanes`. With a `level`, only that level of their call stacks counts.

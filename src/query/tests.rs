@@ -235,3 +235,17 @@ fn an_unknown_or_ambiguous_communicator_gets_a_list() {
     assert!(["ROW", "0"].iter().all(|typed| parse::comm(&trace, typed).unwrap_err().contains("several")));
     assert!(parse::comm(&trace, "column").unwrap_err().contains("0  MPI_COMM_WORLD"));
 }
+
+#[test]
+fn a_dense_lanes_pixels_share_cells_that_stay_in_place_when_panning() {
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    (0..4000).for_each(|nth| archive.call(0, if nth / 400 % 2 == 0 { "a" } else { "b" }, (nth, nth + 1), &[]));
+    let scope = crate::testing::scope_of(&archive);
+    let classes = scope.trace.functions.map(|_| 1);
+    for first in [0, 1] {
+        let buckets = super::strips::Buckets::new(Tick(0), crate::testing::span(200 * first, 200 * first + 3000), 15);
+        let cells = super::strips::strip_for_pixels(&scope, &[LaneId(0)], None, &buckets, &classes);
+        let names: String = cells.iter().map(|cell| &*scope.trace.functions[cell.functions[0]].name).collect();
+        assert_eq!(names, "aabbaabbaabbaabb"[first as usize..][..15]);
+    }
+}

@@ -162,7 +162,8 @@ impl Canvas<'_> {
         let representatives = self.paint.representatives(self.scope, row, self.geometry.span);
         let lanes_with_calls =
             if row.plot.is_some() || shaded.is_some_and(|shaded| shaded.is_heat) { &[][..] } else { &representatives };
-        let cells = strips::strip(self.scope, lanes_with_calls, row.level(), self.buckets, &self.paint.class_of);
+        let cells =
+            strips::strip_for_pixels(self.scope, lanes_with_calls, row.level(), self.buckets, &self.paint.class_of);
         let mut bar = vec![self.theme.idle; width * height];
         let idle = if row.level().is_some_and(|level| level > 1) { self.theme.background } else { self.theme.idle };
         paint_cells(&cells, |function, lead| self.layer_colour(function, lead, colour_of), idle, &mut bar);

@@ -266,7 +266,7 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        let context = ui.ctx().clone();
+        let (context, started) = (ui.ctx().clone(), std::time::Instant::now());
         self.finish_loading();
         Action::pressed(&context, self.was_typing).into_iter().for_each(|action| self.act(action));
         let is_working = self.loading.is_none() && self.failure.is_none();
@@ -280,7 +280,7 @@ impl eframe::App for App {
             });
         });
         self.show_notices(ui);
-        self.stopwatch.ui(ui, self.workbench.as_ref(), &self.jobs);
+        self.stopwatch.ui(ui, self.workbench.as_ref(), &self.jobs, started);
         match (&self.loading, &self.failure, &mut self.workbench) {
             (Some(loading), ..) => choices.extend(pages::loading(
                 ui,

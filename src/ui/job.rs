@@ -34,7 +34,8 @@ impl Jobs {
                 _ = jobs.failures.lock().map(|mut failures| failures.push(panic_text(&*payload)));
             });
             _ = sender.send(outcome.ok());
-            jobs.context.request_repaint();
+            // With no delay at all, egui would draw two frames.
+            jobs.context.request_repaint_after(std::time::Duration::from_nanos(1));
             jobs.running.fetch_sub(1, SeqCst);
         });
         Job(receiver)

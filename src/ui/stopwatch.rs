@@ -1,8 +1,10 @@
 //! How long frames and pictures take.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eframe::egui;
+use eframe::egui::{self, mutex::Mutex};
+use eframe::{egui_glow, glow::HasContext};
 
 use super::job::Jobs;
 use super::workbench::Workbench;
@@ -32,26 +34,30 @@ impl Times {
 #[derive(Default)]
 pub struct Stopwatch {
     pub is_on: bool,
-    frames: Times,
-    /// When the last frame began, if a gesture was under way then.
-    last_frame: Option<Instant>,
+    frames: Arc<Mutex<Times>>,
 }
 
 impl Stopwatch {
     pub fn summaries(&self, workbench: Option<&Workbench>) -> Vec<String> {
         let pictures = workbench.map(|workbench| workbench.timeline.picture_times.summary("pictures"));
-        [self.frames.summary("frames")].into_iter().chain(pictures).collect()
+        [self.frames.lock().summary("frames")].into_iter().chain(pictures).collect()
     }
 
-    /// Frames are timed from start to start, drawing included, so during a gesture they follow each other at once.
-    pub fn ui(&mut self, ui: &mut egui::Ui, workbench: Option<&Workbench>, jobs: &Jobs) {
+    /// A frame of a gesture is timed from when it `started` until OpenGL has drawn it.
+    pub fn ui(&mut self, ui: &mut egui::Ui, workbench: Option<&Workbench>, jobs: &Jobs, started: Instant) {
         if !self.is_on {
             return;
         }
-        self.last_frame.take().into_iter().for_each(|started| self.frames.add(started.elapsed()));
         if workbench.is_some_and(|workbench| !workbench.is_calm(jobs)) {
-            self.last_frame = Some(Instant::now());
-            ui.ctx().request_repaint();
+            let frames = self.frames.clone();
+            let callback = egui_glow::CallbackFn::new(move |_, painter| {
+                // SAFETY: it takes no argument, and the painter's context is current.
+                unsafe { painter.gl().finish() };
+                frames.lock().add(started.elapsed());
+            });
+            ui.ctx()
+                .debug_painter()
+                .add(egui::PaintCallback { rect: ui.ctx().content_rect(), callback: Arc::new(callback) });
         }
         egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.summaries(workbench).join("   ·   ")));
     }

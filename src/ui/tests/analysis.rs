@@ -38,7 +38,7 @@ fn waiting_and_the_critical_path_show_on_the_lanes_and_in_their_panels() {
         let shapes = &window.timeline().picture.as_ref().unwrap().lanes.0;
         let Shape::Image(_, image) = &shapes[0] else { panic!("the lanes are an image") };
         [
-            image.pixels.contains(&colour_of(WaitKind::AllToAll)),
+            image.pixels.contains(&colour_of(WaitKind::LateSender)),
             shapes.iter().any(|shape| matches!(shape, Shape::Line(_, pen) if pen.colour == PATH_COLOUR)),
         ]
     };

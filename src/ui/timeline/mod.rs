@@ -179,9 +179,8 @@ impl Timeline {
             scale,
             is_for_screen: true,
         };
-        let picture = self.pictures.ask(bench.jobs, request, |request| match request.geometry.layout.has_shared_rows {
-            true => threads::gently(|| Picture::new(request)),
-            false => Picture::new(request),
+        let picture = self.pictures.ask(bench.jobs, request, |request| {
+            threads::gently(request.geometry.layout.has_shared_rows, || Picture::new(request))
         });
         if let Some(new) = picture.as_ref().filter(|new| self.picture.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)))
         {
