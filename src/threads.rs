@@ -31,6 +31,6 @@ pub fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 /// For pictures, since software OpenGL draws frames on the same cores. One that `outlasts_frames` gives way more.
 #[cfg(feature = "gui")]
 pub fn gently<T: Send>(outlasts_frames: bool, work: impl FnOnce() -> T + Send) -> T {
-    static POOLS: [LazyLock<Option<ThreadPool>>; 2] = [LazyLock::new(|| pool(3)), LazyLock::new(|| pool(10))];
+    static POOLS: [LazyLock<Option<ThreadPool>>; 2] = [LazyLock::new(|| pool(1)), LazyLock::new(|| pool(10))];
     run_in(&POOLS[usize::from(outlasts_frames)], work)
 }

@@ -171,7 +171,7 @@ impl Source<'_> {
     }
 }
 
-/// Like [`strip`], but where a pixel of a lane holds dozens of calls, neighbouring buckets share a cell. That halves the work.
+/// Like [`strip`], but where a pixel of a lane holds many calls, neighbouring buckets share a cell. That halves the work.
 pub fn strip_for_pixels(
     scope: &Scope,
     lanes: &[LaneId],
@@ -179,7 +179,7 @@ pub fn strip_for_pixels(
     buckets: &Buckets,
     class_of: &IdVec<FunctionId, Class>,
 ) -> Vec<Cell> {
-    const DENSE_ENTRIES: usize = 32;
+    const DENSE_ENTRIES: usize = 12;
     let is_dense = |&lane: &LaneId| {
         scope.trace.lanes[lane].calls.entries_in(buckets.whole()).len() > DENSE_ENTRIES * buckets.count()
     };
