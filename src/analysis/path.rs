@@ -30,7 +30,7 @@ impl Walk<'_> {
         };
         let in_teams = || {
             own.count_of(RecordKind::ThreadTeamBegin) > 0
-                || own.calls.function_after(1).is_some_and(|first| functions[first].is_openmp())
+                || own.calls.paths.get(1).is_some_and(|first| functions[first.function].is_openmp())
         };
         if self.trace.main_lane_of(lane) == lane || !(own.location.device.is_some() || in_teams()) {
             return State::BusySince(first_event);

@@ -205,3 +205,15 @@ fn steps_line_up_through_jitter_and_show_who_is_late() {
     assert_eq!(of_lane(0)[2..4], [(3, 0), (5, 0)]);
     assert_eq!((&of_lane(2)[2..4], &of_lane(3)[2..4]), (&[(3, 7000), (5, 7000)][..], &[(4, 7000), (5, 7000)][..]));
 }
+
+#[test]
+fn the_critical_path_crosses_a_thread_that_has_messages_but_no_calls() {
+    let mut archive = Archive::mpi(2, 2);
+    let helper = archive.add_thread(0, "Helper");
+    [10, 50].into_iter().for_each(|time| archive.record(helper, time, Send(to(1))));
+    archive.call(1, "MPI_Recv", (11, 12), &[(12, Recv(to(0)))]);
+    archive.call(1, "MPI_Recv", (20, 60), &[(59, Recv(to(0)))]);
+    let path = Analysis::new(&loaded(&archive), &Cancel::default()).unwrap().path;
+    let stretches = Vec::from_iter(path.iter().map(|stretch| (stretch.lane.0, stretch.span)));
+    assert_eq!(stretches, [(1, span(10, 50)), (2, span(50, 60))]);
+}
