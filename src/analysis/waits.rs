@@ -4,63 +4,38 @@ use std::ops::Range;
 
 use crate::trace::{CommId, LaneId, Span, Tick, partition_point_near};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum WaitKind {
-    LateSender,
-    LateReceiver,
-    Barrier,
-    AllToAll,
-    LateBroadcast,
-    EarlyReduce,
-    Probe,
-    AllToAllV,
-    Finalize,
-    OmpBarrier,
-    ThreadJoin,
-    Gpu,
+macro_rules! wait_kinds {
+    ($($kind:ident $key:literal $title:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum WaitKind { $($kind),* }
+
+        impl WaitKind {
+            pub const ALL: [WaitKind; [$($key),*].len()] = [$(WaitKind::$kind),*];
+
+            /// Its name in CSV and JSON.
+            pub fn key(self) -> &'static str { match self { $(WaitKind::$kind => $key),* } }
+            pub fn title(self) -> &'static str { match self { $(WaitKind::$kind => $title),* } }
+        }
+    };
+}
+
+// MPI's come first, up to `Finalize`.
+wait_kinds! {
+    LateSender "late_sender" "Late sender"
+    LateReceiver "late_receiver" "Late receiver"
+    Barrier "wait_at_barrier" "Wait at barrier"
+    AllToAll "wait_at_nxn" "Wait at N×N"
+    LateBroadcast "late_broadcast" "Late broadcast"
+    EarlyReduce "early_reduce" "Early reduce"
+    Probe "wait_at_probe" "Wait at probe"
+    AllToAllV "wait_at_alltoallv" "Wait at alltoallv"
+    Finalize "wait_at_finalize" "Wait at MPI_Finalize"
+    OmpBarrier "wait_at_omp_barrier" "Wait at OpenMP barrier"
+    ThreadJoin "wait_at_thread_join" "Wait at thread join"
+    Gpu "wait_for_gpu" "Wait for GPU"
 }
 
 impl WaitKind {
-    pub const ALL: [WaitKind; 12] = {
-        use WaitKind::*;
-        [
-            LateSender,
-            LateReceiver,
-            Barrier,
-            AllToAll,
-            LateBroadcast,
-            EarlyReduce,
-            Probe,
-            AllToAllV,
-            Finalize,
-            OmpBarrier,
-            ThreadJoin,
-            Gpu,
-        ]
-    };
-
-    /// Its name in CSV and JSON, and its name for people.
-    pub fn names(self) -> [&'static str; 2] {
-        match self {
-            WaitKind::LateSender => ["late_sender", "Late sender"],
-            WaitKind::LateReceiver => ["late_receiver", "Late receiver"],
-            WaitKind::Barrier => ["wait_at_barrier", "Wait at barrier"],
-            WaitKind::AllToAll => ["wait_at_nxn", "Wait at N×N"],
-            WaitKind::LateBroadcast => ["late_broadcast", "Late broadcast"],
-            WaitKind::EarlyReduce => ["early_reduce", "Early reduce"],
-            WaitKind::Probe => ["wait_at_probe", "Wait at probe"],
-            WaitKind::AllToAllV => ["wait_at_alltoallv", "Wait at alltoallv"],
-            WaitKind::Finalize => ["wait_at_finalize", "Wait at MPI_Finalize"],
-            WaitKind::OmpBarrier => ["wait_at_omp_barrier", "Wait at OpenMP barrier"],
-            WaitKind::ThreadJoin => ["wait_at_thread_join", "Wait at thread join"],
-            WaitKind::Gpu => ["wait_for_gpu", "Wait for GPU"],
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        self.names()[1]
-    }
-
     pub fn is_mpi(self) -> bool {
         self <= WaitKind::Finalize
     }

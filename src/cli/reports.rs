@@ -12,7 +12,7 @@ use crate::query::Scope;
 use crate::query::counters::{self, Track};
 use crate::render::Theme;
 use crate::render::page::Page;
-use crate::report::{self, Format, analysis_tables, chrome, diagnosis, glossary, info, record_tables, tables};
+use crate::report::{self, Format, analysis_tables, chrome, glossary, info, record_tables, tables};
 use crate::trace::Span;
 use crate::view::{self, Colouring, View};
 use crate::{findings, output};
@@ -80,8 +80,10 @@ pub fn run(command: &Command) -> Result<(), Failure> {
             let range = diagnosed_range(&scope, span, options);
             let found = findings::findings(&scope, range.0, &Cancel::default());
             match options.report.format {
-                Format::Table => print(|out| out.write_all(diagnosis::findings_text(&scope, range, &found).as_bytes())),
-                format => print_table(diagnosis::findings_table(&scope, range.0, found), format),
+                Format::Table => {
+                    print(|out| out.write_all(report::findings::findings_text(&scope, range, &found).as_bytes()))
+                }
+                format => print_table(report::findings::findings_table(&scope, range.0, found), format),
             }
         }
         Command::Waits { per_rank, report } => {
@@ -90,7 +92,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         Command::Causes(report) => print_table(analysis_tables::causes(&scope, span), report.format),
         Command::CriticalPath(report) => print_table(analysis_tables::critical_path(&scope, span), report.format),
         Command::Efficiency { parts, diagnosis: options } => print(|out| {
-            diagnosis::write_efficiency(
+            report::efficiency::write_efficiency(
                 &scope,
                 diagnosed_range(&scope, span, options),
                 (*parts).into(),

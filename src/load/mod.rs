@@ -1,6 +1,7 @@
 //! From an archive's records to a [`Trace`]. What does not fit is counted in its diagnostics, and kept.
 
 mod archive;
+mod batches;
 mod calls;
 mod collectives;
 mod comms;
@@ -17,7 +18,6 @@ mod repair;
 mod requests;
 mod system;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ pub use part::Part;
 pub use progress::{Phase, Progress};
 pub use repair::repair_clocks;
 
-use crate::otf2::{self, Archive, LocationReader, OpenError};
+use crate::otf2::{self, Archive, OpenError};
 use crate::text;
 use crate::trace::*;
 use archive::*;
@@ -137,7 +137,7 @@ pub fn load_with(
     let total_bytes = file_bytes.iter().fold(0u64, |total, &bytes| total.saturating_add(bytes));
     progress.begin(Phase::Events)?;
     progress.expect_bytes(total_bytes);
-    let (loaded, orders) = read_all(&Context {
+    let (loaded, orders) = batches::read_all(&Context {
         archive: &archive,
         system: &system,
         functions: &functions,
@@ -212,60 +212,6 @@ pub fn load_with(
         diagnostics,
         repair: None,
     })
-}
-
-/// Splits `items` into runs of at most one reader's locations, and few enough bytes to keep every core busy.
-fn batches(items: Range<u32>, context: &Context, lanes_of: impl Fn(u32) -> Range<u32>) -> Vec<Range<u32>> {
-    const BATCH_BYTES: u64 = 4 << 20;
-    let (mut batches, mut lanes, mut bytes) = (Vec::<Range<u32>>::new(), 0, 0u64);
-    for item in items {
-        let own = lanes_of(item);
-        match batches.last_mut() {
-            Some(batch) if lanes + own.len() <= LocationReader::BATCH && bytes < BATCH_BYTES => batch.end += 1,
-            _ => {
-                batches.push(item..item + 1);
-                (lanes, bytes) = (0, 0);
-            }
-        }
-        lanes += own.len();
-        bytes = own.fold(bytes, |bytes, lane| bytes.saturating_add(context.file_bytes[LaneId(lane)]));
-    }
-    batches
-}
-
-/// The lanes stay in the parts that they were read in, since each is large to move.
-type Loaded = (Vec<Vec<LoadedLane>>, Vec<ProcessOrder>);
-
-/// Reads by batches of whole processes, so that each batch's request log is resolved and freed at once.
-fn read_all(context: &Context) -> Result<Loaded, LoadError> {
-    let processes = &context.system.processes;
-    let lanes_of = |process| processes[ProcessId(process)].lanes.clone();
-    let read_batch = |batch: Range<u32>| -> Result<(Vec<LoadedLane>, Vec<ProcessOrder>), LoadError> {
-        let own = lanes_of(batch.start).start..lanes_of(batch.end - 1).end;
-        let parts = batches(own, context, |lane| lane..lane + 1).into_par_iter().map(|part| lane::read(context, part));
-        let joined = |mut all: Vec<_>, more| {
-            all.extend(more);
-            all
-        };
-        let mut lanes = parts.collect::<Result<Vec<_>, _>>()?.into_iter().reduce(joined).unwrap_or_default();
-        let mut rest = lanes.as_mut_slice();
-        let mut link = |lanes: Range<u32>| {
-            let (first, own) = (LaneId(lanes.start), rest.split_off_mut(..lanes.len()).unwrap_or_default());
-            let order = requests::link(first, own);
-            records::link(first, own);
-            order
-        };
-        let orders = batch.map(lanes_of).map(&mut link).collect();
-        if let Some(file) = context.spill_to {
-            let columns = lanes.iter_mut().flat_map(|loaded| loaded.lane.columns()).collect();
-            file.spill(columns).map_err(|error| LoadError::IndexNotWritten(PathBuf::new(), error))?;
-            context.budget.release_spilled(lanes.iter().map(|loaded| loaded.claimed).sum());
-        }
-        Ok((lanes, orders))
-    };
-    let all = batches(0..processes.len() as u32, context, lanes_of).into_par_iter().with_max_len(1).map(read_batch);
-    let (lanes, orders): (Vec<_>, Vec<_>) = all.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    Ok((lanes, orders.into_iter().flatten().collect()))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ mod events;
 mod framing;
 mod locate;
 mod markers;
+mod paths;
 mod reader;
 mod translation;
 
@@ -18,8 +19,9 @@ pub use definitions::*;
 pub use error::OpenError;
 pub use events::{Attributes, CollectiveRecord, Envelope, Event, EventSink, MetricValues};
 pub use framing::{Damage, Framing};
-pub use locate::{ArchivePaths, locate};
+pub use locate::locate;
 pub use markers::MarkerRecord;
+pub use paths::ArchivePaths;
 pub use reader::{Archive, FileProblem, LocationReader, library_version};
 
 /// What OTF2 writes for a 32-bit reference to nothing.

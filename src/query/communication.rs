@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::Buckets;
 use super::Scope;
-use super::strips::Buckets;
 use crate::trace::*;
 
 #[derive(Clone, Debug)]

@@ -32,7 +32,7 @@ fn is_kept(scope: &Scope, &Event { site, content, .. }: &Event) -> bool {
         Content::Message(id) => scope.admits(&scope.trace.message(id)),
         Content::Collective(id) => {
             let member = &scope.trace.lanes[id.lane].collective_members[id.index as usize];
-            scope.keeps_comm(member.comm) && (scope.shows_mpi || member.window != CollectiveMember::NO_WINDOW)
+            scope.keeps_comm(member.comm) && (scope.shows_mpi || member.is_on_window())
         }
         Content::Record(index) => scope.keeps_record(RecordRef { lane: site.lane, index }),
         Content::Sample(..) => true,
@@ -72,7 +72,7 @@ pub fn events(scope: &Scope, span: Span, wanted: impl Fn(LaneId) -> bool) -> Vec
         }
         for (index, member) in (0..).zip(lane.collective_members.iter()) {
             let [begin, end] = match member.non_blocking {
-                _ if member.window != CollectiveMember::NO_WINDOW => [RmaCollectiveBegin, RmaCollectiveEnd],
+                _ if member.is_on_window() => [RmaCollectiveBegin, RmaCollectiveEnd],
                 0 => [MpiCollectiveBegin, MpiCollectiveEnd],
                 _ => [NonBlockingCollectiveRequest, NonBlockingCollectiveComplete],
             };

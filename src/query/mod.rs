@@ -1,5 +1,6 @@
 //! Questions about a trace, and their answers. The window and the commands get every number from here.
 
+mod buckets;
 pub mod call_tree;
 pub mod communication;
 pub mod comparison;
@@ -7,6 +8,7 @@ pub mod counters;
 pub mod devices;
 pub mod efficiency;
 pub mod events;
+mod filter;
 pub mod function;
 pub mod io;
 pub mod neighbours;
@@ -19,7 +21,9 @@ pub mod traffic;
 pub mod transfers;
 pub mod waiting;
 
-pub use scope::{Filter, Kind, Scope};
+pub use buckets::Buckets;
+pub use filter::{Filter, Kind};
+pub use scope::Scope;
 
 use crate::trace::{Call, CollectiveId, LaneId, MessageId, RecordRef, Site, Span, Trace};
 

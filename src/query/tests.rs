@@ -4,7 +4,7 @@ use synthetic::{Archive, example, tangle};
 
 use super::parse::NumberList;
 use super::profile::{Totals, profile};
-use super::strips::{Buckets, EMPHASISED, strip};
+use super::strips::{EMPHASISED, strip};
 use super::*;
 use crate::testing::*;
 use crate::trace::*;
@@ -243,7 +243,7 @@ fn a_dense_lanes_pixels_share_cells_that_stay_in_place_when_panning() {
     let scope = crate::testing::scope_of(&archive);
     let classes = scope.trace.functions.map(|_| 1);
     for first in [0, 1] {
-        let buckets = super::strips::Buckets::new(Tick(0), crate::testing::span(200 * first, 200 * first + 3000), 15);
+        let buckets = Buckets::new(Tick(0), crate::testing::span(200 * first, 200 * first + 3000), 15);
         let cells = super::strips::strip_for_pixels(&scope, &[LaneId(0)], None, &buckets, &classes);
         let names: String = cells.iter().map(|cell| &*scope.trace.functions[cell.functions[0]].name).collect();
         assert_eq!(names, "aabbaabbaabbaabb"[first as usize..][..15]);

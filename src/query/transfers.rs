@@ -67,10 +67,7 @@ fn holds_an_operation(lane: &Lane, call: Call) -> bool {
         &lane.collective_members[lane.collective_members.partition_point(|member| member.end_entries <= call.enter)..];
     lane.records_in(call.span)
         .any(|(_, record)| is_inside(record.entries) && (record.is_transfer() || operation_of(record.kind()).is_some()))
-        || members
-            .iter()
-            .take_while(|member| is_inside(member.end_entries))
-            .any(|member| member.window != CollectiveMember::NO_WINDOW)
+        || members.iter().take_while(|member| is_inside(member.end_entries)).any(CollectiveMember::is_on_window)
 }
 
 /// By operation and calling function, host and device apart.

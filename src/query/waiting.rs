@@ -19,6 +19,12 @@ impl Scope {
             && function.is_none_or(|function| self.shows_function[function])
     }
 
+    /// The wait in a call, once the analysis is done.
+    pub fn wait_in(&self, lane: LaneId, call: Call) -> Option<(WaitRef, &Wait)> {
+        let analysis = self.analysis.as_ref()?;
+        analysis.wait_in(&self.trace, lane, call).map(|id| (id, analysis.wait(id)))
+    }
+
     /// The kept waits of a lane that have some time in `span`. There are none before the analysis.
     pub fn waits(&self, lane: LaneId, span: Span) -> impl Iterator<Item = (WaitRef, &Wait)> {
         let all = self.analysis.iter().flat_map(move |analysis| analysis.lanes[lane].touching(span));

@@ -3,7 +3,7 @@
 use super::Theme;
 use super::heat::ramp;
 use crate::legend::Colour;
-use crate::query::strips::Buckets;
+use crate::query::Buckets;
 use crate::trace::{Levels, Series};
 
 /// The levels that the bottom and the top of a lane stand for.

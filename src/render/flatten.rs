@@ -43,21 +43,20 @@ fn draw(shape: &Shape, pixels: &mut PixmapMut, place: Transform) -> Option<()> {
     Some(())
 }
 
-/// `lanes` starts with its image, which has `scale` pixels for each point unless a tick is wider than a pixel.
+/// The pixels of the image that `lanes` starts with, unless a tick is wider than one of them.
+fn canvas(lanes: &mut Scene, scale: f32) -> Option<(PixmapMut<'_>, Transform)> {
+    let Shape::Image(area, image) = lanes.0.first_mut()? else { return None };
+    let image = Arc::get_mut(image).filter(|image| image.width as f32 > 0.9 * scale * area.width())?;
+    let place = Transform::from_translate(-area.left, -area.top).post_scale(image.width as f32 / area.width(), scale);
+    let [width, height] = [image.width, image.height()].map(|side| side as u32);
+    Some((PixmapMut::from_bytes(bytemuck::cast_slice_mut(&mut image.pixels), width, height)?, place))
+}
+
+/// `scale` is the pixels for each point.
 pub fn add_flattened(lanes: &mut Scene, shapes: Scene, scale: f32) {
-    let is_crowd = shapes.0.len() >= FEWEST_SHAPES;
-    match lanes.0.first_mut() {
-        Some(Shape::Image(area, image)) if is_crowd && image.width as f32 > 0.9 * scale * area.width() => {
-            let (across, [width, height]) =
-                (image.width as f32 / area.width(), [image.width, image.height()].map(|side| side as u32));
-            let place = Transform::from_translate(-area.left, -area.top).post_scale(across, scale);
-            let bytes = Arc::get_mut(image).map(|image| bytemuck::cast_slice_mut(&mut image.pixels));
-            match bytes.and_then(|bytes| PixmapMut::from_bytes(bytes, width, height)) {
-                Some(mut pixels) => shapes.0.iter().for_each(|shape| _ = draw(shape, &mut pixels, place)),
-                None => lanes.0.extend(shapes.0),
-            }
-        }
-        _ => lanes.0.extend(shapes.0),
+    match canvas(lanes, scale).filter(|_| shapes.0.len() >= FEWEST_SHAPES) {
+        Some((mut pixels, place)) => shapes.0.iter().for_each(|shape| _ = draw(shape, &mut pixels, place)),
+        None => lanes.0.extend(shapes.0),
     }
 }
 

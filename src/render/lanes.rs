@@ -11,8 +11,9 @@ use super::counters::{self, Scale};
 use super::scene::{Align, Area, Image, Scene, Shape, point};
 use super::{Geometry, Theme, font, marks, waiting};
 use crate::legend::Colour;
+use crate::query::Buckets;
 use crate::query::Scope;
-use crate::query::strips::{self, Buckets, Cell};
+use crate::query::strips::{self, Cell};
 use crate::trace::{FunctionId, IdVec, LaneId, Levels, Series, Span};
 use crate::view::{Paint, Row, RowKind, Shading};
 

@@ -2,8 +2,8 @@
 
 use super::Theme;
 use crate::legend::Colour;
+use crate::query::Buckets;
 use crate::query::Scope;
-use crate::query::strips::Buckets;
 use crate::trace::RecordKind::*;
 use crate::trace::{Direction, Lane, LaneId, Record, RecordKind, RecordRef, Span, Trace};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::communication::{Arrow, ArrowStyle};
+use super::arrows::{Arrow, ArrowStyle};
 use super::heat::ramp;
 use super::ruler::{Ruler, round_step};
 use super::scene::{Area, Image, Point, Scene, Shape, point};

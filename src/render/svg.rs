@@ -68,11 +68,11 @@ fn write_shape(svg: &mut String, shape: &Shape) -> fmt::Result {
         Shape::Text { at, align, text, size, colour } => {
             // Its length is stated, so that it still fits where a reader has another font.
             let length = font::width(text, *size);
-            let x = at.x
-                - length
-                    * [Align::Left, Align::Centre, Align::Right].iter().position(|own| own == align).unwrap_or(0)
-                        as f32
-                    / 2.0;
+            let x = match align {
+                Align::Left => at.x,
+                Align::Centre => at.x - length / 2.0,
+                Align::Right => at.x - length,
+            };
             let (baseline, fill) = ((at.y + size * 0.34).round(), paint("fill", *colour));
             write!(
                 svg,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use synthetic::Record::*;
 use synthetic::{Archive, Envelope, WORLD, example};
 
-use super::communication::ArrowStyle;
+use super::arrows::ArrowStyle;
 use super::file::PictureFormat;
 use super::heat::{Heat, Measure};
 use super::page::Page;

@@ -4,8 +4,8 @@ use super::scene::{Pen, Scene, Shape, point};
 use super::{Geometry, Theme};
 use crate::analysis::{Wait, WaitKind};
 use crate::legend::Colour;
+use crate::query::Buckets;
 use crate::query::Scope;
-use crate::query::strips::Buckets;
 use crate::trace::{LaneId, Span};
 use crate::view::Row;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Value::{self, *};
-use super::tables::{rank, seconds, table};
-use super::{Column, Table, Target};
+use super::columns::{Column, rank, seconds, table};
+use super::{Table, Target};
 use crate::analysis::Blamed;
 use crate::query::Scope;
 use crate::query::comparison::{self, Change};
@@ -21,7 +21,7 @@ pub fn waits(scope: &Arc<Scope>, span: Span, per_rank: bool) -> Box<dyn Table> {
     let rows = waiting::waits(scope, span, per_rank);
     let all = rows.iter().map(|(_, waited)| waited.ticks).sum::<u128>() as f64;
     let mut columns = vec![
-        C::for_machines("kind", |_, (key, _)| Value::text(key.kind.names()[0])),
+        C::for_machines("kind", |_, (key, _)| Value::text(key.kind.key())),
         C::shown("kind_name", "Kind", |_, (key, _)| Value::text(key.kind.title())),
         C::shown("region", "Function", |scope, (key, _)| region(scope, key.function)),
     ];

@@ -72,9 +72,7 @@ impl Details {
         self.brief("Start", clock.instant(call.span.start, 1));
         self.brief("Inclusive", clock.duration(call.span.ticks()));
         self.brief("Exclusive", clock.duration(own.calls.exclusive_ticks(call)));
-        if let Some(wait) =
-            scope.analysis.as_ref().and_then(|analysis| Some(analysis.wait(analysis.wait_in(trace, lane, call)?)))
-        {
+        if let Some((_, wait)) = scope.wait_in(lane, call) {
             self.brief("Waiting", format!("{}: {}", wait.kind.title(), clock.duration(wait.span.ticks())));
             self.lines.push(Line {
                 label: "Waits for".into(),

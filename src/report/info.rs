@@ -202,10 +202,14 @@ fn details(trace: &Trace) -> Object {
         let (time, duration) = (trace.clock.seconds_at(marker.span.start), trace.clock.seconds(marker.span.ticks()));
         json!({ "time_s": time, "duration_s": duration, "title": marker.title, "text": marker.text })
     });
+    let repair = trace.repair.map(|Repair { receives, median, largest }| {
+        let [median, largest] = [median, largest].map(|ticks| trace.clock.seconds(ticks));
+        json!({ "receives": receives, "median_s": median, "largest_s": largest })
+    });
     object([
         ("diagnostics", counts.into()),
-        ("clock_repair", trace.repair.map(|own| json!({ "receives": own.receives, "median_s": trace.clock.seconds(own.median), "largest_s": trace.clock.seconds(own.largest) })).into()),
-("markers", markers.collect()),
+        ("clock_repair", repair.into()),
+        ("markers", markers.collect()),
         ("trust", trust.collect()),
         ("communicators", comms.collect()),
     ])

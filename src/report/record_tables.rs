@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Value::{self, *};
+use super::columns::{Column, rank, seconds, table};
 use super::records::{describe_event, event_attributes, joined};
-use super::tables::{rank, seconds, table};
-use super::{Column, Table, Target};
+use super::{Table, Target};
 use crate::query::counters::{self, Track, TrackSummary};
 use crate::query::devices::{self, DeviceUse};
 use crate::query::events::{self, Content, Event};

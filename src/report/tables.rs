@@ -5,29 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Value::{self, *};
-use super::{Column, Rows, Table, Target};
-use crate::query::call_tree::TreeNode;
+use super::columns::{Column, rank, seconds, table};
+use super::{Table, Target};
 use crate::query::profile::{self, FunctionProfile};
 use crate::query::traffic::{self, CollectiveSum, MatrixCell};
 use crate::query::{Item, Scope, counters};
-use crate::trace::{CollectiveId, CommId, MessageId, ProcessId, Side, Span};
-
-pub(super) fn table<R: Send + Sync + 'static>(
-    scope: &Arc<Scope>,
-    rows: Vec<R>,
-    target: fn(&R) -> Target,
-    columns: Vec<Column<R>>,
-) -> Box<dyn Table> {
-    Box::new(Rows { scope: scope.clone(), rows, columns, target })
-}
-
-pub(super) fn seconds(scope: &Scope, ticks: impl Into<u128>) -> Value<'_> {
-    Seconds(scope.trace.clock.seconds(ticks))
-}
-
-pub(super) fn rank(scope: &Scope, process: Option<ProcessId>) -> Value<'_> {
-    Value::or_missing(process, |process| Id(scope.trace.processes[process].rank.into()))
-}
+use crate::trace::{CollectiveId, CommId, MessageId, Side, Span};
 
 fn comm_name(scope: &Scope, comm: CommId) -> Value<'_> {
     match scope.trace.comm(comm) {
@@ -153,59 +136,4 @@ pub fn matrix(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
         C::for_machines("one_sided_bytes", |_, cell| Bytes(cell.flow.one_sided.1)),
     ];
     table(scope, traffic::matrix(scope, span), |cell| Target::Item(cell.flow.slowest.1), columns)
-}
-
-/// A call path as a row. `node` and `parent` are indices into the tree.
-#[derive(Clone)]
-pub struct TreeRow {
-    pub node: usize,
-    pub parent: usize,
-    pub depth: usize,
-    tree: Arc<[TreeNode]>,
-}
-
-impl TreeRow {
-    pub fn own(&self) -> &TreeNode {
-        &self.tree[self.node]
-    }
-}
-
-/// The nodes whose ancestors are all open, each followed by its children. `order` may sort siblings.
-pub fn tree_rows(
-    tree: &Arc<[TreeNode]>,
-    is_open: impl Fn(&TreeRow) -> bool,
-    order: impl Fn(&mut [usize]),
-) -> Vec<TreeRow> {
-    let (mut rows, mut pending) = (Vec::new(), vec![TreeRow { node: 0, parent: 0, depth: 0, tree: tree.clone() }]);
-    while let Some(row) = pending.pop() {
-        if row.node == 0 || is_open(&row) {
-            let mut children = row.own().children.clone();
-            order(&mut children);
-            pending.extend(children.into_iter().rev().map(|node| TreeRow {
-                node,
-                parent: row.node,
-                depth: row.depth + 1,
-                tree: tree.clone(),
-            }));
-        }
-        rows.extend((row.node != 0).then_some(row));
-    }
-    rows
-}
-
-pub fn call_tree(scope: &Arc<Scope>, rows: Vec<TreeRow>) -> Box<dyn Table> {
-    type C = Column<TreeRow>;
-    let columns = vec![
-        C::for_machines("node", |_, row| Id(row.node as u64)),
-        C::for_machines("parent", |_, row| Id(row.parent as u64)),
-        C::for_machines("depth", |_, row| Id(row.depth as u64)),
-        C::shown("region", "Function", |scope, row| Value::text(&*scope.trace.functions[row.own().function].name)),
-        C::shown("calls", "Calls", |_, row| Count(row.own().totals.calls)),
-        C::shown("inclusive_s", "Inclusive", |scope, row| seconds(scope, row.own().totals.inclusive)),
-        C::shown("exclusive_s", "Exclusive", |scope, row| seconds(scope, row.own().totals.exclusive)),
-        C::shown("share", "Share", |_, row| {
-            Share(row.own().totals.inclusive as f64 / row.tree[0].totals.inclusive.max(1) as f64)
-        }),
-    ];
-    table(scope, rows, |row| Target::Path(row.own().heaviest.1, row.own().heaviest.2), columns)
 }

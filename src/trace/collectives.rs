@@ -56,6 +56,10 @@ impl CollectiveMember {
     pub const NO_WINDOW: u32 = u32::MAX;
     pub const NO_ROOT: ProcessId = ProcessId(u32::MAX);
 
+    pub fn is_on_window(&self) -> bool {
+        self.window != Self::NO_WINDOW
+    }
+
     pub fn span(&self) -> Span {
         Span::between(self.begin.time, self.end)
     }

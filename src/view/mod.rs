@@ -114,7 +114,7 @@ impl View {
     /// The wait in the selected call.
     pub fn selected_wait(&self) -> Option<WaitRef> {
         let Item::Call(lane, call) = self.selected? else { return None };
-        self.scope.analysis.as_ref()?.wait_in(self.trace(), lane, call)
+        self.scope.wait_in(lane, call).map(|(id, _)| id)
     }
 
     pub fn measured(&self) -> Option<Span> {

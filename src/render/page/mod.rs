@@ -5,7 +5,8 @@ mod symbols;
 use std::sync::Arc;
 pub use symbols::Symbol;
 
-use super::communication::{Arrow, ArrowStyle, Band};
+use super::arrows::{Arrow, ArrowStyle};
+use super::bands::Band;
 use super::heat::ramp;
 use super::marks::Mark;
 use super::names::Columns;

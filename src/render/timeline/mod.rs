@@ -4,12 +4,15 @@ mod hit;
 
 use std::sync::Arc;
 
-use super::communication::{self, Arrow, Band};
-use super::lanes::{self, Canvas, Shaded};
+use super::arrows::Arrow;
+use super::bands::Band;
+use super::crowd;
+use super::lanes::{Canvas, Shaded};
 use super::scene::{Align, Area, Image, Pen, Point, Scene, Shape, point};
 use super::{Geometry, Theme, flatten, font, marks, waiting};
+use crate::query::Buckets;
 use crate::query::communication::{collectives, links, messages};
-use crate::query::strips::{self, Buckets, Class};
+use crate::query::strips::{self};
 use crate::query::{Item, Scope};
 use crate::text;
 use crate::trace::{CollectiveId, Span};
@@ -86,7 +89,7 @@ impl Picture {
             .chain(transfers.each.iter().chain(&forks.each).copied().map(Item::Record));
         let arrows: Vec<_> = items.filter_map(|item| Some((item, Arrow::of(scope, geometry, item)?))).collect();
         let mut shapes = Scene::default();
-        communication::draw(&arrows, &bands, geometry, theme, &mut shapes);
+        crowd::draw(&arrows, &bands, geometry, theme, &mut shapes);
         if *is_for_screen {
             flatten::add_flattened(&mut lanes, shapes, *scale)
         } else {
@@ -162,55 +165,4 @@ fn density(counts: Vec<f32>, is_dense: bool, buckets: &Buckets, request: &Reques
     let image = Image { width: counts.len(), pixels: (0..height as u32).flat_map(line).collect() };
     let xs = geometry.exact_x(buckets.whole().start) as f32..geometry.exact_x(buckets.whole().end) as f32;
     Scene(vec![Shape::Image(Area::new(xs, 0.0..DENSITY_HEIGHT), Arc::new(image))])
-}
-
-/// The whole run in one strip: the share of each group of functions, over all shown lanes.
-pub fn overview(scope: &Scope, whole: Span, [width, height]: [usize; 2], theme: &Theme) -> Image {
-    let (legend, buckets) = (&scope.legend, Buckets::new(whole.start, whole, width));
-    let cells = strips::strip(scope, &scope.lanes, None, &buckets, &legend.group_of.map(|group| 1 + group.0 as Class));
-    let mut pixels = vec![theme.idle; cells.len() * height.max(1)];
-    lanes::paint_cells(
-        &cells,
-        |function, _| legend.groups[legend.group_of[function]].colour(),
-        theme.idle,
-        &mut pixels,
-    );
-    Image { width: cells.len(), pixels }
-}
-
-/// Marks `item` over the lanes.
-pub fn highlight(scope: &Scope, geometry: &Geometry, item: Item, theme: &Theme) -> Scene {
-    let (trace, mut scene) = (&scope.trace, Scene::default());
-    for (colour, width) in [(theme.background, 4.0), (theme.ink, 2.0)] {
-        match item {
-            Item::Call(lane, call) => {
-                let row = geometry.row_of_record(scope, lane, call.enter + 1);
-                row.and_then(|row| geometry.area(row, call.span))
-                    .into_iter()
-                    .for_each(|area| scene.outline(area, Pen::solid(colour, width)));
-                let wait = scope
-                    .analysis
-                    .as_ref()
-                    .and_then(|analysis| Some(analysis.wait(analysis.wait_in(trace, lane, call)?)));
-                wait.and_then(|wait| Arrow::of_wait(scope, geometry, lane, wait))
-                    .into_iter()
-                    .for_each(|arrow| arrow.draw(&mut scene, colour, width));
-            }
-            Item::Message(_) | Item::Record(_) | Item::Marker(_) => match Arrow::of(scope, geometry, item) {
-                Some(arrow) => arrow.draw(&mut scene, colour, width),
-                None => {
-                    let row = item
-                        .lane(trace)
-                        .and_then(|lane| geometry.layout.rows_of(lane))
-                        .filter(|_| !matches!(item, Item::Message(_)));
-                    let area = row.and_then(|rows| geometry.area(rows.start, item.span(trace)));
-                    area.into_iter().for_each(|area| scene.outline(area, Pen::solid(colour, width)));
-                }
-            },
-            Item::Collective(id) => {
-                Band::of(scope, geometry, &trace.collectives.operations[id]).draw(&mut scene, colour, width)
-            }
-        }
-    }
-    scene
 }

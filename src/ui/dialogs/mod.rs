@@ -1,20 +1,19 @@
 //! What the dialogs share: a prompt with one field, typed paths, and the desktop's file dialog.
 
 mod keys;
-
-pub use keys::keys;
+mod open;
 mod save;
 
-pub use save::SaveDialog;
-mod open;
-
-pub use open::OpenDialog;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Key};
+
+pub use keys::keys;
+pub use open::OpenDialog;
+pub use save::SaveDialog;
 
 use super::actions::{Action, GESTURES, Menu};
 use super::job::{Job, Jobs, Latest};

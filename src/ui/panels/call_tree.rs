@@ -7,7 +7,7 @@ use eframe::egui::{self, Align2, FontId, Rangef, Rect, Sense, vec2};
 
 use crate::query::call_tree::{TreeNode, call_tree};
 use crate::render::{font, lanes};
-use crate::report::tables::{self, TreeRow};
+use crate::report::call_tree::{TreeRow, tree_rows, tree_table};
 use crate::report::{Sort, Sorted, Table, Target};
 use crate::text;
 use crate::ui::bench::{Bench, LEAD_HINT, Subject, toggle};
@@ -45,8 +45,8 @@ fn is_open(row: &TreeRow, toggled: &BTreeSet<u64>) -> bool {
 
 fn answer(((scope, span), toggled, sort): Question) -> Answer {
     let tree: Arc<[TreeNode]> = call_tree(&scope, span).into();
-    let all = tables::tree_rows(&tree, |_| true, |_| {});
-    let whole: Arc<dyn Table> = tables::call_tree(&scope, all.clone()).into();
+    let all = tree_rows(&tree, |_| true, |_| {});
+    let whole: Arc<dyn Table> = tree_table(&scope, all.clone()).into();
     let mut place = vec![0; tree.len()];
     if let Some(sort) = sort {
         Sorted::new(whole.clone(), sort)
@@ -55,9 +55,8 @@ fn answer(((scope, span), toggled, sort): Question) -> Answer {
             .enumerate()
             .for_each(|(nth, row)| place[all[row].node] = nth);
     }
-    let rows =
-        tables::tree_rows(&tree, |row| is_open(row, &toggled), |siblings| siblings.sort_by_key(|&node| place[node]));
-    Answer { table: tables::call_tree(&scope, rows.clone()), tree, whole, rows }
+    let rows = tree_rows(&tree, |row| is_open(row, &toggled), |siblings| siblings.sort_by_key(|&node| place[node]));
+    Answer { table: tree_table(&scope, rows.clone()), tree, whole, rows }
 }
 
 impl CallTreePanel {

@@ -6,7 +6,7 @@ use eframe::egui::{self, Label, RichText, Sense, vec2};
 
 use crate::findings::{Finding, Instance};
 use crate::report::Table;
-use crate::report::diagnosis::{describe_doubts, describe_range, findings_table, findings_text, why_no_findings};
+use crate::report::findings::{describe_doubts, describe_range, findings_table, findings_text, why_no_findings};
 use crate::text;
 use crate::trace::Severity;
 use crate::ui::actions::Action;

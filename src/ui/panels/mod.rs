@@ -4,22 +4,21 @@ mod archive;
 mod call_tree;
 mod counters;
 mod efficiency;
+mod events;
 mod findings;
 mod matrix;
 mod messages;
 mod profile;
+mod tools;
 
 use eframe::egui::{self, Rect};
 
-use super::actions::Action;
 use super::analyst::Analyst;
-use super::bench::{Bench, Request, Subject};
+use super::bench::{Bench, Subject};
 use super::widgets::table::Report;
-use crate::query::Item;
 use crate::report::{analysis_tables, record_tables, tables};
 use crate::settings::Tab;
-use crate::text;
-use crate::trace::{Function, LaneId, RecordKind, Trace};
+use crate::trace::{Function, RecordKind, Trace};
 
 const TABS: [(Tab, &str, &str); 16] = [
     (Tab::Findings, "Findings", "Why the run is slow, in words"),
@@ -58,10 +57,7 @@ pub struct Panels {
     devices: Report,
     counters: counters::CountersPanel,
     files: Report,
-    events: Report<Option<LaneId>>,
-    /// The lane whose events are listed, as an index into the shown ones.
-    listed_lane: usize,
-    followed: Option<Item>,
+    events: events::EventsPanel,
     archive: archive::ArchivePanel,
     /// The tabs for which this trace has nothing.
     absent: Vec<Tab>,
@@ -98,30 +94,6 @@ impl Panels {
         ];
         let absent = optional.into_iter().filter(|(_, has_data)| !has_data).map(|(tab, _)| tab).collect();
         Panels { absent, counters: counters::CountersPanel::new(trace), ..Panels::default() }
-    }
-
-    /// Lists the lane of whatever was selected last, unless the user has stepped to another since.
-    fn events(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
-        let (lanes, selected) = (&bench.view.scope().lanes, bench.view.selected());
-        if std::mem::replace(&mut self.followed, selected) != selected && !matches!(selected, Some(Item::Message(_))) {
-            self.listed_lane = selected
-                .and_then(|item| lanes.binary_search(&item.lane(bench.trace())?).ok())
-                .unwrap_or(self.listed_lane);
-        }
-        ui.horizontal(|ui| {
-            let label = ui.label("Lane");
-            let number =
-                egui::DragValue::new(&mut self.listed_lane).range(0..=lanes.len().saturating_sub(1)).speed(0.1);
-            ui.add(number)
-                .labelled_by(label.id)
-                .on_hover_text("Drag or type its number, or click a call in the timeline");
-            lanes
-                .get(self.listed_lane)
-                .into_iter()
-                .for_each(|&lane| _ = ui.label(text::shortened(&bench.trace().lane_name(lane), 100)));
-        });
-        let lane = lanes.get(self.listed_lane).copied();
-        self.events.ui_with(ui, bench, (lane, record_tables::events), "This lane has no record in this range.");
     }
 
     fn offered(&self, is_comparing: bool) -> Vec<(Tab, &'static str, &'static str)> {
@@ -229,82 +201,8 @@ impl Panels {
                 record_tables::files,
                 "No I/O operation starts in this range and passes the filters.",
             ),
-            Tab::Events => self.events(ui, bench),
+            Tab::Events => self.events.ui(ui, bench),
             Tab::Archive => self.archive.ui(ui, bench),
         });
-    }
-
-    fn tools(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab, analyst: &Analyst) {
-        let savable = match tab {
-            Tab::Findings => {
-                vec![("Save CSV…", "findings", analyst.findings.as_ref().map(|found| findings::table(bench, found)))]
-            }
-            Tab::Changes => vec![("Save CSV…", "changes", self.changes.shown.clone())],
-            Tab::Waiting => vec![
-                ("the waits", "waits", self.waits.shown.clone()),
-                ("their causes", "causes", self.causes.shown.clone()),
-            ],
-            Tab::CriticalPath => vec![("Save CSV…", "critical-path", self.critical_path.shown.clone())],
-            Tab::Efficiency => vec![("Save CSV…", "efficiency", self.efficiency.table.clone())],
-            Tab::Profile => vec![("Save CSV…", "profile", self.profile.report.shown.clone())],
-            Tab::CallTree => vec![("Save CSV…", "call-tree", self.call_tree.whole.clone())],
-            Tab::Messages => vec![("Save CSV…", "messages", self.messages.report.shown.clone())],
-            Tab::Collectives => vec![
-                ("the list", "collectives", self.collectives.shown.clone()),
-                ("the sums", "collective-sums", self.collective_sums.shown.clone()),
-            ],
-            Tab::Matrix => vec![("Save CSV…", "matrix", self.matrix.report.shown.clone())],
-            Tab::Transfers => vec![("Save CSV…", "transfers", self.transfers.shown.clone())],
-            Tab::Gpus => vec![("Save CSV…", "devices", self.devices.shown.clone())],
-            Tab::Counters => vec![("Save CSV…", "counters", self.counters.report.shown.clone())],
-            Tab::Io => vec![("Save CSV…", "io", self.files.shown.clone())],
-            Tab::Events => vec![("Save CSV…", "events", self.events.shown.clone())],
-            Tab::Archive => return,
-        };
-        let rows = savable[0]
-            .2
-            .as_ref()
-            .map(|table| format!(", {}", text::counted(table.rows() as u64, "row")))
-            .unwrap_or_default();
-        let has_several = savable.len() > 1;
-        let buttons = |ui: &mut egui::Ui| {
-            for (label, name, table) in savable {
-                let button = ui
-                    .add_enabled(
-                        table.is_some(),
-                        egui::Button::new(if has_several { format!("Save {label}…") } else { label.into() }),
-                    )
-                    .on_hover_text("Save this table as CSV, unrounded");
-                bench
-                    .requests
-                    .extend(table.filter(|_| button.clicked()).map(|table| Request::SaveTable { name, table }));
-            }
-        };
-        if has_several {
-            ui.menu_button("Save CSV ▾", buttons).response.on_hover_text("Save one of these tables");
-        } else {
-            ui.scope(buttons);
-        }
-        match tab {
-            Tab::Transfers | Tab::Waiting => {
-                _ = ui
-                    .checkbox(&mut self.per_rank, "Per rank")
-                    .on_hover_text("A row for each rank, in place of their sum")
-            }
-            Tab::Profile => self.counters.choose_for_groups(ui, bench),
-            Tab::CriticalPath
-                if ui
-                    .checkbox(&mut bench.view.colouring().shows_critical_path.clone(), "Draw it")
-                    .on_hover_text(Action::TogglePath.tooltip(ui.ctx()))
-                    .changed() =>
-            {
-                bench.act(Action::TogglePath)
-            }
-            Tab::Findings => return,
-            _ => {}
-        }
-        let which = if bench.view.measured().is_some() { "Measured" } else { "Visible" };
-        let words = format!("{which} {}{rows}", bench.trace().clock.duration(bench.view.focus().ticks()));
-        ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate());
     }
 }

@@ -2,11 +2,12 @@
 
 use eframe::egui::{self, Align2, FontId, Rect, Sense, vec2};
 
+use super::colour_picker::pick_colour;
 use crate::analysis::WaitKind;
 use crate::legend::Colour;
 use crate::query::profile::{FunctionProfile, with_hidden_functions};
 use crate::query::waiting::kind_shares;
-use crate::render::communication::ArrowStyle;
+use crate::render::arrows::ArrowStyle;
 use crate::render::font;
 use crate::render::page::{SYMBOL_WIDTH, Symbol, group_shares};
 use crate::render::scene::Scene;
@@ -220,26 +221,6 @@ fn group_row(ui: &mut egui::Ui, bench: &mut Bench, id: GroupId, share: f64) {
         let members = legend.group_of.ids().filter(|&function| legend.group_of[function] == id).collect();
         bench.colour(|own| own.highlighted = if own.highlighted == members { [].into() } else { members });
     }
-}
-
-fn pick_colour(ui: &mut egui::Ui, hex_field: &mut Field, current: Colour) -> Option<Colour> {
-    const HUES: [u32; 10] =
-        [0xd62828, 0xf07f13, 0xf0d02b, 0x45a83f, 0x14a596, 0x2b7fd6, 0x6a4fd0, 0xd944b5, 0x8a5a33, 0x777d87];
-    let mut picked = None;
-    for (towards, share) in [(Colour::WHITE, 0.45), (Colour::WHITE, 0.0), (Colour::BLACK, 0.35)] {
-        ui.horizontal(|ui| {
-            for colour in HUES.map(|hue| Colour::rgb(hue).mixed(towards, share)) {
-                let button = ui
-                    .add(egui::Button::new("").fill(rgba(colour)).min_size(vec2(18.0, 18.0)))
-                    .accessible_name(colour.hex());
-                picked = button.on_hover_text(colour.hex()).clicked().then_some(colour).or(picked);
-            }
-        });
-    }
-    let parse = |typed: &str| Colour::from_hex(typed).ok_or("Type six hex digits.".into());
-    let typed = ui.horizontal(|ui| hex_field.ui(ui, ["Or type", "#3f88c5"], 80.0, current.hex(), parse)).inner;
-    hex_field.show_problem(ui);
-    picked.or(typed)
 }
 
 fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (FunctionId, f64), hex_field: &mut Field) {

@@ -1,5 +1,6 @@
 //! Beside the timeline: the inspector for what is selected, above the legend.
 
+mod colour_picker;
 mod inspector;
 mod legend;
 

@@ -45,11 +45,8 @@ fn a_call_is_inspected_and_copied() {
 fn a_message_is_inspected_and_followed() {
     let mut window = Window::example();
     let picture = window.timeline().picture.clone().unwrap();
-    let (id, arrow) = *picture
-        .arrows
-        .iter()
-        .find(|(_, arrow)| arrow.style == crate::render::communication::ArrowStyle::Blocking)
-        .unwrap();
+    let (id, arrow) =
+        *picture.arrows.iter().find(|(_, arrow)| arrow.style == crate::render::arrows::ArrowStyle::Blocking).unwrap();
     let near_start = egui::vec2(arrow.from.x * 0.8 + arrow.to.x * 0.2, arrow.from.y * 0.8 + arrow.to.y * 0.2);
     window.click_at(window.timeline().area.min + near_start, PointerButton::Primary, 1);
     assert_holds(

@@ -1,6 +1,6 @@
 use super::*;
 use crate::render::Theme;
-use crate::render::communication::ArrowStyle;
+use crate::render::arrows::ArrowStyle;
 use crate::render::scene::Shape;
 
 /// The lanes' image in a row, `share` of the way across, from the top.

@@ -3,6 +3,7 @@
 mod gestures;
 mod lane_tree;
 mod overview;
+mod tooltip;
 
 use std::sync::Arc;
 

@@ -6,8 +6,8 @@ use eframe::egui::{self, Align2, CursorIcon, FontId, Rect, Sense};
 
 use crate::query::Scope;
 use crate::render::Theme;
+use crate::render::overview;
 use crate::render::scene::Image;
-use crate::render::timeline::overview;
 use crate::trace::{Span, Tick};
 use crate::ui::bench::{Bench, Request};
 use crate::ui::canvas::Texture;

@@ -1,5 +1,7 @@
 //! The two bars above the timeline: tools, and the range with the active filters.
 
+mod bookmarks;
+mod chips;
 mod comms;
 mod filters;
 mod search;
@@ -10,10 +12,7 @@ use super::actions::Action;
 use super::bench::Bench;
 use super::widgets::{Field, dropdown};
 use crate::query::parse;
-use crate::report::filters::describe_filters;
-use crate::report::info::describe_repair;
-use crate::text;
-use crate::trace::{Diagnostic, Span};
+use crate::trace::Span;
 use crate::view::{Blend, ColourBy, Command};
 
 #[derive(Default)]
@@ -41,7 +40,7 @@ impl Toolbar {
         self.comms.ui(ui, bench);
         self.filters.ui(ui, bench);
         colours(ui, bench);
-        bookmarks(ui, bench);
+        bookmarks::bookmarks(ui, bench);
         ui.separator();
         self.search.ui(ui, bench);
         ui.separator();
@@ -60,8 +59,8 @@ impl Toolbar {
             if has_shared_rows {
                 blend(ui, bench);
             }
-            clock_repair(ui, bench);
-            chips(ui, bench);
+            chips::clock_repair(ui, bench);
+            chips::chips(ui, bench);
         });
     }
 
@@ -109,76 +108,6 @@ fn blend(ui: &mut egui::Ui, bench: &mut Bench) {
     }
 }
 
-fn clock_repair(ui: &mut egui::Ui, bench: &mut Bench) {
-    let backwards = bench.trace().diagnostics.count(Diagnostic::ReceiveBeforeSend);
-    match describe_repair(bench.trace()) {
-        Some(shifts) if chip(ui, &format!("Clock repair: {shifts}"), "Show the times as recorded") => {
-            bench.act(Action::RepairClocks)
-        }
-        None if backwards > 0 => {
-            ui.separator();
-            ui.colored_label(
-                ui.visuals().warn_fg_color,
-                format!(
-                    "{} backwards.",
-                    text::counted(backwards, "message") + if backwards == 1 { " runs" } else { " run" }
-                ),
-            );
-            bench.button(ui, "Repair clocks", Action::RepairClocks);
-        }
-        _ => {}
-    }
-}
-
-fn chip(ui: &mut egui::Ui, words: &str, hint: &str) -> bool {
-    let button = egui::Button::new(format!("{words}  ×"))
-        .selected(true)
-        .corner_radius(9.0)
-        .wrap_mode(egui::TextWrapMode::Extend);
-    ui.add(button).on_hover_text(hint).clicked()
-}
-
-/// Everything that narrows what is shown, each with one click to undo it.
-fn chips(ui: &mut egui::Ui, bench: &mut Bench) {
-    if let Some(measured) = bench.view.measured()
-        && chip(
-            ui,
-            &format!("Measured {}", bench.trace().clock.duration(measured.ticks())),
-            "The panels report on this range. Click to drop it.",
-        )
-    {
-        bench.apply(Command::Measure(None));
-    }
-    let highlighted = bench.view.colouring().highlighted.len() as u64;
-    if highlighted > 0
-        && chip(
-            ui,
-            &format!("{} highlighted", text::counted(highlighted, "function")),
-            "Give all functions their colours back",
-        )
-    {
-        bench.colour(|colouring| colouring.highlighted.clear());
-    }
-    if let Some(shading) = &bench.view.colouring().shading
-        && chip(ui, &format!("Showing {}", text::shortened(&shading.track.name, 32)), "Take this counter off the lanes")
-    {
-        bench.colour(|colouring| colouring.shading = None);
-    }
-    if bench.view.colouring().shows_critical_path && chip(ui, "Critical path", "Take it off the lanes") {
-        bench.act(Action::TogglePath);
-    }
-    let filters = describe_filters(bench.view.scope());
-    let count = filters.len();
-    for (words, without) in filters {
-        if chip(ui, &words, "Remove this filter") {
-            bench.apply(Command::Filter(without));
-        }
-    }
-    if count > 0 {
-        bench.button(ui, Action::ClearFilters.label(), Action::ClearFilters);
-    }
-}
-
 fn colours(ui: &mut egui::Ui, bench: &mut Bench) {
     let colouring = bench.view.colouring();
     let label = match colouring.by {
@@ -201,41 +130,6 @@ fn colours(ui: &mut egui::Ui, bench: &mut Bench) {
         ui.weak("To pick a function's colour, click its square in the legend.");
         if ui.add_enabled(!colouring.picked.is_empty(), egui::Button::new("Forget the picked colours")).clicked() {
             bench.colour(|colouring| colouring.picked.clear());
-        }
-    });
-}
-
-fn bookmarks(ui: &mut egui::Ui, bench: &mut Bench) {
-    let clock = &bench.trace().clock;
-    dropdown(ui, "Bookmarks", "Named time ranges, remembered with this archive", false, |ui| {
-        egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-            for bookmark in bench.view.bookmarks() {
-                ui.horizontal(|ui| {
-                    let name = text::shortened(&bookmark.name, 50);
-                    if ui
-                        .small_button("×")
-                        .accessible_name(format!("Delete {name}"))
-                        .on_hover_text("Delete this bookmark")
-                        .clicked()
-                    {
-                        bench.apply(Command::RemoveBookmark(bookmark.name.clone()));
-                    }
-                    if ui.link(name).clicked() {
-                        bench.apply(Command::Show(bookmark.span));
-                        ui.close();
-                    }
-                    let span = bookmark.span;
-                    ui.weak(format!(
-                        "{} from {}",
-                        clock.duration(span.ticks()),
-                        clock.instant(span.start, span.ticks() / 10)
-                    ));
-                });
-            }
-        });
-        if Action::AddBookmark.entry(ui, true) {
-            bench.act(Action::AddBookmark);
-            ui.close();
         }
     });
 }

@@ -1,11 +1,11 @@
-//! Messages as arrows, and collectives as bands across their members.
+//! Messages, transfers and links between threads, as arrows.
 
-use super::scene::{Area, Pen, Point, Scene, Shape, point};
-use super::{Geometry, Theme};
+use super::Geometry;
+use super::scene::{Pen, Point, Scene, Shape, point};
 use crate::analysis::Wait;
 use crate::legend::Colour;
 use crate::query::{Item, Kind, Scope};
-use crate::trace::{Collective, CollectiveId, LaneId, Message, RecordKind, RecordRef, Side, Span, Tick};
+use crate::trace::{LaneId, Message, RecordKind, RecordRef, Side, Tick};
 
 /// How far an arrow reaches when its other end has no lane.
 const STUB: f64 = 11.0;
@@ -148,7 +148,7 @@ impl Arrow {
         clipped(from, to, [geometry.width, geometry.height()]).map(|[from, to]| Arrow { from, to, style, missing })
     }
 
-    fn length(&self) -> f32 {
+    pub fn length(&self) -> f32 {
         (self.to.x - self.from.x).hypot(self.to.y - self.from.y)
     }
 
@@ -190,115 +190,6 @@ impl Arrow {
         }
         if self.missing != Some(Side::Send) && self.style != ArrowStyle::Thread {
             scene.add(Shape::Dot(from, 0.5 + width, colour));
-        }
-    }
-}
-
-/// How much of each narrow column of the timeline the lines would cover, so that a crowd can be drawn fainter.
-struct Ink {
-    coverage: Vec<f32>,
-    height: f32,
-}
-
-impl Ink {
-    const COLUMN: f32 = 8.0;
-
-    fn new(geometry: &Geometry) -> Self {
-        Ink {
-            coverage: vec![0.0; (geometry.width / Self::COLUMN) as usize + 1],
-            height: geometry.height().min(geometry.layout.height()),
-        }
-    }
-
-    fn columns(&mut self, a: f32, b: f32) -> &mut [f32] {
-        let [first, last] = [a.min(b), a.max(b)].map(|x| ((x / Self::COLUMN) as usize).min(self.coverage.len() - 1));
-        &mut self.coverage[first..=last]
-    }
-
-    fn add(&mut self, a: f32, b: f32, length: f32) {
-        let area = Self::COLUMN * self.height;
-        let columns = self.columns(a, b);
-        let each = length / area / columns.len() as f32;
-        columns.iter_mut().for_each(|coverage| *coverage += each);
-    }
-
-    /// The opacity at which the lines between `a` and `b` leave the lanes visible.
-    fn opacity(&mut self, a: f32, b: f32) -> f32 {
-        const DARKEST: f32 = 0.2;
-        let columns = self.columns(a, b);
-        (DARKEST * columns.len() as f32 / columns.iter().sum::<f32>()).clamp(0.04, 1.0)
-    }
-}
-
-pub fn draw(
-    arrows: &[(Item, Arrow)],
-    bands: &[(CollectiveId, Band)],
-    geometry: &Geometry,
-    theme: &Theme,
-    scene: &mut Scene,
-) {
-    const HEAD_AND_DOT: f32 = 12.0;
-    let mut ink = Ink::new(geometry);
-    arrows.iter().for_each(|(_, arrow)| ink.add(arrow.from.x, arrow.to.x, arrow.length() + HEAD_AND_DOT));
-    for piece in bands.iter().flat_map(|(_, band)| &band.pieces) {
-        [piece.left, piece.right].into_iter().for_each(|x| ink.add(x, x, piece.height()));
-    }
-    for (_, band) in bands {
-        let opacity = band.pieces.iter().map(|piece| ink.opacity(piece.right, piece.right)).fold(0.65, f32::min);
-        band.draw(scene, theme.ink.with_opacity(opacity), 1.0);
-    }
-    let width = if geometry.layout.lane_height < 14.0 { 0.8 } else { 1.0 };
-    for (_, arrow) in arrows {
-        arrow.draw(scene, theme.ink.with_opacity(ink.opacity(arrow.from.x, arrow.to.x).min(0.9)), width);
-    }
-}
-
-/// A collective on screen: for each row with a member, from its begin to its end.
-#[derive(Clone, Debug)]
-pub struct Band {
-    /// From the top.
-    pub pieces: Vec<Area>,
-    is_blocking: bool,
-}
-
-impl Band {
-    pub fn of(scope: &Scope, geometry: &Geometry, collective: &Collective) -> Band {
-        let members = scope.trace.members(collective);
-        let placed = members.filter_map(|(lane, member)| {
-            Some((geometry.row_of_record(scope, lane, member.end_entries)?, member.span()))
-        });
-        let mut placed: Vec<(usize, Span)> = placed.collect();
-        placed.sort_unstable_by_key(|(row, _)| *row);
-        let pieces = placed.chunk_by(|a, b| a.0 == b.0).filter_map(|same_row| {
-            let span = same_row.iter().map(|(_, span)| *span).reduce(Span::union)?;
-            let ys = geometry.layout.visible_extent(same_row[0].0, geometry.scroll);
-            (ys.end > ys.start).then(|| Area::new(geometry.xs(span), ys))
-        });
-        Band { pieces: pieces.collect(), is_blocking: collective.is_blocking() }
-    }
-
-    /// A sample for legends.
-    pub fn covering(area: Area) -> Band {
-        Band { pieces: vec![area], is_blocking: true }
-    }
-
-    /// Neighbouring members share one outline, and a thin line leads on across the rows between.
-    pub fn draw(&self, scene: &mut Scene, colour: Colour, width: f32) {
-        let pen = Pen { colour, width, dashes: (!self.is_blocking).then_some((6.0, 3.0)) };
-        let mut above: Option<Point> = None;
-        for run in self.pieces.chunk_by(|upper, lower| lower.top - upper.bottom < 0.5) {
-            let down = run.iter().flat_map(|piece| [point(piece.right, piece.top), point(piece.right, piece.bottom)]);
-            let up = run.iter().rev().flat_map(|piece| [point(piece.left, piece.bottom), point(piece.left, piece.top)]);
-            let (start, last) = (point(run[0].right, run[0].top), run[run.len() - 1]);
-            let mut outline: Vec<_> = down.chain(up).chain([start]).collect();
-            outline.dedup_by(|a, b| (a.x - b.x).abs() < 0.3 && (a.y - b.y).abs() < 0.3);
-            if self.is_blocking {
-                run.iter().for_each(|&piece| scene.fill(piece, colour.with_opacity(0.16 * colour.opacity())));
-            }
-            scene.add(Shape::Line(outline, pen));
-            if let Some(above) = above.replace(point(last.right, last.bottom)) {
-                scene.line(above, start, Pen { colour: colour.with_opacity(0.7 * colour.opacity()), ..pen });
-            }
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Follows one process's requests across its threads, to put its sends, receives and collectives in the order they started.
 
+mod queue;
+
 use rustc_hash::FxHashMap;
 
 use super::lane::LoadedLane;
 use super::matching::Channels;
 use crate::trace::*;
+use queue::{Pending, Queue};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -46,65 +49,6 @@ pub struct ProcessOrder {
     pub collectives: Vec<RecordRef>,
     completed_receive_requests: bool,
     unfinished_receives: Diagnostics,
-}
-
-/// An operation that has started, with its slot in the order.
-#[derive(Clone, Copy)]
-struct Pending {
-    slot: usize,
-    site: Site,
-    step: usize,
-    request: u64,
-}
-
-/// Operations of one kind, in the order they started. A slot stays empty until its record is known.
-#[derive(Default)]
-struct Queue {
-    order: Vec<RecordRef>,
-    pending: FxHashMap<u64, Pending>,
-    /// Those whose id was reused before they completed, each with where that was.
-    displaced: FxHashMap<u64, (Pending, Site)>,
-    unfinished: Vec<Pending>,
-}
-
-impl Queue {
-    fn reserve(&mut self, record: RecordRef, site: Site, step: usize, request: u64) -> Pending {
-        self.order.push(record);
-        Pending { slot: self.order.len() - 1, site, step, request }
-    }
-
-    fn start(&mut self, pending: Pending) {
-        let replaced = self.pending.insert(pending.request, pending);
-        self.unfinished.extend(
-            replaced.and_then(|old| self.displaced.insert(old.request, (old, pending.site))).map(|(older, _)| older),
-        );
-    }
-
-    /// The operation that a completion at `site` means. Within one tick the order of threads is unknown, so an id
-    /// may seem to be reused by one thread before another has completed it.
-    fn take(&mut self, request: u64, site: Site) -> Option<Pending> {
-        let is_tied = |(_, reuse): &(Pending, Site)| reuse.time == site.time && reuse.lane != site.lane;
-        if !self.displaced.is_empty() && self.displaced.get(&request).is_some_and(is_tied) {
-            return self.displaced.remove(&request).map(|(old, _)| old);
-        }
-        self.pending.remove(&request)
-    }
-
-    /// Fills the slot of an operation that completes, or gives it a new one if its start is unknown.
-    fn complete(&mut self, started: Option<Pending>, record: RecordRef) {
-        match started {
-            Some(pending) => self.order[pending.slot] = record,
-            None => self.order.push(record),
-        }
-    }
-
-    /// The order, and the operations that never completed.
-    fn finish(mut self) -> (Vec<RecordRef>, Vec<Pending>) {
-        self.unfinished.extend(self.pending.into_values().chain(self.displaced.into_values().map(|(old, _)| old)));
-        self.unfinished.sort_unstable_by_key(|pending| pending.slot);
-        self.order.retain(|record| record.some().is_some());
-        (self.order, self.unfinished)
-    }
 }
 
 /// Where a lane's next records stand in its columns.

@@ -1,76 +1,14 @@
 //! What fills each pixel of a row of the timeline: the functions with the most time in it.
 
-use std::ops::Range;
+mod cell;
 
 use rayon::prelude::*;
 
-use super::Scope;
+pub use cell::{Cell, Class, EMPHASISED};
+
+use super::{Buckets, Scope};
 use crate::trace::*;
-
-/// Time cut into buckets of about a pixel. They are anchored at time zero, so panning moves none and nothing shimmers.
-#[derive(Clone, Debug)]
-pub struct Buckets {
-    /// One more than there are buckets.
-    edges: Vec<Tick>,
-    /// Whether the first is the second of a pair, counted from time zero.
-    starts_odd: bool,
-}
-
-impl Buckets {
-    /// Covers `span` with about `pixels` buckets, none shorter than a tick.
-    pub fn new(zero: Tick, span: Span, pixels: usize) -> Self {
-        let ticks = u128::from(span.ticks().max(1));
-        let per_span = ticks.min(pixels.max(1) as u128);
-        let first = u128::from(span.start.since(zero)) * per_span / ticks;
-        let edge = |bucket: u128| zero.plus(u64::try_from(bucket * ticks / per_span).unwrap_or(u64::MAX));
-        let count = if edge(first + per_span) < span.end { per_span + 1 } else { per_span };
-        Buckets { edges: (first..=first + count).map(edge).collect(), starts_odd: first % 2 == 1 }
-    }
-
-    pub fn count(&self) -> usize {
-        self.edges.len() - 1
-    }
-
-    pub fn span(&self, buckets: Range<usize>) -> Span {
-        Span { start: self.edges[buckets.start], end: self.edges[buckets.end] }
-    }
-
-    pub fn whole(&self) -> Span {
-        self.span(0..self.count())
-    }
-
-    /// The bucket that holds `tick`, or the nearest.
-    #[inline]
-    pub fn index_of(&self, tick: Tick) -> usize {
-        let whole = self.whole();
-        ((tick.since(whole.start) as f64 / whole.ticks() as f64 * self.count() as f64) as usize).min(self.count() - 1)
-    }
-}
-
-/// Functions of one class share a layer. Classes stack in their order.
-pub type Class = u16;
-/// The class of functions that must stay visible however little time they have.
-pub const EMPHASISED: Class = 0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Cell {
-    /// For up to three classes, in order: the function with the most time.
-    pub functions: [FunctionId; 3],
-    /// Each layer's share of the bucket, in 255ths. What is left over is idle.
-    pub shares: [u8; 3],
-    /// Each function's share of its layer, in 255ths.
-    pub leads: [u8; 3],
-    /// A shown call starts or ends in this bucket.
-    pub has_edge: bool,
-}
-
-impl Cell {
-    /// The function that has nearly all of the bucket.
-    pub fn filled_by(&self) -> Option<FunctionId> {
-        const NEARLY_ALL: u8 = 235;
-        (0..3).find(|&layer| self.shares[layer].min(self.leads[layer]) >= NEARLY_ALL).map(|layer| self.functions[layer])
-    }
-}
+use cell::Tally;
 
 /// For each path, the one that a row shows while it is open: its innermost shown call, or the shown call at `level`.
 fn displayed_paths(scope: &Scope, calls: &Calls, level: Option<u32>) -> IdVec<PathId, PathId> {
@@ -91,63 +29,6 @@ pub fn displayed_call(scope: &Scope, lane: LaneId, level: Option<u32>, tick: Tic
     shown.reverse();
     let path = level.map_or(shown.last(), |level| shown.get(level as usize - 1))?;
     calls.call_open_after(entries, path.depth)
-}
-
-/// Sums one bucket's time per function.
-struct Tally {
-    /// By function id plus one. Slot 0 takes the time outside any call.
-    ticks: Vec<f64>,
-    touched: Vec<u32>,
-    /// Per class: its ticks, and its leading function's ticks and id.
-    classes: Vec<(Class, f64, f64, FunctionId)>,
-}
-
-impl Tally {
-    #[inline]
-    fn add(&mut self, slot: u32, ticks: f64) {
-        let total = &mut self.ticks[slot as usize];
-        if *total == 0.0 && ticks > 0.0 {
-            self.touched.push(slot);
-        }
-        *total += ticks;
-    }
-
-    fn take_cell(&mut self, class_of: &IdVec<FunctionId, Class>, has_edge: bool) -> Cell {
-        const LEAST_EMPHASISED_SHARE: f64 = 0.4;
-        let idle = std::mem::take(&mut self.ticks[0]);
-        self.classes.clear();
-        for slot in self.touched.drain(..).filter(|&slot| slot > 0) {
-            let (function, ticks) = (FunctionId(slot - 1), std::mem::take(&mut self.ticks[slot as usize]));
-            match self.classes.iter_mut().find(|entry| entry.0 == class_of[function]) {
-                Some((_, total, most, leader)) => {
-                    *total += ticks;
-                    if ticks > *most {
-                        (*most, *leader) = (ticks, function);
-                    }
-                }
-                None => self.classes.push((class_of[function], ticks, ticks, function)),
-            }
-        }
-        let mut busy: f64 = self.classes.iter().map(|entry| entry.1).sum();
-        if let Some((_, total, ..)) = self.classes.iter_mut().find(|entry| entry.0 == EMPHASISED) {
-            let raised = total.max((busy + idle - *total) * LEAST_EMPHASISED_SHARE / (1.0 - LEAST_EMPHASISED_SHARE));
-            (busy, *total) = (busy + raised - *total, raised);
-        }
-        if self.classes.len() > 3 {
-            self.classes.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-            self.classes.truncate(3);
-        }
-        self.classes.sort_unstable_by_key(|entry| entry.0);
-        let scale = 255.0 * busy / (busy + idle) / self.classes.iter().map(|entry| entry.1).sum::<f64>();
-        let (mut cell, mut above) = (Cell { has_edge, ..Cell::default() }, 0.0_f64);
-        for (layer, &(_, total, most, function)) in self.classes.iter().enumerate() {
-            let below = above + total * scale;
-            (cell.functions[layer], cell.shares[layer]) = (function, (below + 0.5) as u8 - (above + 0.5) as u8);
-            cell.leads[layer] = (255.0 * most / total) as u8;
-            above = below;
-        }
-        cell
-    }
 }
 
 struct Source<'a> {
@@ -186,11 +67,9 @@ pub fn strip_for_pixels(
     if lanes.is_empty() || !lanes.iter().all(is_dense) {
         return strip(scope, lanes, level, buckets, class_of);
     }
-    let (odd, count) = (usize::from(buckets.starts_odd), buckets.count());
-    let edges =
-        (0..=count).filter(|&edge| (edge + odd) % 2 == 0 || edge == 0 || edge == count).map(|edge| buckets.edges[edge]);
-    let cells = strip(scope, lanes, level, &Buckets { edges: edges.collect(), starts_odd: false }, class_of);
-    (0..count).map(|bucket| cells[(bucket + odd) / 2]).collect()
+    let (pairs, pair_of_each) = buckets.paired();
+    let cells = strip(scope, lanes, level, &pairs, class_of);
+    pair_of_each.map(|pair| cells[pair]).collect()
 }
 
 /// One cell for each bucket, summed over `lanes`. With a `level`, only that level of their call stacks counts.
@@ -215,7 +94,7 @@ pub fn strip(
     };
     let sources: Vec<_> = with_calls.map(source_of).collect();
     let mut cells = vec![Cell::default(); buckets.count()];
-    let new_tally = || Tally { ticks: vec![0.0; class_of.len() + 1], touched: Vec::new(), classes: Vec::new() };
+    let new_tally = || Tally::new(class_of.len());
     // Rows are drawn in parallel already, and each task starts with a search in every lane.
     let is_heavy = sources.iter().map(|source| source.calls.ticks().len() + buckets.count()).sum::<usize>() > 1 << 21;
     let task_length = if is_heavy { BUCKETS_PER_TASK } else { buckets.count() };
@@ -223,7 +102,9 @@ pub fn strip(
         let first = task * task_length;
         let mut cursors: Vec<_> = sources
             .iter()
-            .map(|source| source.cursor(source.calls.ticks().partition_point(|&own| own < buckets.edges[first])))
+            .map(|source| {
+                source.cursor(source.calls.ticks().partition_point(|&own| own < buckets.span(first..first).start))
+            })
             .collect();
         // A bucket starts with the totals that the one before ended with.
         let (mut last_length, mut totals, mut later) = (0, vec![(None, Vec::new()); sources.len()], Vec::new());

@@ -1,0 +1,96 @@
+//! Time and calls per path within a range, from the checkpoints and short scans.
+
+use std::ops::Range;
+
+use super::*;
+
+impl Calls {
+    /// Splits `entries` into a head, a range of checkpoints and a tail. A short range is all head.
+    #[inline]
+    fn split(&self, entries: Range<usize>) -> (Range<usize>, Range<usize>, Range<usize>) {
+        if entries.len() <= self.stride {
+            return (entries, 0..0, 0..0);
+        }
+        let (first, last) = (entries.start.div_ceil(self.stride), entries.end.min(self.ticks.len() - 1) / self.stride);
+        (entries.start..first * self.stride, first..last, last * self.stride..entries.end)
+    }
+
+    fn between_checkpoints<T: Copy + Into<u64>>(
+        &self,
+        totals: &[T],
+        range: Range<usize>,
+        visit: &mut impl FnMut(PathId, u64),
+    ) {
+        if range.is_empty() {
+            return;
+        }
+        let row = |checkpoint: usize| &totals[checkpoint * self.paths.len()..][..self.paths.len()];
+        for (path, (&before, &after)) in row(range.start).iter().zip(row(range.end)).enumerate() {
+            if after.into() > before.into() {
+                visit(PathId::at(path), after.into() - before.into());
+            }
+        }
+    }
+
+    /// Reports, in pieces, the time from each of `entries` to the entry after it.
+    #[inline]
+    pub(super) fn time_after(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
+        let (head, checkpoints, tail) = self.split(entries);
+        for part in [head, tail] {
+            for (stack, pair) in self.stacks.of(part.clone()).zip(self.ticks[part.start..].windows(2)) {
+                visit(stack, pair[1].0 - pair[0].0);
+            }
+        }
+        self.between_checkpoints(&self.time_checkpoints, checkpoints, visit);
+    }
+
+    /// Reports, in pieces, how long each stack is open in `span`. `inside` is the range of entries in `span`.
+    #[inline]
+    pub fn time_by_path(&self, span: Span, inside: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
+        if inside.is_empty() {
+            return visit(self.stack_after(inside.start), span.ticks());
+        }
+        let last = inside.end - 1;
+        visit(self.stack_after(inside.start), self.ticks[inside.start].since(span.start));
+        self.time_after(inside.start..last, visit);
+        visit(self.stacks.at(last), span.end.since(self.ticks[last]));
+    }
+
+    /// Whether [`Self::totals_until`] is the quicker way across so many entries.
+    pub fn is_worth_skipping(&self, entries: usize) -> bool {
+        entries > self.stride / 3
+    }
+
+    /// Sets each path's ticks up to `tick`, which `entries` precede. Only differences of them mean anything, modulo 2^64.
+    pub fn totals_until(&self, tick: Tick, entries: usize, totals: &mut Vec<u64>) {
+        let last = entries.saturating_sub(1);
+        let checkpoint = (last + self.stride / 2).min(self.ticks.len() - 1) / self.stride;
+        let from = checkpoint * self.stride;
+        totals.clear();
+        totals.extend_from_slice(&self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()]);
+        let (between, sign) = if from <= last { (from..last, 1) } else { (last..from, u64::MAX) };
+        let mut add = |stack: PathId, ticks: u64| totals[stack.index()] = totals[stack.index()].wrapping_add(ticks);
+        for (stack, pair) in self.stacks.of(between.clone()).zip(self.ticks[between.start..].windows(2)) {
+            add(stack, (pair[1].0 - pair[0].0).wrapping_mul(sign));
+        }
+        add(self.stack_after(entries), tick.0.wrapping_sub(self.ticks[last].0));
+    }
+
+    /// Reports, in pieces, how many of `entries` enter each path.
+    pub fn calls_by_path(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
+        let (head, checkpoints, tail) = self.split(entries);
+        for entry in head.chain(tail).filter(|&entry| self.is_enter(entry)) {
+            visit(self.stacks.at(entry), 1);
+        }
+        self.between_checkpoints(&self.call_checkpoints, checkpoints, visit);
+    }
+
+    /// How long the `wanted` paths are the open one in `span`.
+    pub fn ticks_among(&self, span: Span, wanted: &IdVec<PathId, bool>) -> u64 {
+        let mut total = 0;
+        self.time_by_path(span, self.entries_in(span), &mut |path, ticks| {
+            total += if wanted[path] { ticks } else { 0 }
+        });
+        total
+    }
+}
