@@ -55,8 +55,11 @@ impl Channels {
         &self.records[index.checked_sub(1).map_or(0, |before| self.channels[before].1)..self.channels[index].1]
     }
 
-    fn on(&self, channel: Channel) -> &[RecordRef] {
-        self.channels.binary_search_by_key(&channel, |(own, _)| *own).map_or(&[], |index| self.records_at(index))
+    /// The search starts where an all-to-all among so many `processes` has the channel.
+    fn on(&self, channel: Channel, processes: usize) -> &[RecordRef] {
+        let hint = channel.peer.index() * self.channels.len() / processes;
+        let index = partition_point_near(&self.channels, hint, |(own, _)| *own < channel);
+        if self.channels.get(index).is_some_and(|(own, _)| *own == channel) { self.records_at(index) } else { &[] }
     }
 }
 
@@ -81,7 +84,7 @@ pub fn pair(
             let own = orders[process.index()].facing(side).0;
             for (index, (channel, _)) in own.channels.iter().enumerate() {
                 let Some(peer) = orders.get(channel.peer.index()) else { continue };
-                let partners = peer.facing(side).1.on(Channel { peer: process, ..*channel });
+                let partners = peer.facing(side).1.on(Channel { peer: process, ..*channel }, orders.len());
                 for (record, &partner) in own.records_at(index).iter().zip(partners) {
                     let lane = &mut own_lanes[(record.lane.0 - processes[process].lanes.start) as usize];
                     let column = if side == Side::Send { &mut lane.sends } else { &mut lane.receives };
