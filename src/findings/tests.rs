@@ -255,6 +255,9 @@ fn the_words_fit_who_does_the_work() {
 fn a_master_thread_that_is_slow_in_two_loops_is_not_said_to_run_main_alone() {
     let mut run = Simulation::new(1, 1);
     let worker = run.archive.add_thread(0, "Worker");
+    // Only the master is inside this construct, which is no parallel region.
+    let around = ["!$omp target data", "solve"];
+    around.iter().for_each(|name| run.archive.enter(0, run.now[0], name));
     for name in ["first", "second"].repeat(20) {
         let (start, parallel) = (run.now[0], format!("!$omp parallel @{name}"));
         for (location, ticks) in [(0, 2 * WORK), (worker, WORK)] {
@@ -266,6 +269,7 @@ fn a_master_thread_that_is_slow_in_two_loops_is_not_said_to_run_main_alone() {
         run.now[0] += 2 * WORK + 1;
         run.spend(0, "serial", WORK);
     }
+    around.iter().rev().for_each(|name| run.archive.leave(0, run.now[0], name));
     let found = found_in(run);
     let title = &first_is(&found, "thread_imbalance", &[0]).title;
     assert!(title.contains("100% longer than the other threads in parallel regions"), "{title}");

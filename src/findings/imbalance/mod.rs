@@ -42,7 +42,7 @@ fn peer_groups(case: &Case, among_threads: bool) -> Vec<Peers> {
 
 /// Functions in which threads can be compared. A worker's stack lacks the calls around its parallel region.
 fn shared_by_threads(trace: &Trace) -> IdVec<FunctionId, bool> {
-    let mut is_shared = trace.functions.map(Function::is_openmp);
+    let mut is_shared = trace.functions.map(|_| false);
     for (_, worker) in trace.lanes.pairs().filter(|&(lane, _)| trace.main_lane_of(lane) != lane) {
         worker.calls.paths.iter().skip(1).for_each(|path| is_shared[path.function] = true);
     }

@@ -57,6 +57,9 @@ impl Verdict {
                 "This is paid once, and matters only in a short run. A barrier after MPI_Init keeps it out of your own timings."
             }
             Story::SlowInMpi => "Look at what these ranks send and receive there, and at their place in the network.",
+            Story::OnlyThey(_) if self.among_threads => {
+                "Share this work among the threads, or let the others go on meanwhile, for one with nowait."
+            }
             _ if self.among_threads => {
                 "Spread the loop's iterations more evenly, for one with schedule(dynamic) or schedule(guided), and check that each thread has a core."
             }
