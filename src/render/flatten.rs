@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use resvg::tiny_skia::{self, FillRule, PathBuilder, PixmapMut, Rect, Stroke, StrokeDash, Transform};
+use resvg::tiny_skia::{self, FillRule, PathBuilder, PixmapMut, Stroke, StrokeDash, Transform};
 
-use super::scene::{Point, Scene, Shape};
+use super::scene::{Area, Point, Scene, Shape};
 use crate::legend::Colour;
 
 const FEWEST_SHAPES: usize = 400;
@@ -16,27 +16,55 @@ fn path(points: &[Point]) -> Option<tiny_skia::Path> {
     path.finish()
 }
 
-fn paint_of(Colour([red, green, blue, opacity]): Colour, anti_alias: bool) -> tiny_skia::Paint<'static> {
-    let mut paint = tiny_skia::Paint { anti_alias, ..Default::default() };
+fn paint_of(Colour([red, green, blue, opacity]): Colour) -> tiny_skia::Paint<'static> {
+    let mut paint = tiny_skia::Paint::default();
     paint.set_color_rgba8(red, green, blue, opacity);
     paint
 }
 
-fn draw(shape: &Shape, pixels: &mut PixmapMut, place: Transform) -> Option<()> {
-    let mut fill = |path: tiny_skia::Path, colour| {
-        pixels.fill_path(&path, &paint_of(colour, true), FillRule::Winding, place, None)
+/// Tints each pixel by its share in `area`. Bands are thousands of tiny rectangles, which tiny-skia is slow to start on.
+fn tint(pixels: &mut PixmapMut, area: Area, colour: Colour, place: Transform) {
+    let (width, height) = (pixels.width() as usize, pixels.height() as usize);
+    let covers = |from: f32, to: f32, count: usize| {
+        let share = move |nth: usize| (nth, (to.min(nth as f32 + 1.0) - from.max(nth as f32)).max(0.0));
+        (from as usize..count.min(to as usize + 1)).map(share)
     };
+    let columns = covers(area.left * place.sx + place.tx, area.right * place.sx + place.tx, width);
+    let (pixels, solid): (&mut [Colour], _) = (bytemuck::cast_slice_mut(pixels.data_mut()), colour.with_opacity(1.0));
+    for (y, down) in covers(area.top * place.sy + place.ty, area.bottom * place.sy + place.ty, height) {
+        for (x, across) in columns.clone() {
+            let pixel = &mut pixels[y * width + x];
+            *pixel = pixel.mixed(solid, colour.opacity() * down * across);
+        }
+    }
+}
+
+/// What a line of this width covers, if it is level or upright.
+fn straight(from: Point, to: Point, width: f32) -> Option<Area> {
+    const SLANT: f32 = 0.3;
+    let (between, around) = (|a: f32, b: f32| a.min(b)..a.max(b), |middle| middle - width / 2.0..middle + width / 2.0);
+    if (from.x - to.x).abs() < SLANT {
+        return Some(Area::new(around(from.x), between(from.y, to.y)));
+    }
+    ((from.y - to.y).abs() < SLANT).then(|| Area::new(between(from.x, to.x), around(from.y)))
+}
+
+fn draw(shape: &Shape, pixels: &mut PixmapMut, place: Transform) -> Option<()> {
+    let mut fill =
+        |path: tiny_skia::Path, colour| pixels.fill_path(&path, &paint_of(colour), FillRule::Winding, place, None);
     match *shape {
         Shape::Triangle(ref corners, colour) => fill(path(corners)?, colour),
         Shape::Dot(centre, radius, colour) => fill(PathBuilder::from_circle(centre.x, centre.y, radius)?, colour),
-        Shape::Fill(area, colour) => {
-            let rect = Rect::from_ltrb(area.left, area.top, area.right, area.bottom)?.transform(place)?;
-            pixels.fill_rect(rect, &paint_of(colour, false), Transform::identity(), None)
-        }
+        Shape::Fill(area, colour) => tint(pixels, area, colour, place),
         Shape::Line(ref points, pen) => {
-            let dash = pen.dashes.and_then(|(dash, gap)| StrokeDash::new(vec![dash, gap], 0.0));
-            let stroke = Stroke { width: pen.width, dash, ..Default::default() };
-            pixels.stroke_path(&path(points)?, &paint_of(pen.colour, true), &stroke, place, None)
+            let sides = points.windows(2).map(|ends| straight(ends[0], ends[1], pen.width));
+            if pen.dashes.is_none() && sides.clone().all(|side| side.is_some()) {
+                sides.flatten().for_each(|side| tint(pixels, side, pen.colour, place));
+            } else {
+                let dash = pen.dashes.and_then(|(dash, gap)| StrokeDash::new(vec![dash, gap], 0.0));
+                let stroke = Stroke { width: pen.width, dash, ..Default::default() };
+                pixels.stroke_path(&path(points)?, &paint_of(pen.colour), &stroke, place, None)
+            }
         }
         Shape::Text { .. } | Shape::Image(..) | Shape::Inset(..) => {}
     }
@@ -63,7 +91,7 @@ pub fn add_flattened(lanes: &mut Scene, shapes: Scene, scale: f32) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::render::scene::{Area, Image};
+    use crate::render::scene::{Image, Pen, point};
 
     #[test]
     fn a_crowd_lands_on_its_pixels_and_a_few_stay_shapes() {
@@ -77,5 +105,19 @@ mod tests {
             (lanes.0.len(), Vec::from_iter((0..80).filter(|&pixel| image.pixels[pixel] == Colour::BLACK)))
         };
         assert_eq!([flattened(FEWEST_SHAPES), flattened(2)], [(1, vec![46, 47, 66, 67]), (3, Vec::new())]);
+    }
+
+    #[test]
+    fn a_straight_line_tints_the_pixels_that_it_half_covers() {
+        let mut pixels = [Colour::WHITE; 4 * 3];
+        let line = Shape::Line(vec![point(2.0, 1.0), point(2.0, 9.0)], Pen::solid(Colour::BLACK, 1.0));
+        draw(
+            &line,
+            &mut PixmapMut::from_bytes(bytemuck::cast_slice_mut(&mut pixels), 4, 3).unwrap(),
+            Transform::identity(),
+        );
+        let grey = Colour::WHITE.mixed(Colour::BLACK, 0.5);
+        let crossed = [Colour::WHITE, grey, grey, Colour::WHITE];
+        assert_eq!(pixels, [[Colour::WHITE; 4], crossed, crossed].as_flattened());
     }
 }

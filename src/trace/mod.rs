@@ -34,7 +34,7 @@ pub use functions::{Function, PARADIGMS, ROLES, Region};
 pub use ids::*;
 pub use messages::{Message, MessageEnd, MessageId, RecordRef, Side, Site};
 pub use records::{Attribute, AttributeValue, Record, RecordCount, RecordKind, push_record};
-pub use search::partition_point_near;
+pub use search::{partition_point_near, prefetch};
 pub use stacks::Stacks;
 pub use time::{Clock, Span, Tick};
 pub use transfers::Direction;

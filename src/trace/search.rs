@@ -1,4 +1,4 @@
-//! A binary search for answers that lie near a known place. Over millions of items it saves most of the cache misses.
+//! Ways around the cache misses of searching millions of items.
 
 /// Like `partition_point`, galloping away from `hint`.
 #[inline]
@@ -11,6 +11,20 @@ pub fn partition_point_near<T>(items: &[T], hint: usize, is_before: impl Fn(&T) 
         (low, high) = (low.saturating_sub(2 * (hint.min(items.len()) - low) + 1), low - 1);
     }
     low + items[low..high].partition_point(is_before)
+}
+
+/// Asks the processor to start loading `items`.
+#[inline]
+pub fn prefetch<T>(items: &[T]) {
+    const CACHE_LINE: usize = 64;
+    for item in items.iter().step_by(CACHE_LINE.div_ceil(size_of::<T>())).chain(items.last()) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: it reads nothing that the program sees, and every x86-64 has it.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast())
+        };
+        _ = item;
+    }
 }
 
 #[cfg(test)]

@@ -41,6 +41,11 @@ impl Stacks {
         self.lower[entries.clone()].iter().zip(entries).map(move |(&lower, entry)| joined(lower, upper, entry))
     }
 
+    #[inline]
+    pub fn prefetch(&self, entries: std::ops::Range<usize>) {
+        super::prefetch(&self.lower[entries]);
+    }
+
     pub fn copy(&self) -> Self {
         Stacks { lower: self.lower.to_vec(), upper: self.upper.to_vec() }.finish()
     }

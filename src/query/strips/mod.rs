@@ -88,7 +88,7 @@ pub fn strip(
         let slots = displayed.map(|&path| if path == PathId::ROOT { 0 } else { calls.paths[path].function.0 + 1 });
         // A row of many short lanes would otherwise meet their cache misses one at a time.
         if calls.ticks().len() <= SHORT_LANE {
-            std::hint::black_box(calls.ticks().iter().step_by(8).fold(0, |all, tick| all ^ tick.0));
+            prefetch(calls.ticks());
         }
         Source { calls, displayed, slots }
     };
@@ -135,6 +135,7 @@ pub fn strip(
                     calls.time_by_path(span, inside, &mut add);
                     continue;
                 }
+                calls.prefetch_totals(inside.end + 2 * inside.len());
                 let (known_until, earlier) = &mut totals[nth];
                 if *known_until != Some(span.start) {
                     calls.totals_until(span.start, inside.start, earlier);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::*;
+use crate::trace::prefetch;
 
 impl Calls {
     /// Splits `entries` into a head, a range of checkpoints and a tail. A short range is all head.
@@ -61,10 +62,25 @@ impl Calls {
         entries > self.stride / 3
     }
 
+    fn nearest_checkpoint(&self, entry: usize) -> usize {
+        (entry + self.stride / 2).min(self.ticks.len() - 1) / self.stride
+    }
+
+    /// Starts to load what [`Self::totals_until`] reads for about so many `entries`.
+    pub fn prefetch_totals(&self, entries: usize) {
+        const SLACK: usize = 16;
+        let (checkpoint, length) = (self.nearest_checkpoint(entries), self.ticks.len());
+        let from = checkpoint * self.stride;
+        let read = from.min(entries.saturating_sub(SLACK))..from.max(entries + SLACK).min(length);
+        prefetch(&self.ticks[read.clone()]);
+        self.stacks.prefetch(read);
+        prefetch(&self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()]);
+    }
+
     /// Sets each path's ticks up to `tick`, which `entries` precede. Only differences of them mean anything, modulo 2^64.
     pub fn totals_until(&self, tick: Tick, entries: usize, totals: &mut Vec<u64>) {
         let last = entries.saturating_sub(1);
-        let checkpoint = (last + self.stride / 2).min(self.ticks.len() - 1) / self.stride;
+        let checkpoint = self.nearest_checkpoint(last);
         let from = checkpoint * self.stride;
         totals.clear();
         totals.extend_from_slice(&self.time_checkpoints[checkpoint * self.paths.len()..][..self.paths.len()]);
