@@ -55,10 +55,11 @@ fn run(line: &str) -> Run {
 
 /// The median run of each line. They take turns, so that a slow spell of the machine hits all alike.
 ///
-/// Each follows an untimed run of its own. A virtual machine's host takes idle memory back within seconds, and is slow to return it.
+/// Each follows two untimed runs of its own. A virtual machine's host takes idle memory back within seconds, and is slow to return it.
 fn medians<const N: usize>(lines: [String; N]) -> [Run; N] {
     const ROUNDS: usize = 5;
-    let rounds: Vec<_> = (0..ROUNDS).map(|_| lines.each_ref().map(|line| (run(line), run(line)).1)).collect();
+    let rounds: Vec<_> =
+        (0..ROUNDS).map(|_| lines.each_ref().map(|line| (run(line), run(line), run(line)).2)).collect();
     std::array::from_fn(|line| {
         let mut runs: Vec<_> = rounds.iter().map(|round| &round[line]).collect();
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));

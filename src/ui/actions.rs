@@ -2,8 +2,11 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
+use super::widgets::Explained;
+
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
+const ALT: Modifiers = Modifiers::ALT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +82,7 @@ actions! {
     Go SelectEarlier "Select the previous call" [SHIFT ArrowLeft] "On the selected lane, or else in the middle of the first"
     Go SelectAbove "Select the call above" [SHIFT ArrowUp] "At the same time, on the lane above"
     Go SelectBelow "Select the call below" [SHIFT ArrowDown] "At the same time, on the lane below"
+    Go Measure "Measure to the selection" [PLAIN M] "Measure the selected item, or widen the measured range to it"
     Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives"
     Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends"
     Go JumpBack "Jump back" [PLAIN J] "Return to where the last jump started"
@@ -89,6 +93,11 @@ actions! {
     Lanes ScrollUp "Scroll up" [PLAIN ArrowUp, PLAIN PageUp] "Show the lanes above"
     Lanes ScrollDown "Scroll down" [PLAIN ArrowDown, PLAIN PageDown] "Show the lanes below"
     Lanes ToggleStack "Call stack of the selection" [PLAIN E] "Expand or fold the selected item's lane"
+    Lanes ToggleProcess "Process of the selection" [SHIFT E] "Collapse or open the selected item's process"
+    Lanes TogglePin "Pin or unpin its lane" [PLAIN K] "Keep the selected item's lane at the top"
+    Lanes HideLane "Hide its lane" [PLAIN X] "Hide the selected item's lane"
+    Lanes MoveLaneUp "Move its lane up" [ALT ArrowUp] "Put the selected item's lane one place higher"
+    Lanes MoveLaneDown "Move its lane down" [ALT ArrowDown] "Put the selected item's lane one place lower"
     Lanes CollapseProcesses "Collapse processes" [] "One row for each process"
     Lanes CollapseNodes "Collapse nodes" [] "One row for each node"
     Lanes OrderByNode "Order by node" [] "Each node's ranks together"
@@ -164,7 +173,7 @@ impl Action {
                 key: Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown,
                 modifiers,
                 ..
-            } if arrows_move_focus && !modifiers.shift => None,
+            } if arrows_move_focus && modifiers.is_none() => None,
             egui::Event::Key { key, pressed: true, modifiers, .. } if !is_busy || modifiers.command => {
                 Action::for_key(key, modifiers)
             }
@@ -176,9 +185,7 @@ impl Action {
     /// A menu entry. Returns whether it was chosen.
     pub fn entry(self, ui: &mut egui::Ui, is_enabled: bool) -> bool {
         let key = self.keys(ui.ctx()).into_iter().next().unwrap_or_default();
-        ui.add_enabled(is_enabled, egui::Button::new(self.label()).shortcut_text(key))
-            .on_hover_text(self.hint())
-            .clicked()
+        ui.add_enabled(is_enabled, egui::Button::new(self.label()).shortcut_text(key)).explained(self.hint()).clicked()
     }
 }
 

@@ -6,6 +6,7 @@ use eframe::egui;
 
 use super::actions::Action;
 use super::job::{Jobs, Latest};
+use super::widgets::Explained;
 use crate::query::{Filter, Item, Scope};
 use crate::render::Theme;
 use crate::report::{Table, Target};
@@ -125,9 +126,8 @@ impl<'a> Bench<'a> {
 
     /// A toolbar button for an action.
     pub fn button(&mut self, ui: &mut egui::Ui, label: &str, action: Action) {
-        let (response, tooltip) =
-            (ui.add_enabled(is_possible(self.view, action), egui::Button::new(label)), action.tooltip(ui.ctx()));
-        if response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip).clicked() {
+        let button = ui.add_enabled(is_possible(self.view, action), egui::Button::new(label));
+        if button.explained(&action.tooltip(ui.ctx())).clicked() {
             self.act(action);
         }
     }
@@ -190,7 +190,13 @@ pub fn is_possible(view: &View, action: Action) -> bool {
         Action::FrameSelection => view.selected().is_some() || view.measured().is_some(),
         Action::ClearFilters => *view.filter() != Filter::default(),
         Action::NextMatch | Action::PreviousMatch | Action::LongestMatch => matches!(view.paint().found, Some(Ok(_))),
-        Action::ToSender | Action::ToReceiver | Action::ToggleStack => view.selected().is_some(),
+        Action::ToSender | Action::ToReceiver | Action::Measure => view.selected().is_some(),
+        Action::ToggleStack
+        | Action::ToggleProcess
+        | Action::TogglePin
+        | Action::HideLane
+        | Action::MoveLaneUp
+        | Action::MoveLaneDown => view.selected_lane().is_some(),
         Action::JumpBack => view.can_jump_back(),
         Action::ToCause => view.selected_wait().is_some(),
         Action::ToggleWaiting | Action::TogglePath => view.scope().analysis.is_some(),

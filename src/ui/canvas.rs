@@ -5,6 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, TextureHandle, TextureOptions, pos2};
 
 use super::style::rgba;
+use crate::legend::Colour;
 use crate::render::scene::{Align, Area, Image, Point, Scene, Shape};
 
 /// Where a scene goes on screen. An outdated one is stretched along the time axis until the next arrives.
@@ -21,6 +22,11 @@ impl Placement {
 
     pub fn stretched(self, shift: f32, stretch: f32) -> Self {
         Placement { origin: pos2(self.origin.x + shift, self.origin.y), stretch }
+    }
+
+    /// Where the image is that `scene` starts with.
+    pub fn image_rect(self, scene: &Scene) -> Option<Rect> {
+        if let Shape::Image(area, _) = scene.0.first()? { Some(self.rect(*area)) } else { None }
     }
 
     fn point(self, Point { x, y }: Point) -> Pos2 {
@@ -42,10 +48,7 @@ pub struct Texture(Option<(Arc<Image>, TextureHandle)>);
 impl Texture {
     pub fn paint(&mut self, painter: &Painter, rect: Rect, image: &Arc<Image>) {
         let pixels = || {
-            let colours = image
-                .pixels
-                .iter()
-                .map(|&crate::legend::Colour([red, green, blue, _])| Color32::from_rgb(red, green, blue));
+            let colours = image.pixels.iter().map(|&Colour([red, green, blue, _])| Color32::from_rgb(red, green, blue));
             egui::ColorImage::new([image.width, image.height()], colours.collect())
         };
         let upload = || (image.clone(), painter.ctx().load_texture("scene", pixels(), TextureOptions::NEAREST));
@@ -56,6 +59,17 @@ impl Texture {
         }
         painter.image(handle.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
     }
+}
+
+/// Fills what `covered` leaves of `rect`. A software renderer pays for every pixel, also for one that is painted over.
+pub fn fill_around(painter: &Painter, rect: Rect, covered: Option<Rect>, colour: Colour) {
+    // A little smaller, so that no seam shows.
+    let hole = covered.map(|covered| covered.shrink(2.0).intersect(rect)).filter(Rect::is_positive);
+    let parts = hole.map_or(vec![rect], |hole| {
+        let (left, right) = (rect.with_max_x(hole.left()), rect.with_min_x(hole.right()));
+        vec![left, right, rect.with_max_y(hole.top()), rect.with_min_y(hole.bottom())]
+    });
+    parts.into_iter().filter(Rect::is_positive).for_each(|part| _ = painter.rect_filled(part, 0.0, rgba(colour)));
 }
 
 /// For a scene without an image.

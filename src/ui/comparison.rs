@@ -6,6 +6,7 @@ use eframe::egui;
 
 use super::actions::Action;
 use super::bench::{Bench, Request, Subject, changed};
+use super::errands::Errands;
 use super::timeline::Timeline;
 use crate::query::{Filter, Scope};
 use crate::text;
@@ -15,6 +16,7 @@ use crate::view::{Alignment, Command, Tie, View};
 pub struct Comparison {
     pub view: View,
     pub timeline: Timeline,
+    errands: Errands,
     alignment: Alignment,
     /// The first run's scope when its filters were last carried over.
     followed: Option<Arc<Scope>>,
@@ -22,7 +24,13 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(view: View) -> Self {
-        Comparison { timeline: Timeline::new(view.trace()), view, alignment: Alignment::default(), followed: None }
+        Comparison {
+            timeline: Timeline::new(view.trace()),
+            view,
+            errands: Errands::default(),
+            alignment: Alignment::default(),
+            followed: None,
+        }
     }
 
     fn tie(&self, first: &View) -> Tie {
@@ -37,6 +45,11 @@ impl Comparison {
     /// Gives the second run the first's range, colours, and those filters that mean the same in both.
     pub fn follow(&mut self, first: &mut View) {
         let tie = self.tie(first);
+        let before = self.view.span();
+        self.errands.finish(&mut self.view, &mut self.timeline);
+        if self.view.span() != before {
+            first.apply(Command::Show(tie.carried(self.view.span(), 0)));
+        }
         first.apply(Command::Bound(tie.bounds(0)));
         self.view.apply(Command::Bound(tie.bounds(1)));
         self.view.apply(Command::KeepShowing(tie.carried(first.span(), 1)));
@@ -62,7 +75,6 @@ impl Comparison {
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui, first: &mut Bench) {
-        ui.painter().rect_filled(ui.max_rect(), 0.0, super::style::rgba(first.theme.panel));
         ui.add_space(3.0);
         ui.horizontal_wrapped(|ui| self.heading(ui, first));
         let mut own = Bench {
@@ -85,7 +97,9 @@ impl Comparison {
                 Request::Glide(span) => first.requests.push(Request::Glide(carried(span))),
                 Request::View(command) => self.view.apply(command),
                 Request::Act(action) => first.act(action),
-                _ => {}
+                Request::Find { find, go } => self.errands.find(find, go, first.jobs),
+                Request::SortLanesBy(function) => self.errands.sort_lanes(&self.view, function, first.jobs),
+                Request::Point { .. } | Request::ChooseCounters { .. } | Request::SaveTable { .. } => {}
             }
             ui.ctx().request_repaint();
         }

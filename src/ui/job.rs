@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use eframe::egui;
 
@@ -35,7 +36,7 @@ impl Jobs {
             });
             _ = sender.send(outcome.ok());
             // With no delay at all, egui would draw two frames.
-            jobs.context.request_repaint_after(std::time::Duration::from_nanos(1));
+            jobs.context.request_repaint_after(Duration::from_nanos(1));
             jobs.running.fetch_sub(1, SeqCst);
         });
         Job(receiver)
@@ -102,6 +103,14 @@ impl<Question: Clone + PartialEq + Send + 'static, Answer: Send + 'static> Lates
             self.running = Some(jobs.start(move || answer(question)));
         }
         last
+    }
+
+    /// Gives the running job so much time to end.
+    pub fn wait(&mut self, patience: Duration) {
+        if let Some(outcome) = self.running.as_ref().and_then(|job| job.0.recv_timeout(patience).ok()) {
+            self.running = None;
+            self.answer = outcome.map(Arc::new).or(self.answer.take());
+        }
     }
 
     pub fn has_answered(&self, question: &Question) -> bool {

@@ -35,16 +35,23 @@ pub fn menus(ui: &mut egui::Ui, workbench: Option<&Workbench>, settings: &mut Se
 }
 
 fn appearance(ui: &mut egui::Ui, preferences: &mut Preferences) {
-    for (choice, label) in
-        [(ThemeChoice::System, "System theme"), (ThemeChoice::Light, "Light theme"), (ThemeChoice::Dark, "Dark theme")]
-    {
-        if ui.radio_value(&mut preferences.theme, choice, label).clicked() {
+    let themes = [
+        (ThemeChoice::System, "System theme", "Light or dark, as the desktop is"),
+        (ThemeChoice::Light, "Light theme", "Dark text on a light ground, as for print"),
+        (ThemeChoice::Dark, "Dark theme", "Light text on a dark ground"),
+    ];
+    for (choice, label, hint) in themes {
+        if ui.radio_value(&mut preferences.theme, choice, label).on_hover_text(hint).clicked() {
             style::apply_theme(ui.ctx(), choice);
         }
     }
     ui.menu_button("Scale", |ui| {
         for scale in [0.8, 1.0, 1.25, 1.5, 2.0] {
-            if ui.radio(ui.ctx().zoom_factor() == scale, format!("{:.0}%", scale * 100.0)).clicked() {
+            if ui
+                .radio(ui.ctx().zoom_factor() == scale, format!("{:.0}%", scale * 100.0))
+                .on_hover_text("The size of text and controls; also Ctrl and + or -")
+                .clicked()
+            {
                 ui.ctx().set_zoom_factor(scale);
             }
         }

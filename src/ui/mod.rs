@@ -7,6 +7,7 @@ mod bench;
 mod canvas;
 mod comparison;
 mod dialogs;
+mod errands;
 mod job;
 mod menus;
 mod pages;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use eframe::egui::{self, RichText};
 
 use super::actions::Action;
+use super::widgets::Explained;
 use crate::load::{LoadError, Part, Progress};
 use crate::opening::{Failure, Source, Way};
 use crate::otf2::OpenError;
@@ -104,12 +105,15 @@ impl Alternatives {
                     part.as_ref().is_ok_and(|part| *part != Part::default()),
                     egui::Button::new("Load only this part"),
                 )
+                .explained("Type ranks, a time range or both; the trace is marked as partial")
                 .clicked();
             for (typed, (name, hint)) in
                 self.typed.iter_mut().zip([("Ranks", "0-7, 12"), ("From", "1.5 s"), ("To", "2 s")])
             {
                 let label = ui.label(name);
-                ui.add(egui::TextEdit::singleline(typed).hint_text(hint).desired_width(80.0)).labelled_by(label.id);
+                ui.add(egui::TextEdit::singleline(typed).hint_text(hint).desired_width(80.0))
+                    .labelled_by(label.id)
+                    .on_hover_text(format!("Such as {hint}; leave it empty for all"));
             }
             part.map_err(|problem| ui.colored_label(ui.visuals().warn_fg_color, text::printable(&problem)))
                 .ok()

@@ -58,7 +58,7 @@ impl StepsPane {
             whole.min + vec2(columns.width(), 26.0 + ruler::HEIGHT),
             whole.max - vec2(SCROLLBAR_WIDTH, 0.0),
         );
-        ui.painter().rect_filled(whole, 0.0, rgba(theme.panel));
+
         let steps = self
             .steps
             .ask(bench.jobs, Same(bench.view.trace().clone()), |Same(trace)| threads::aside(|| Steps::new(&trace)));

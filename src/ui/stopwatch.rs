@@ -12,10 +12,10 @@ use crate::text;
 
 /// Seconds, of the latest few thousand.
 #[derive(Default)]
-pub struct Times(std::collections::VecDeque<f64>);
+struct Times(std::collections::VecDeque<f64>);
 
 impl Times {
-    pub fn add(&mut self, time: Duration) {
+    fn add(&mut self, time: Duration) {
         const KEPT: usize = 2000;
         self.0.push_front(time.as_secs_f64());
         self.0.truncate(KEPT);
@@ -35,30 +35,36 @@ impl Times {
 pub struct Stopwatch {
     pub is_on: bool,
     frames: Arc<Mutex<Times>>,
+    pictures: Arc<Mutex<Times>>,
 }
 
 impl Stopwatch {
-    pub fn summaries(&self, workbench: Option<&Workbench>) -> Vec<String> {
-        let pictures = workbench.map(|workbench| workbench.timeline.picture_times.summary("pictures"));
-        [self.frames.lock().summary("frames")].into_iter().chain(pictures).collect()
+    pub fn summaries(&self) -> [String; 2] {
+        [self.frames.lock().summary("frames"), self.pictures.lock().summary("pictures")]
     }
 
-    /// A frame of a gesture is timed from when it `started` until OpenGL has drawn it.
-    pub fn ui(&mut self, ui: &mut egui::Ui, workbench: Option<&Workbench>, jobs: &Jobs, started: Instant) {
-        if !self.is_on {
-            return;
+    pub fn ui(&self, ui: &mut egui::Ui) {
+        if self.is_on {
+            egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.summaries().join("   ·   ")));
         }
-        if workbench.is_some_and(|workbench| !workbench.is_calm(jobs)) {
-            let frames = self.frames.clone();
-            let callback = egui_glow::CallbackFn::new(move |_, painter| {
-                // SAFETY: it takes no argument, and the painter's context is current.
-                unsafe { painter.gl().finish() };
-                frames.lock().add(started.elapsed());
-            });
-            ui.ctx()
-                .debug_painter()
-                .add(egui::PaintCallback { rect: ui.ctx().content_rect(), callback: Arc::new(callback) });
-        }
-        egui::Panel::bottom("times").show(ui, |ui| ui.weak(self.summaries(workbench).join("   ·   ")));
     }
+
+    /// A frame of a gesture is timed from when it `started`, and a picture from when it was asked for, until OpenGL has drawn it.
+    pub fn end_frame(&self, ui: &egui::Ui, workbench: &mut Workbench, jobs: &Jobs, started: Instant) {
+        if let Some(asked) = workbench.timeline.arrived.take().filter(|_| self.is_on) {
+            time_until_drawn(ui, asked, self.pictures.clone());
+        }
+        if self.is_on && !workbench.is_calm(jobs) {
+            time_until_drawn(ui, started, self.frames.clone());
+        }
+    }
+}
+
+fn time_until_drawn(ui: &egui::Ui, started: Instant, times: Arc<Mutex<Times>>) {
+    let callback = egui_glow::CallbackFn::new(move |_, painter| {
+        // SAFETY: it takes no argument, and the painter's context is current.
+        unsafe { painter.gl().finish() };
+        times.lock().add(started.elapsed());
+    });
+    ui.ctx().debug_painter().add(egui::PaintCallback { rect: ui.ctx().content_rect(), callback: Arc::new(callback) });
 }

@@ -61,8 +61,9 @@ fn dress(style: &mut egui::Style, theme: &Theme) {
     visuals.text_cursor.blink = false;
     // The built-in font is a light one, and too faint without this.
     visuals.text_options.color_transfer_function = egui::epaint::FontColorTransferFunction::Gamma(0.7);
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (rgba(theme.panel), rgba(theme.panel), rgba(theme.background));
+    // The window is cleared to the panels' colour, which costs a software renderer far less than filling them.
+    visuals.panel_fill = Color32::TRANSPARENT;
+    (visuals.window_fill, visuals.extreme_bg_color) = (rgba(theme.panel), rgba(theme.background));
     (visuals.hyperlink_color, visuals.warn_fg_color, visuals.error_fg_color) =
         (rgba(theme.accent), rgba(theme.warning), rgba(theme.warning));
     visuals.weak_text_color = Some(rgba(theme.weak_text));
@@ -83,4 +84,6 @@ fn dress(style: &mut egui::Style, theme: &Theme) {
         state.weak_bg_fill = rgba(theme.panel.mixed(theme.rule, shade));
         state.bg_fill = rgba(theme.rule);
     }
+    // Also the look of the control that has the keyboard.
+    widgets.active.bg_stroke = Stroke::new(1.5, rgba(theme.accent));
 }

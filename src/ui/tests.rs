@@ -5,6 +5,7 @@ mod opening;
 mod panels;
 mod records;
 mod timeline;
+mod tooltips;
 
 use std::path::{Path, PathBuf};
 

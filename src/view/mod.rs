@@ -18,7 +18,7 @@ pub use zoom::Zoom;
 
 use crate::analysis::{WaitRef, start_up};
 use crate::query::{Filter, Item, Scope};
-use crate::trace::{Span, Trace};
+use crate::trace::{LaneId, Span, Trace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bookmark {
@@ -99,6 +99,13 @@ impl View {
         &self.rows
     }
 
+    /// The shown lanes, from the top.
+    pub fn lanes_in_order(&self) -> Vec<LaneId> {
+        let mut lanes: Vec<_> = self.rows.iter().flat_map(|row| &row.lanes).copied().collect();
+        lanes.dedup();
+        lanes
+    }
+
     pub fn colouring(&self) -> &Colouring {
         &self.colouring
     }
@@ -109,6 +116,10 @@ impl View {
 
     pub fn selected(&self) -> Option<Item> {
         self.selected
+    }
+
+    pub fn selected_lane(&self) -> Option<LaneId> {
+        self.selected?.lane(self.trace())
     }
 
     /// The wait in the selected call.

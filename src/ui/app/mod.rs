@@ -206,7 +206,7 @@ impl eframe::App for App {
             });
         });
         self.show_notices(ui);
-        self.stopwatch.ui(ui, self.workbench.as_ref(), &self.jobs, started);
+        self.stopwatch.ui(ui);
         match (&self.loading, &self.failure, &mut self.workbench) {
             (Some(loading), ..) => choices.extend(pages::loading(
                 ui,
@@ -218,7 +218,8 @@ impl eframe::App for App {
                 choices.extend(pages::failure(ui, failure, workbench.is_some(), &mut self.alternatives))
             }
             (.., Some(workbench)) => {
-                workbench.ui(ui, &self.jobs, &mut self.store.settings.preferences, self.open_dialog.is_native)
+                workbench.ui(ui, &self.jobs, &mut self.store.settings.preferences, self.open_dialog.is_native);
+                self.stopwatch.end_frame(ui, workbench, &self.jobs, started);
             }
             (.., None) => choices.extend(pages::start(ui, &self.store.settings)),
         }
@@ -260,9 +261,13 @@ impl eframe::App for App {
         self.remember_soon(&context);
     }
 
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.window_fill.to_normalized_gamma_f32()
+    }
+
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         if self.stopwatch.is_on {
-            crate::cli::console::say(&self.stopwatch.summaries(self.workbench.as_ref()).join("\n"));
+            crate::cli::console::say(&self.stopwatch.summaries().join("\n"));
         }
         self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
         self.remember();

@@ -17,6 +17,7 @@ pub use save::SaveDialog;
 
 use super::actions::{Action, GESTURES, Menu};
 use super::job::{Job, Jobs, Latest};
+use super::widgets::Explained;
 use crate::text;
 
 /// A path as people paste it: perhaps quoted, from `~`, or as a file URL.
@@ -78,7 +79,9 @@ impl Prompt {
             }
             let is_filled = !self.text.trim().is_empty();
             let buttons = ui.horizontal(|ui| {
-                (ui.add_enabled(is_filled, egui::Button::new(accept)).clicked(), ui.button("Cancel").clicked())
+                let accepting =
+                    ui.add_enabled(is_filled, egui::Button::new(accept)).explained(&format!("{title} (Enter)"));
+                (accepting.clicked(), ui.button("Cancel").on_hover_text("Close this dialog (Escape)").clicked())
             });
             match buttons.inner {
                 (clicked, _) if is_filled && (clicked || entered) => Reply::Accepted,

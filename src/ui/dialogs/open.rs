@@ -71,6 +71,7 @@ impl OpenDialog {
             let rows = list.show_rows(ui, ui.spacing().interact_size.y, offered.len(), |ui, rows| {
                 offered[rows].iter().map(|path| path.to_string_lossy()).fold(None, |chosen, path| {
                     ui.selectable_label(false, text::shortened(&path, 75))
+                        .on_hover_text("Put this path in the field")
                         .clicked()
                         .then(|| path.into_owned())
                         .or(chosen)

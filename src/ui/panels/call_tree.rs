@@ -111,7 +111,7 @@ fn flame_graph(ui: &mut egui::Ui, bench: &mut Bench, tree: &[TreeNode]) {
         }
     }
     let height = boxes.iter().map(|(_, rect)| rect.bottom() - origin.y).fold(0.0, f32::max);
-    let (response, painter) = ui.allocate_painter(vec2(width, height), Sense::click());
+    let (response, painter) = ui.allocate_painter(vec2(width, height), Sense::CLICK);
     name_area(&response, || "Flame graph".into());
     let colour_of = lanes::colours(bench.view.paint(), &bench.theme);
     for (node, rect) in boxes.iter().filter(|(_, rect)| ui.is_rect_visible(*rect)) {

@@ -64,15 +64,22 @@ impl CountersPanel {
         ui.label(egui::RichText::new(text::shortened(&track.name, 80)).size(14.5))
             .on_hover_text(format!("{about}\nClick a row to choose another counter"));
         let mut is_plotted = bench.view.arrangement().plotted.contains(&track);
-        if ui.checkbox(&mut is_plotted, "Plot under its lanes").changed() {
+        if ui
+            .checkbox(&mut is_plotted, "Plot under its lanes")
+            .on_hover_text("A row of its own under each lane that records it")
+            .changed()
+        {
             bench.arrange(|own| {
                 if is_plotted { own.plotted.push(track.clone()) } else { own.plotted.retain(|other| *other != track) }
             });
         }
-        for (is_heat, label) in [(true, "Heat map over all lanes"), (false, "Lay over the timeline")] {
+        for (is_heat, label, hint) in [
+            (true, "Heat map over all lanes", "Its level as a colour, in place of the calls"),
+            (false, "Lay over the timeline", "Its level as a line, over the calls"),
+        ] {
             let shading = Some(Shading { track: track.clone(), is_heat });
             let mut is_on = bench.view.colouring().shading == shading;
-            if ui.checkbox(&mut is_on, label).changed() {
+            if ui.checkbox(&mut is_on, label).on_hover_text(hint).changed() {
                 bench.colour(|colouring| colouring.shading = shading.filter(|_| is_on));
             }
         }
@@ -109,7 +116,8 @@ impl CountersPanel {
                         &mut self.group,
                         group.name.clone(),
                         format!("For {}", text::shortened(&group.name, 30)),
-                    );
+                    )
+                    .on_hover_text("Choose the counters for this group's functions");
                 }
             });
             ui.separator();
@@ -119,14 +127,18 @@ impl CountersPanel {
                 .cloned()
                 .unwrap_or_else(|| self.synchronous.iter().cloned().collect());
             for name in &self.synchronous {
-                if ui.checkbox(&mut set.contains(name), text::shortened(name, 50)).changed() {
+                if ui
+                    .checkbox(&mut set.contains(name), text::shortened(name, 50))
+                    .on_hover_text("Give it a column in the profile")
+                    .changed()
+                {
                     bench.requests.push(Request::ChooseCounters {
                         group: group.clone(),
                         set: Some(changed(&set, |set| toggle(set, name.clone()))),
                     });
                 }
             }
-            if own.is_some() && ui.button("Forget this choice").clicked() {
+            if own.is_some() && ui.button("Forget this choice").on_hover_text("Go back to the default set").clicked() {
                 bench.requests.push(Request::ChooseCounters { group, set: None });
             }
         });

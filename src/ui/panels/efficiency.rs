@@ -68,7 +68,7 @@ impl EfficiencyPanel {
 }
 
 fn over_time(ui: &mut egui::Ui, bench: &mut Bench, parts: &[Efficiency]) {
-    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click());
+    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
     name_area(&response, || "Efficiency over time".into());
     let (plot, theme, trace) = (
         Rect::from_min_max(response.rect.min + vec2(36.0, 8.0), response.rect.max - vec2(6.0, 17.0)),

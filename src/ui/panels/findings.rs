@@ -34,7 +34,10 @@ pub fn ui(ui: &mut egui::Ui, bench: &mut Bench, findings: &[Finding]) {
         if findings.is_empty() {
             ui.label(why_no_findings(trace, span));
             if trace.diagnostics.iter().any(|(kind, ..)| kind.severity() != Severity::Note)
-                && ui.link("The trust report lists flaws that could hide something.").clicked()
+                && ui
+                    .link("The trust report lists flaws that could hide something.")
+                    .on_hover_text("Open the trust report")
+                    .clicked()
             {
                 bench.act(Action::ShowTrust);
             }
@@ -68,7 +71,7 @@ fn cost(ui: &mut egui::Ui, bench: &Bench, finding: &Finding) {
         2.0,
         rgba(bench.theme.warning),
     );
-    ui.weak(format!("{} of the run", text::percent(share)));
+    ui.weak(format!("{} of the run", text::percent(share))).on_hover_text("MPI_Init and MPI_Finalize do not count");
 }
 
 fn words(ui: &mut egui::Ui, bench: &mut Bench, finding: &Finding) {

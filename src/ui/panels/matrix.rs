@@ -100,7 +100,7 @@ fn scale(ui: &egui::Ui, bench: &Bench, heat: &Heat, rect: Rect) {
 }
 
 fn point(ui: &egui::Ui, bench: &mut Bench, heat: &Heat, plot: Rect) {
-    let (trace, response) = (bench.trace(), ui.interact(plot, ui.scope_id().with("heat"), Sense::click()));
+    let (trace, response) = (bench.trace(), ui.interact(plot, ui.scope_id().with("heat"), Sense::CLICK));
     name_area(&response, || "Heat map".into());
     let Some(share) = response.hover_pos().map(|pointer| (pointer - plot.min) / plot.size()) else { return };
     let [row, column] = [share.y, share.x].map(|share| ((share * heat.bins() as f32) as usize).min(heat.bins() - 1));

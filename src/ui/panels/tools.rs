@@ -11,13 +11,15 @@ use crate::text;
 use crate::ui::actions::Action;
 use crate::ui::analyst::Analyst;
 use crate::ui::bench::{Bench, Request};
+use crate::ui::widgets::Explained;
 
 /// The end of a file's name, and the table once it is there.
 type Savable = (&'static str, Option<Arc<dyn Table>>);
 
 fn save_button(ui: &mut egui::Ui, bench: &mut Bench, label: &str, (name, table): Savable) {
-    let button = ui.add_enabled(table.is_some(), egui::Button::new(label));
-    if let Some(table) = table.filter(|_| button.on_hover_text("Save this table as CSV, unrounded").clicked()) {
+    let button =
+        ui.add_enabled(table.is_some(), egui::Button::new(label)).explained("Save this table as CSV, unrounded");
+    if let Some(table) = table.filter(|_| button.clicked()) {
         bench.requests.push(Request::SaveTable { name, table });
     }
 }

@@ -49,6 +49,7 @@ impl Inspector {
         ui.add(Label::new(RichText::new(Details::shown(&details.title)).size(15.0)).wrap());
         ui.horizontal_wrapped(|ui| {
             bench.button(ui, "Zoom to", Action::FrameSelection);
+            bench.button(ui, "Measure", Action::Measure);
             if let Item::Message(_) = item {
                 bench.button(ui, "Sender", Action::ToSender);
                 bench.button(ui, "Receiver", Action::ToReceiver);

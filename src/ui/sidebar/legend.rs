@@ -18,7 +18,7 @@ use crate::ui::bench::{Bench, Subject, toggle};
 use crate::ui::canvas;
 use crate::ui::job::{Latest, Same};
 use crate::ui::style::{TEXT_SIZE, rgba};
-use crate::ui::widgets::{Field, name_area};
+use crate::ui::widgets::{Explained, Field, mark_focus, name_area};
 use crate::view::{ColourBy, Paint};
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -146,7 +146,7 @@ fn tick_box(ui: &mut egui::Ui, name: &str, mut is_shown: bool) -> bool {
     let response = ui
         .add(egui::Checkbox::without_text(&mut is_shown))
         .accessible_name(format!("Show {}", text::shortened(name, 80)));
-    response.on_hover_text("Untick to hide it, and show its callers in its place").changed()
+    response.explained("Untick to hide it, and show its callers in its place").changed()
 }
 
 fn swatch(ui: &mut egui::Ui, colour: Colour, sense: Sense) -> egui::Response {
@@ -192,7 +192,8 @@ fn name_and_share(
 ) -> egui::Response {
     let (response, theme) = (share_bar(ui, bench, name, share, Sense::click()), &bench.theme);
     name_area(&response, || format!("Highlight {}", text::shortened(name, 80)));
-    if is_lit || response.hovered() || response.has_focus() {
+    mark_focus(ui, &response);
+    if is_lit || response.hovered() {
         ui.painter().rect_stroke(
             response.rect,
             2.0,
@@ -231,6 +232,7 @@ fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (Functi
         bench.filter(|filter| toggle(&mut filter.hidden_functions, function));
     }
     let square = swatch(ui, colour, Sense::click()).on_hover_text("Pick this function's colour");
+    mark_focus(ui, &square);
     name_area(&square, || format!("Colour of {}", text::shortened(name, 80)));
     egui::Popup::from_toggle_button_response(&square)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
@@ -241,7 +243,7 @@ fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (Functi
                     own.by = ColourBy::Function;
                 });
             }
-            if ui.button("Default colour").clicked() {
+            if ui.button("Default colour").on_hover_text("Forget the picked colour").clicked() {
                 bench.colour(|own| _ = own.picked.remove(&**name));
             }
         });

@@ -102,6 +102,32 @@ fn a_second_run_follows_the_zoom_and_its_changes_are_listed() {
 }
 
 #[test]
+fn the_second_runs_menu_acts_on_it_and_the_overview_covers_both() {
+    fn second(window: &Window) -> &crate::ui::comparison::Comparison {
+        window.harness.state().workbench.as_ref().unwrap().comparison.as_ref().unwrap()
+    }
+    let [short, long] = [[100, 100], [1000, 4000]].map(|lengths| {
+        let mut archive = synthetic::Archive::mpi(2, 2);
+        (0..2).for_each(|rank| archive.call(rank, "compute", (0, lengths[rank]), &[]));
+        archive.call(0, "rest", (lengths[0], 20 * lengths[1]), &[]);
+        archive
+    });
+    let mut window = Window::showing(&short);
+    window.harness.state_mut().to_compare = Some(Source::Path(window.write(&long, "long")));
+    window.open(window.write(&short, "short"), ViewOptions::default());
+    let overview = window.harness.state_mut().workbench.as_mut().unwrap().timeline.overview.image.last().unwrap();
+    assert_eq!(overview.pixels[overview.width / 2], crate::ui::style::theme_of(&window.harness.ctx).idle);
+
+    for entry in ["Sort lanes by it", "Go to its longest call"] {
+        let area = second(&window).timeline.area;
+        window.click_at(area.min + egui::vec2(area.width() * 0.005, 8.0), PointerButton::Secondary, 1);
+        window.click(entry);
+    }
+    let view = &second(&window).view;
+    assert_eq!((view.lanes_in_order()[0].0, view.selected().unwrap().span(view.trace()).ticks()), (1, 4000));
+}
+
+#[test]
 fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
     let mut archive = synthetic::Archive::mpi(2, 2);
     let to = |peer| synthetic::Envelope { peer, comm: 0, tag: 0, bytes: 8 };

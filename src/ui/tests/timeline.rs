@@ -239,3 +239,39 @@ fn the_keyboard_moves_the_selection_along_and_across_lanes() {
         assert_eq!(window.selected_function(), wanted);
     }
 }
+
+#[test]
+fn the_keyboard_moves_pins_collapses_and_hides_the_selected_lane() {
+    let mut window = Window::example();
+    window.press_with(Modifiers::SHIFT, Key::ArrowRight);
+    for (modifiers, key, lanes) in [
+        (Modifiers::ALT, Key::ArrowUp, [0, 1, 2, 3]),
+        (Modifiers::ALT, Key::ArrowDown, [1, 0, 2, 3]),
+        (Modifiers::ALT, Key::ArrowDown, [1, 2, 0, 3]),
+        (Modifiers::NONE, Key::K, [0, 1, 2, 3]),
+        (Modifiers::NONE, Key::K, [1, 2, 0, 3]),
+        (Modifiers::SHIFT, Key::E, [1, 2, 3, 4]),
+        (Modifiers::SHIFT, Key::E, [1, 2, 0, 3]),
+        (Modifiers::ALT, Key::ArrowUp, [1, 0, 2, 3]),
+        (Modifiers::NONE, Key::X, [1, 2, 3, 4]),
+    ] {
+        window.press_with(modifiers, key);
+        assert_eq!(first_lanes(&window), lanes, "{key:?}");
+    }
+    assert!(window.view().selected().is_none() && window.shows("15 lanes, 1 hidden"));
+}
+
+#[test]
+fn a_range_is_measured_from_call_to_call_without_a_drag() {
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    [("a", (0, 300)), ("b", (300, 700)), ("c", (800, 1000))]
+        .into_iter()
+        .for_each(|(name, span)| archive.call(0, name, span, &[]));
+    let mut window = Window::showing(&archive);
+    let measured = [(); 2].map(|()| {
+        window.press_with(Modifiers::SHIFT, Key::ArrowRight);
+        window.press(Key::M);
+        window.view().measured()
+    });
+    assert_eq!(measured, [Some(crate::testing::span(300, 700)), Some(crate::testing::span(300, 1000))]);
+}

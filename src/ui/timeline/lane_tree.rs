@@ -61,7 +61,11 @@ pub fn lane_menu(ui: &mut egui::Ui, bench: &mut Bench, lanes: &[LaneId]) {
         true => lanes.iter().for_each(|lane| _ = all.remove(lane)),
         false => all.extend(lanes),
     };
-    if ui.button(if arrangement.expanded.contains(first) { "Fold call stack" } else { "Show call stack" }).clicked() {
+    if ui
+        .button(if arrangement.expanded.contains(first) { "Fold call stack" } else { "Show call stack" })
+        .on_hover_text("A row for each level of calls")
+        .clicked()
+    {
         bench.arrange(|own| set(&mut own.expanded));
     }
     if ui
@@ -71,7 +75,7 @@ pub fn lane_menu(ui: &mut egui::Ui, bench: &mut Bench, lanes: &[LaneId]) {
     {
         bench.arrange(|own| set(&mut own.pinned));
     }
-    if ui.button(format!("Hide {noun}")).clicked() {
+    if ui.button(format!("Hide {noun}")).on_hover_text("A chip above the timeline undoes it").clicked() {
         bench.filter(|filter| filter.hidden_lanes.extend(lanes));
     }
 }

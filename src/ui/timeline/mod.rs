@@ -6,14 +6,15 @@ mod overview;
 mod tooltip;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Rect, Sense, vec2};
 
 use super::bench::Bench;
 use super::canvas::{self, Placement, Texture};
 use super::job::{Latest, Same};
-use super::style::rgba;
 use super::widgets::{self, SCROLLBAR_WIDTH};
+use crate::legend::Colour;
 use crate::render::Geometry;
 use crate::render::names::Columns;
 use crate::render::ruler::{self, Ruler};
@@ -34,11 +35,14 @@ pub struct Timeline {
     wanted_lane: Option<LaneId>,
     /// The share of the rows' height that should stay at this height on screen.
     wanted_anchor: Option<(f32, f32)>,
-    pictures: Latest<Request, Picture>,
+    /// The picture that is wanted, and since when.
+    wanted: Option<(Request, Instant)>,
+    pictures: Latest<Request, (Arc<Picture>, Instant)>,
     pub picture: Option<Arc<Picture>>,
-    pub picture_times: super::stopwatch::Times,
+    /// When the picture was asked for, in the frame that first shows it.
+    pub arrived: Option<Instant>,
     textures: [Texture; 2],
-    overview: overview::Overview,
+    pub overview: overview::Overview,
     gestures: gestures::Gestures,
     lane_tree: lane_tree::LaneTree,
     /// A place that the trust report pointed to.
@@ -58,9 +62,10 @@ impl Timeline {
             scroll: 0.0,
             wanted_lane: None,
             wanted_anchor: None,
+            wanted: None,
             pictures: Latest::default(),
             picture: None,
-            picture_times: Default::default(),
+            arrived: None,
             textures: Default::default(),
             overview: Default::default(),
             gestures: Default::default(),
@@ -148,14 +153,14 @@ impl Timeline {
             egui::pos2(whole.left() + columns.width(), lanes_top),
             whole.max - vec2(SCROLLBAR_WIDTH, 0.0),
         );
-        ui.painter().rect_filled(whole, 0.0, rgba(theme.panel));
+
         if area.width() < 20.0 || area.height() < 10.0 {
             return;
         }
         self.area = area;
         let (head, names) =
             (area.with_min_y(ruler_top).with_max_y(lanes_top), area.with_min_x(whole.left()).with_max_x(area.left()));
-        ui.painter().rect_filled(area, 0.0, rgba(theme.background));
+
         self.overview.ui(ui, bench, Rect::from_x_y_ranges(area.x_range(), whole.top() + 4.0..=ruler_top - 3.0));
 
         let layout = self.lay_out(bench, area.height());
@@ -180,14 +185,7 @@ impl Timeline {
             scale,
             is_for_screen: true,
         };
-        let picture = self.pictures.ask(bench.jobs, request, |request| {
-            threads::gently(request.geometry.layout.has_shared_rows, || Picture::new(request))
-        });
-        if let Some(new) = picture.as_ref().filter(|new| self.picture.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)))
-        {
-            self.picture_times.add(new.took);
-        }
-        self.picture = picture;
+        self.ask_for_picture(request, bench);
 
         let ruler = Ruler::new(&trace.clock, geometry.span, area.width());
         canvas::paint_shapes(&ui.painter_at(head), head.min, &ruler.scene(area.width(), &theme));
@@ -199,10 +197,12 @@ impl Timeline {
         let response = ui.interact(area.union(head), ui.scope_id().with("lanes"), Sense::CLICK | Sense::DRAG);
         widgets::name_area(&response, || "Timeline".into());
         self.pointer_share = response.hover_pos().map(|pointer| f64::from((pointer.x - area.left()) / area.width()));
-        let Some(picture) = self.picture.clone() else { return };
+        let Some(picture) = self.picture.clone() else {
+            return canvas::fill_around(ui.painter(), area, None, theme.background);
+        };
         // Names and marks follow the picture's rows, so that they never stand beside the wrong lane.
         let geometry = Geometry { span: geometry.span, width: geometry.width, ..picture.request.geometry.clone() };
-        self.paint_picture(ui, &picture, &geometry);
+        self.paint_picture(ui, &picture, &geometry, theme.background);
         canvas::paint_shapes(&ui.painter_at(names), names.min, &columns.scene(trace, &geometry, &theme, true));
         self.names_ui(ui, bench, (names, columns), &geometry);
         self.lanes_ui(ui, bench, &response, (&picture, &geometry));
@@ -211,28 +211,42 @@ impl Timeline {
         }
     }
 
-    fn paint_picture(&mut self, ui: &egui::Ui, picture: &Picture, geometry: &Geometry) {
+    fn ask_for_picture(&mut self, request: Request, bench: &Bench) {
+        /// A quick picture is waited for, since drawing the old one once more would take the cores from it.
+        const PATIENCE: Duration = Duration::from_millis(25);
+        self.wanted.take_if(|(wanted, _)| *wanted != request);
+        let since = self.wanted.get_or_insert_with(|| (request.clone(), Instant::now())).1;
+        let draw = move |request: Request| {
+            let picture = threads::gently(request.geometry.layout.has_shared_rows, || Picture::new(request));
+            (Arc::new(picture), since)
+        };
+        self.pictures.ask(bench.jobs, request, draw);
+        if self.picture.as_ref().is_some_and(|last| last.took < 3 * PATIENCE) {
+            self.pictures.wait(PATIENCE.saturating_sub(since.elapsed()));
+        }
+        if let Some((new, since)) = self.pictures.last().as_deref()
+            && self.picture.replace(new.clone()).is_none_or(|old| !Arc::ptr_eq(&old, new))
+        {
+            self.arrived = Some(*since);
+        }
+    }
+
+    fn paint_picture(&mut self, ui: &egui::Ui, picture: &Picture, geometry: &Geometry, background: Colour) {
         /// Beyond this, nothing of the old picture would be recognised, and `f32` would run out.
         const MOST_STRETCH: f64 = 2000.0;
         let old = &picture.request.geometry;
         let [left, right] = [old.span.start, old.span.end].map(|tick| geometry.exact_x(tick));
         let stretch = (right - left) / f64::from(old.width);
         if stretch > MOST_STRETCH || !old.span.touches(geometry.span) {
-            return;
+            return canvas::fill_around(ui.painter(), self.area, None, background);
         }
-        let density = self.area.with_min_y(self.area.top() - DENSITY_HEIGHT).with_max_y(self.area.top());
-        let parts = [(self.area, &picture.lanes), (density, &picture.density)].into_iter().take(if self.has_density {
-            2
-        } else {
-            1
-        });
-        for ((rect, scene), texture) in parts.zip(&mut self.textures) {
-            canvas::paint(
-                &ui.painter_at(rect),
-                Placement::at(rect.min).stretched(left as f32, stretch as f32),
-                scene,
-                texture,
-            );
+        let placed = |rect: Rect| Placement::at(rect.min).stretched(left as f32, stretch as f32);
+        let [lanes_texture, density_texture] = &mut self.textures;
+        canvas::fill_around(ui.painter(), self.area, placed(self.area).image_rect(&picture.lanes), background);
+        canvas::paint(&ui.painter_at(self.area), placed(self.area), &picture.lanes, lanes_texture);
+        if self.has_density {
+            let strip = self.area.with_min_y(self.area.top() - DENSITY_HEIGHT).with_max_y(self.area.top());
+            canvas::paint(&ui.painter_at(strip), placed(strip), &picture.density, density_texture);
         }
     }
 

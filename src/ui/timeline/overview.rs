@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Align2, CursorIcon, FontId, Rect, Sense};
 
-use crate::query::Scope;
 use crate::render::Theme;
 use crate::render::overview;
 use crate::render::scene::Image;
 use crate::trace::{Span, Tick};
-use crate::ui::bench::{Bench, Request};
+use crate::ui::bench::{Bench, Request, Subject};
 use crate::ui::canvas::Texture;
 use crate::ui::job::Latest;
 use crate::ui::style::rgba;
@@ -30,7 +29,7 @@ enum Drag {
 
 #[derive(Default)]
 pub struct Overview {
-    image: Latest<(Arc<Scope>, [usize; 2], Theme), Arc<Image>>,
+    pub image: Latest<(Subject, [usize; 2], Theme), Arc<Image>>,
     texture: Texture,
     drag: Option<Drag>,
 }
@@ -40,8 +39,8 @@ impl Overview {
         let (zoom, theme, painter) = (bench.view.zoom(), bench.theme, ui.painter());
         let (whole, span, pixels) = (zoom.whole(), zoom.span(), rect.size() * ui.pixels_per_point());
         let size = [(pixels.x as usize).min(ui.input(|input| input.max_texture_side) - 2), pixels.y as usize];
-        let draw = move |(scope, size, theme): (Arc<Scope>, _, _)| Arc::new(overview(&scope, whole, size, &theme));
-        if let Some(image) = bench.ask(&mut self.image, (bench.view.scope().clone(), size, theme), draw) {
+        let draw = |((scope, whole), size, theme): (Subject, _, _)| Arc::new(overview(&scope, whole, size, &theme));
+        if let Some(image) = bench.ask(&mut self.image, ((bench.view.scope().clone(), whole), size, theme), draw) {
             self.texture.paint(painter, rect, &image);
         }
         painter.text(

@@ -23,7 +23,7 @@ pub fn bookmarks(ui: &mut egui::Ui, bench: &mut Bench) {
                     {
                         bench.apply(Command::RemoveBookmark(bookmark.name.clone()));
                     }
-                    if ui.link(name).clicked() {
+                    if ui.link(name).on_hover_text("Show this range").clicked() {
                         bench.apply(Command::Show(bookmark.span));
                         ui.close();
                     }

@@ -9,7 +9,7 @@ use crate::text;
 use crate::trace::{CommId, Trace};
 use crate::ui::bench::{Bench, toggle};
 use crate::ui::job::{Latest, Same};
-use crate::ui::widgets::dropdown;
+use crate::ui::widgets::{Explained, dropdown};
 
 struct Entry {
     id: CommId,
@@ -64,13 +64,14 @@ impl CommList {
         ui.horizontal(|ui| {
             let field = ui
                 .add(egui::TextEdit::singleline(&mut self.search).hint_text("Name or id"))
-                .accessible_name("Search communicators");
+                .accessible_name("Search communicators")
+                .on_hover_text("List only those with this in their name or id");
             if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
                 field.request_focus();
             }
             if ui
                 .add_enabled(!chosen.is_empty(), egui::Button::new("Keep all"))
-                .on_hover_text("Remove this filter")
+                .explained("Remove this filter")
                 .clicked()
             {
                 bench.filter(|filter| filter.comms.clear());
@@ -90,7 +91,11 @@ impl CommList {
             |ui, rows| {
                 for entry in &found[rows] {
                     ui.horizontal(|ui| {
-                        if ui.checkbox(&mut chosen.contains(&entry.id), &entry.name).changed() {
+                        if ui
+                            .checkbox(&mut chosen.contains(&entry.id), &entry.name)
+                            .on_hover_text("Keep its messages, collectives and members")
+                            .changed()
+                        {
                             bench.filter(|filter| toggle(&mut filter.comms, entry.id));
                         }
                         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

@@ -29,7 +29,11 @@ impl FilterForm {
             [&self.ranks, &self.tags, &self.least, &self.most].into_iter().for_each(|field| field.show_problem(ui));
             ui.separator();
             for kind in Kind::ALL {
-                if ui.checkbox(&mut !bench.view.filter().hidden_kinds.contains(&kind), kind.name()).changed() {
+                if ui
+                    .checkbox(&mut !bench.view.filter().hidden_kinds.contains(&kind), kind.name())
+                    .on_hover_text("Untick to leave these out of the timeline and the tables")
+                    .changed()
+                {
                     bench.filter(|filter| toggle(&mut filter.hidden_kinds, kind));
                 }
             }

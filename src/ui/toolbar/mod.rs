@@ -13,6 +13,7 @@ use super::bench::Bench;
 use super::widgets::{Field, dropdown};
 use crate::query::parse;
 use crate::trace::Span;
+use crate::ui::widgets::Explained;
 use crate::view::{Blend, ColourBy, Command};
 
 #[derive(Default)]
@@ -116,19 +117,23 @@ fn colours(ui: &mut egui::Ui, bench: &mut Bench) {
         ColourBy::Waiting => "Colour: waiting",
     };
     dropdown(ui, label, "What the colours stand for", false, |ui| {
-        for (by, label) in [
-            (ColourBy::Function, "By function"),
-            (ColourBy::Group, "By group (MPI, OpenMP, user code…)"),
-            (ColourBy::Waiting, "By kind of waiting"),
+        for (by, label, hint) in [
+            (ColourBy::Function, "By function", "Each function has a shade of its group's colour"),
+            (ColourBy::Group, "By group", "One colour each for MPI, OpenMP, user code and so on"),
+            (ColourBy::Waiting, "By kind of waiting", "Waiting in colour, over greyed calls"),
         ] {
-            if ui.radio(colouring.by == by, label).clicked() {
+            if ui.radio(colouring.by == by, label).on_hover_text(hint).clicked() {
                 bench.colour(|colouring| colouring.by = by);
                 ui.close();
             }
         }
         ui.separator();
         ui.weak("To pick a function's colour, click its square in the legend.");
-        if ui.add_enabled(!colouring.picked.is_empty(), egui::Button::new("Forget the picked colours")).clicked() {
+        if ui
+            .add_enabled(!colouring.picked.is_empty(), egui::Button::new("Forget the picked colours"))
+            .explained("Give every function its default colour")
+            .clicked()
+        {
             bench.colour(|colouring| colouring.picked.clear());
         }
     });

@@ -22,7 +22,7 @@ impl Bars<'_> {
     /// Fills the room left. Returns the bar under the pointer, with the chart's response.
     pub fn ui(&self, ui: &mut egui::Ui, theme: &Theme) -> Option<(usize, egui::Response)> {
         const SIZE: f32 = 11.0;
-        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click());
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
         super::name_area(&response, || self.title.into());
         let (area, most) = (response.rect, self.values.iter().copied().fold(0.0, f64::max));
         let put =

@@ -15,6 +15,24 @@ pub fn name_area(response: &egui::Response, name: impl Fn() -> String) {
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name()));
 }
 
+pub trait Explained {
+    /// Gives a control a tooltip that also shows while it is disabled.
+    fn explained(self, hint: &str) -> Self;
+}
+
+impl Explained for egui::Response {
+    fn explained(self, hint: &str) -> Self {
+        self.on_hover_text(hint).on_disabled_hover_text(hint)
+    }
+}
+
+/// Shows where the keyboard is, on a control that paints itself.
+pub fn mark_focus(ui: &egui::Ui, response: &egui::Response) {
+    if response.has_focus() {
+        ui.painter().rect_stroke(response.rect, 2.0, (1.5, ui.visuals().hyperlink_color), egui::StrokeKind::Inside);
+    }
+}
+
 /// Says why there is nothing to show.
 pub fn placeholder(ui: &mut egui::Ui, words: &str) {
     ui.centered_and_justified(|ui| ui.weak(words));

@@ -42,6 +42,10 @@ impl Workbench {
             Action::SelectLater => self.select_neighbour(Direction::Later, jobs),
             Action::SelectAbove => self.select_neighbour(Direction::Up, jobs),
             Action::SelectBelow => self.select_neighbour(Direction::Down, jobs),
+            Action::Measure => {
+                let spans = self.view.selected().map(|item| item.span(&trace)).into_iter().chain(self.view.measured());
+                self.apply(Command::Measure(spans.reduce(Span::union).filter(|span| span.ticks() > 0)));
+            }
             Action::Search => self.toolbar.focus_search(),
             Action::TypeRange => self.toolbar.focus_range(),
             Action::NextMatch | Action::PreviousMatch | Action::LongestMatch => self.go_to_match(action, jobs),
@@ -61,9 +65,18 @@ impl Workbench {
             Action::ScrollUp => self.timeline.scroll_pages(-0.4),
             Action::ScrollDown => self.timeline.scroll_pages(0.4),
             Action::ToggleStack => {
-                let lane = self.view.selected().and_then(|item| item.lane(&trace));
-                self.arrange(|own| lane.into_iter().for_each(|lane| toggle(&mut own.expanded, lane)));
+                self.with_selected_lane(|own, lane| own.arrange(|own| toggle(&mut own.expanded, lane)))
             }
+            Action::ToggleProcess => self.with_selected_lane(|own, lane| {
+                own.arrange(|own| toggle(&mut own.collapsed_processes, trace.lanes[lane].location.process))
+            }),
+            Action::TogglePin => self.with_selected_lane(|own, lane| own.arrange(|own| toggle(&mut own.pinned, lane))),
+            Action::HideLane => self.with_selected_lane(|own, lane| {
+                own.apply(Command::Filter(changed(own.view.filter(), |filter| _ = filter.hidden_lanes.insert(lane))));
+                own.apply(Command::Select(None));
+            }),
+            Action::MoveLaneUp => self.with_selected_lane(|own, lane| own.move_lane(lane, -1)),
+            Action::MoveLaneDown => self.with_selected_lane(|own, lane| own.move_lane(lane, 1)),
             Action::CollapseProcesses => self.arrange(|own| {
                 (own.collapsed_processes, own.collapsed_nodes) = (trace.processes.ids().collect(), [].into())
             }),
@@ -76,7 +89,7 @@ impl Workbench {
             Action::ShowTrust => self.shows_trust ^= true,
             Action::ToCause => {
                 if let Some((id, analysis)) = self.view.selected_wait().zip(self.view.scope().analysis.clone()) {
-                    self.find(Box::new(move || waiting::cause_of(&trace, &analysis, id)), true, jobs);
+                    self.errands.find(Box::new(move || waiting::cause_of(&trace, &analysis, id)), true, jobs);
                 }
             }
             Action::ToggleWaiting => self.apply(Command::Colour(changed(self.view.colouring(), |own| {
@@ -106,15 +119,27 @@ impl Workbench {
         }
     }
 
+    /// The lane stays on screen, wherever the change puts it.
+    fn with_selected_lane(&mut self, change: impl FnOnce(&mut Self, LaneId)) {
+        if let Some(lane) = self.view.selected_lane() {
+            change(self, lane);
+            self.timeline.scroll_to(Some(lane));
+        }
+    }
+
+    fn move_lane(&mut self, lane: LaneId, places: isize) {
+        let lanes = self.view.lanes_in_order();
+        let place = lanes.iter().position(|&own| own == lane).and_then(|place| place.checked_add_signed(places));
+        if let Some(&to) = place.and_then(|place| lanes.get(place)) {
+            self.apply(Command::MoveLanes { lanes: vec![lane], to });
+        }
+    }
+
     fn select_neighbour(&mut self, direction: Direction, jobs: &Jobs) {
-        let (scope, rows, span) = (self.view.scope().clone(), self.view.rows().clone(), self.view.span());
+        let (scope, lanes, span) = (self.view.scope().clone(), self.view.lanes_in_order(), self.view.span());
         let from = if let Some(Item::Call(lane, call)) = self.view.selected() { Some((lane, call)) } else { None };
-        let find = move || {
-            let mut lanes: Vec<_> = rows.iter().flat_map(|row| &row.lanes).copied().collect();
-            lanes.dedup();
-            neighbour(&scope, &lanes, span, from, direction).map(|(lane, call)| Item::Call(lane, call))
-        };
-        self.find(Box::new(find), true, jobs);
+        let find = move || neighbour(&scope, &lanes, span, from, direction).map(|(lane, call)| Item::Call(lane, call));
+        self.errands.find(Box::new(find), true, jobs);
     }
 
     fn go_to_match(&mut self, action: Action, jobs: &Jobs) {
@@ -139,6 +164,6 @@ impl Workbench {
             };
             found.map(|(lane, call)| Item::Call(lane, call))
         };
-        self.find(Box::new(find), true, jobs);
+        self.errands.find(Box::new(find), true, jobs);
     }
 }

@@ -9,10 +9,11 @@ use eframe::egui;
 
 use super::actions::Action;
 use super::analyst::Analyst;
-use super::bench::{Bench, Finder, Request, changed, toggle};
+use super::bench::{Bench, Request, changed, toggle};
 use super::comparison::Comparison;
 use super::dialogs::{Prompt, Reply, SaveDialog};
-use super::job::{Job, Jobs};
+use super::errands::Errands;
+use super::job::Jobs;
 use super::panels::Panels;
 use super::sidebar::Sidebar;
 use super::steps::StepsPane;
@@ -26,7 +27,7 @@ use crate::render::file::PictureFormat;
 use crate::render::page::Page;
 use crate::report::{self, Format, Table};
 use crate::settings::{Preferences, SavedBookmark, SavedView, Settings, Tab};
-use crate::trace::{FunctionId, LaneId, Side, Span, Trace};
+use crate::trace::{LaneId, Side, Span, Trace};
 use crate::view::{Arrangement, Bookmark, ColourBy, Colouring, Command, Order, View};
 use crate::{output, text};
 
@@ -57,8 +58,7 @@ pub struct Workbench {
     shows_trust: bool,
     bookmark_prompt: Option<Prompt>,
     save_dialog: Option<SaveDialog>,
-    finding: Option<Job<(Option<Item>, bool)>>,
-    sorting: Option<Job<Vec<LaneId>>>,
+    errands: Errands,
     last_glide: f64,
     /// Requests from the toolbar, which is drawn first.
     pending: Vec<Request>,
@@ -117,8 +117,7 @@ impl Workbench {
             shows_trust: false,
             bookmark_prompt: None,
             save_dialog: None,
-            finding: None,
-            sorting: None,
+            errands: Errands::default(),
             last_glide: f64::MIN,
             pending: Vec::new(),
             status: String::new(),
@@ -183,7 +182,9 @@ impl Workbench {
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui, jobs: &Jobs, preferences: &mut Preferences, has_native_dialogs: bool) {
-        self.take_answers();
+        if let Some(has_found) = self.errands.finish(&mut self.view, &mut self.timeline) {
+            self.status = if has_found { "" } else { "No such call on the shown lanes" }.into();
+        }
         if self.timeline.picture.is_some() {
             self.analyst.advance(&mut self.view, jobs);
         }
@@ -226,6 +227,9 @@ impl Workbench {
                         .id_salt(nth)
                         .max_rect(room.with_min_y(edge(nth) + nth.min(1) as f32).with_max_y(edge(nth + 1))),
                 );
+                if nth > 0 {
+                    ui.painter().hline(room.x_range(), edge(nth) + 0.5, (1.0, style::rgba(theme.weak_text)));
+                }
                 pane.shrink_clip_rect(pane.max_rect());
                 pane
             };
@@ -241,22 +245,6 @@ impl Workbench {
             ui.ctx().request_repaint();
         }
         self.dialogs(jobs, has_native_dialogs);
-    }
-
-    fn take_answers(&mut self) {
-        match Job::finish(&mut self.finding) {
-            Some((Some(item), true)) => self.apply(Command::Reveal(item)),
-            Some((Some(item), false)) => {
-                self.apply(Command::Select(Some(item)));
-                self.timeline.scroll_to(item.lane(self.view.trace()));
-            }
-            Some((None, _)) => self.status = "No such call on the shown lanes".into(),
-            None => {}
-        }
-        if let Some(lanes) = Job::finish(&mut self.sorting) {
-            self.timeline.scroll_to(lanes.first().copied());
-            self.arrange(|arrangement| arrangement.order = Order::Listed(lanes));
-        }
     }
 
     fn dialogs(&mut self, jobs: &Jobs, has_native_dialogs: bool) {
@@ -284,8 +272,8 @@ impl Workbench {
             matches!(command, Command::Reveal(_) | Command::Follow(_) | Command::JumpBack | Command::FrameSelection);
         self.view.apply(command);
         self.status.clear();
-        if let Some(item) = self.view.selected().filter(|_| jumps) {
-            self.timeline.scroll_to(item.lane(self.view.trace()));
+        if jumps {
+            self.timeline.scroll_to(self.view.selected_lane());
         }
     }
 
@@ -299,17 +287,13 @@ impl Workbench {
         self.apply(if continues { Command::KeepShowing(span) } else { Command::Show(span) });
     }
 
-    fn find(&mut self, find: Finder, go: bool, jobs: &Jobs) {
-        self.finding = Some(jobs.start(move || (find(), go)));
-    }
-
     fn carry_out(&mut self, request: Request, jobs: &Jobs, preferences: &mut Preferences) {
         match request {
             Request::View(command) => self.apply(command),
             Request::Act(Action::RepairClocks) => self.for_the_window.push(Action::RepairClocks),
             Request::Act(action) => self.act(action, jobs, preferences),
             Request::Glide(span) => self.glide(span, jobs),
-            Request::Find { find, go } => self.find(find, go, jobs),
+            Request::Find { find, go } => self.errands.find(find, go, jobs),
             Request::Point { lane, time } => {
                 if !self.view.scope().shows_lane[lane] {
                     self.apply(Command::Filter(Filter::default()));
@@ -323,17 +307,8 @@ impl Workbench {
                 choose(&mut preferences.counter_sets);
                 self.apply(Command::CounterSets(changed(&self.view.scope().legend.counter_sets, choose)));
             }
-            Request::SortLanesBy(function) => self.sort_lanes(function, jobs),
+            Request::SortLanesBy(function) => self.errands.sort_lanes(&self.view, function, jobs),
             Request::SaveTable { name, table } => self.save_table(name, table),
         }
-    }
-
-    fn sort_lanes(&mut self, function: FunctionId, jobs: &Jobs) {
-        let (scope, span) = (self.view.scope().clone(), self.view.focus());
-        self.sorting = Some(jobs.start(move || {
-            let mut ranks = function::by_rank(&scope, span, function);
-            ranks.sort_by_key(|(_, totals)| std::cmp::Reverse(totals.inclusive));
-            ranks.into_iter().flat_map(|(process, _)| scope.trace.processes[process].lane_ids()).collect()
-        }));
     }
 }

@@ -2,12 +2,13 @@
 
 mod report;
 
-pub use report::Report;
 use std::sync::Arc;
 
 use eframe::egui::{self, Align2, FontId, Key, Rangef, Rect, Sense, pos2, vec2};
 
-use super::{SCROLLBAR_WIDTH, name_area, scrollbar};
+pub use report::Report;
+
+use super::{SCROLLBAR_WIDTH, mark_focus, name_area, scrollbar};
 use crate::legend::Colour;
 use crate::query::Scope;
 use crate::render::font;
@@ -120,7 +121,8 @@ impl TableView {
             let title = own.map_or(column.title.clone(), |sort| {
                 format!("{} {}", column.title, if sort.falling { "▾" } else { "▴" })
             });
-            let is_lit = own.is_some() || response.hovered() || response.has_focus();
+            let is_lit = own.is_some() || response.hovered();
+            mark_focus(ui, &response);
             put(ui, column, line, 0.0, title, if is_lit { bench.theme.accent } else { bench.theme.weak_text });
             if response.on_hover_text("Sort by this column").clicked() {
                 self.sort =
@@ -210,11 +212,12 @@ fn show_row(
         || (function.is_some() && function == bench.selected_function());
     let fill = match () {
         () if is_selected => ui.visuals().selection.bg_fill,
-        () if response.hovered() || response.has_focus() => rgba(theme.idle),
+        () if response.hovered() => rgba(theme.idle),
         () if row % 2 == 1 => ui.visuals().faint_bg_color,
         () => egui::Color32::TRANSPARENT,
     };
     ui.painter().rect_filled(line, 0.0, fill);
+    mark_focus(ui, &response);
 
     let (mut indent, mut is_toggled) =
         ((prefix.indent as f32 * INDENT).min(columns[0].xs.span() - 90.0).max(0.0), false);
@@ -229,7 +232,8 @@ fn show_row(
             FontId::proportional(14.0),
             rgba(theme.weak_text),
         );
-        is_toggled = toggle.clicked();
+        mark_focus(ui, &toggle);
+        is_toggled = toggle.on_hover_text("Show or hide its callees").clicked();
     }
     if let Some(colour) = prefix.colour {
         ui.painter().rect_filled(
@@ -252,7 +256,7 @@ fn show_row(
     bench.lead_to(&response, target);
     response.context_menu(|ui| {
         function.into_iter().for_each(|function| bench.function_menu(ui, function));
-        if ui.button("Copy row").clicked() {
+        if ui.button("Copy row").on_hover_text("Copy its cells, with tabs between them").clicked() {
             ui.ctx().copy_text(cells("\t"));
         }
     });
