@@ -53,6 +53,7 @@ pub fn window(context: &egui::Context, bench: &mut Bench, is_open: &mut bool) {
                     ui.indent(kind.key(), |ui| places.iter().for_each(|place| show_place(ui, bench, place)));
                     ui.add_space(8.0);
                 }
+                super::widgets::scroll_by_keys(ui);
             });
         },
     );

@@ -40,6 +40,7 @@ pub struct App {
     notices: Vec<String>,
     title: String,
     was_typing: bool,
+    focused: Option<egui::Id>,
     save_due: Option<f64>,
     cache: Option<PathBuf>,
     /// What is being opened, or failed to be.
@@ -67,6 +68,7 @@ impl App {
             notices: Vec::new(),
             title: String::new(),
             was_typing: false,
+            focused: None,
             save_due: None,
             cache,
             source: Source::Example,
@@ -194,6 +196,7 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let (context, started) = (ui.ctx().clone(), std::time::Instant::now());
         self.finish_loading();
+        super::widgets::follow_focus(ui, &mut self.focused);
         Action::pressed(&context, self.was_typing).into_iter().for_each(|action| self.act(action));
         let is_working = self.loading.is_none() && self.failure.is_none();
         let mut choices = Vec::new();

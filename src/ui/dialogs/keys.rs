@@ -41,6 +41,7 @@ pub fn keys(context: &egui::Context) -> bool {
                     own.iter().for_each(|(title, rows)| section(ui, title, rows));
                 }
             });
+            crate::ui::widgets::scroll_by_keys(ui);
         });
         ui.button("Close").on_hover_text("Close this list (Escape)").clicked()
     });

@@ -63,6 +63,7 @@ impl ArchivePanel {
                     ui.end_row();
                 }
             });
+            crate::ui::widgets::scroll_by_keys(ui);
         });
         let lines = self.tree.ask(bench.jobs, Same(bench.view.trace().clone()), machine_tree).unwrap_or_default();
         right.weak(if lines.is_empty() { "This archive has no machine tree." } else { "Machine tree" });

@@ -58,6 +58,7 @@ impl EfficiencyPanel {
                 }
             });
             ui.weak(format!("{}.", describe_range(bench.trace(), whole.span, span != focus)));
+            crate::ui::widgets::scroll_by_keys(ui);
             if after != bench.trace().clock.run {
                 ui.checkbox(&mut self.has_start_up, "Count start-up and shut-down")
                     .on_hover_text("MPI_Init and MPI_Finalize can dwarf a short run");

@@ -55,6 +55,7 @@ pub fn ui(ui: &mut egui::Ui, bench: &mut Bench, findings: &[Finding]) {
                 ));
             }
         });
+        crate::ui::widgets::scroll_by_keys(ui);
     });
 }
 

@@ -19,11 +19,13 @@ impl Sidebar {
         ui.add_space(4.0);
         if let Some(item) = bench.view.selected() {
             let room = ui.available_height() * 0.68;
-            egui::ScrollArea::vertical()
-                .id_salt("inspector")
-                .max_height(room)
-                .auto_shrink([false, true])
-                .show(ui, |ui| self.inspector.ui(ui, bench, item));
+            egui::ScrollArea::vertical().id_salt("inspector").max_height(room).auto_shrink([false, true]).show(
+                ui,
+                |ui| {
+                    self.inspector.ui(ui, bench, item);
+                    super::widgets::scroll_by_keys(ui);
+                },
+            );
             ui.separator();
         }
         self.legend.ui(ui, bench);

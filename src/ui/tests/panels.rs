@@ -177,3 +177,23 @@ fn the_keyboard_changes_panels_and_scrolls_a_table() {
     window.press(Key::Enter);
     assert_eq!(window.selected_function(), "step_05");
 }
+
+#[test]
+fn the_keyboard_reaches_what_has_scrolled_out_of_a_small_window() {
+    let mut window = Window::example();
+    window.harness.set_size(egui::vec2(960.0, 540.0));
+    window.settle();
+    let bottom = |window: &Window| window.place_of("Copy findings").bottom();
+    window.press_with(Modifiers::SHIFT, Key::Tab);
+    let lanes_end = window.timeline().area.bottom();
+    window.press(Key::ArrowDown);
+    assert!(window.timeline().area.bottom() > lanes_end, "the panels' edge did not move");
+    let hidden = bottom(&window);
+    assert!(hidden > 540.0, "{hidden}");
+    window.press_with(Modifiers::SHIFT, Key::Tab);
+    window.press(Key::ArrowDown);
+    assert_eq!(bottom(&window), hidden - 40.0);
+    window.press(Key::ArrowUp);
+    window.press_with(Modifiers::SHIFT, Key::Tab);
+    assert!(bottom(&window) < 520.0, "{}", bottom(&window));
+}

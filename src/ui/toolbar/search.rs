@@ -20,8 +20,10 @@ pub struct SearchBox {
 impl SearchBox {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
         let mut search = bench.view.colouring().search.clone();
+        // In a narrow window it leaves room for the warnings on its line.
+        let width = (ui.available_size_before_wrap().x - 170.0).clamp(110.0, 160.0);
         let field =
-            ui.add(egui::TextEdit::singleline(&mut search.text).hint_text("Search functions").desired_width(160.0));
+            ui.add(egui::TextEdit::singleline(&mut search.text).hint_text("Search functions").desired_width(width));
         let field = field.accessible_name("Search functions").on_hover_text(Action::Search.tooltip(ui.ctx()));
         // After the field is drawn, so that it does not also receive the key that asked for it.
         if std::mem::take(&mut self.wants_focus) {

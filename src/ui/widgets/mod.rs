@@ -1,9 +1,12 @@
 //! Widgets that several parts of the window share.
 
 pub mod bars;
+mod focus;
 pub mod table;
 
 use eframe::egui::{self, Key, Rect, Sense};
+
+pub use focus::{follow_focus, mark_focus, scroll_by_keys};
 
 use super::style::rgba;
 use crate::render::Theme;
@@ -23,13 +26,6 @@ pub trait Explained {
 impl Explained for egui::Response {
     fn explained(self, hint: &str) -> Self {
         self.on_hover_text(hint).on_disabled_hover_text(hint)
-    }
-}
-
-/// Shows where the keyboard is, on a control that paints itself.
-pub fn mark_focus(ui: &egui::Ui, response: &egui::Response) {
-    if response.has_focus() {
-        ui.painter().rect_stroke(response.rect, 2.0, (1.5, ui.visuals().hyperlink_color), egui::StrokeKind::Inside);
     }
 }
 
@@ -88,8 +84,11 @@ impl Field {
         let label = ui.label(name);
         let mut text = self.draft.clone().unwrap_or(current);
         let colour = self.problem.as_ref().map(|_| ui.visuals().warn_fg_color);
-        let mut edit =
-            egui::TextEdit::singleline(&mut text).desired_width(width).hint_text(hint).text_color_opt(colour).show(ui);
+        let mut edit = egui::TextEdit::singleline(&mut text)
+            .desired_width(width)
+            .hint_text(format!("such as {hint}"))
+            .text_color_opt(colour)
+            .show(ui);
         let response =
             (*edit.response).clone().labelled_by(label.id).on_hover_text(format!("Such as {hint}; Enter applies it"));
         if std::mem::take(&mut self.wants_focus) || response.gained_focus() {
