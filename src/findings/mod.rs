@@ -120,7 +120,7 @@ pub fn doubts(trace: &Trace, rests_on_communication: bool) -> Vec<Diagnostic> {
         PartialLoad | IncompleteLocation | LocalDefinitionsLost | ClockAssumed | WildTimestamp | TimeWentBackwards
         | MeasurementOff | BufferFlush => true,
         UnknownRecord | ReceivesNotRecorded | UnmatchedSend | UnmatchedReceive | UnresolvedPeer | ReceiveBeforeSend
-        | ClocksRepaired | CollectiveMismatch | CollectiveIncomplete => rests_on_communication,
+        | ClocksRepaired | CollectiveMismatch | CollectiveIncomplete | CollectiveLeftEarly => rests_on_communication,
         _ => false,
     };
     trace.diagnostics.iter().map(|(kind, ..)| kind).filter(undermines).collect()

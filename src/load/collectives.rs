@@ -102,3 +102,34 @@ fn report_disagreements(mut found: Vec<(LaneId, CollectiveMember, Operation)>, d
         diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(lane, begin.time, detail()));
     }
 }
+
+/// Nobody can leave a barrier, or get everyone's data, before all have come.
+pub fn report_early_leavers(trace: &mut Trace) {
+    let early_leaver = |collective: &Collective| {
+        let needs_all = |member: &CollectiveMember| match member.operation.name() {
+            Some("barrier") => true,
+            Some("allreduce" | "allgather" | "alltoall") => member.sent > 0 || member.received > 0,
+            _ => false,
+        };
+        let members = || trace.members(collective).filter(|(_, member)| needs_all(member));
+        let (lane, first) = members().min_by_key(|(_, member)| member.end)?;
+        let last = members().map(|(_, member)| member.begin).max_by_key(|begin| begin.time)?;
+        let is_inter = || trace.comm(collective.comm).is_some_and(|comm| comm.kind == CommKind::Inter);
+        (first.end < last.time && !collective.is_on_window() && !is_inter()).then_some((
+            lane,
+            first.end,
+            first.operation,
+            last,
+        ))
+    };
+    let found: Vec<_> = trace.collectives.operations.par_iter().filter_map(early_leaver).collect();
+    let mut diagnostics = Diagnostics::default();
+    for (lane, left, operation, last) in found {
+        diagnostics.add(Diagnostic::CollectiveLeftEarly, || {
+            let (lead, rank) = (trace.clock.duration(last.time.since(left)), trace.process_of(last.lane).rank);
+            Place::at(lane, left, format!("left {operation} {lead} before rank {rank} entered"))
+        });
+    }
+    trace.diagnostics.forget(Diagnostic::CollectiveLeftEarly);
+    trace.diagnostics.merge(diagnostics);
+}

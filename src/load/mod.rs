@@ -190,12 +190,11 @@ pub fn load_with(
         run: lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default(),
     };
     report_wild_timestamps(&clock, &lanes, &mut diagnostics);
-    progress.finish();
 
     let (functions, regions) = functions.into_parts();
     let (facts, System { nodes, processes, .. }) = (facts(archive, &definitions), system);
     let counters = counters.counters;
-    Ok(Trace {
+    let mut trace = Trace {
         facts,
         clock,
         nodes,
@@ -211,7 +210,10 @@ pub fn load_with(
         names,
         diagnostics,
         repair: None,
-    })
+    };
+    collectives::report_early_leavers(&mut trace);
+    progress.finish();
+    Ok(trace)
 }
 
 #[cfg(test)]

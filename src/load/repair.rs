@@ -163,4 +163,5 @@ fn index_again(trace: &mut Trace) {
     trace.collectives.extents = Extents::new(&operations, |operation| operation.span);
     trace.collectives.operations = operations.into();
     trace.clock.run = trace.lanes.iter().filter_map(|lane| lane.extent).fold(trace.clock.run, Span::union);
+    super::collectives::report_early_leavers(trace);
 }

@@ -89,6 +89,9 @@ diagnostics! {
     CollectiveIncomplete "collective_incomplete" Warning
         "Collectives that some members did not record"
         "They are counted with the members that did, so their start, end and bytes may be off."
+    CollectiveLeftEarly "collective_left_early" Warning
+        "Collectives that one member left before another entered"
+        "The clocks disagree, unless a member lost a record. Waiting in collectives, and its causes, may be off by the times listed. Clock repair goes by messages alone, and may not mend this."
     LeaveWithoutEnter "leave_without_enter" Warning
         "Leaves with no open call"
         "They are skipped. The time before them is in no function's total."

@@ -217,3 +217,16 @@ fn an_id_reused_by_one_thread_in_the_tick_that_another_completes_it_keeps_its_or
     let trace = loaded(&archive);
     assert_eq!((trace.lanes[LaneId(0)].sends[0].partner.lane, diagnostics(&trace)), (LaneId(2), vec![]));
 }
+
+#[test]
+fn leaving_a_collective_before_the_others_come_shows_that_clocks_disagree() {
+    let reported = |operation, bytes, second_begins| {
+        let (mut archive, end) = (Archive::mpi(2, 2), Collective { operation, comm: WORLD, root: 0, bytes });
+        for (rank, begin) in [(0, 10), (1, second_begins)] {
+            archive.locations[rank].records = vec![(begin, CollectiveBegin), (begin + 5, CollectiveEnd(end))];
+        }
+        diagnostics(&loaded(&archive))
+    };
+    assert_eq!(reported(ALLREDUCE, 8, 16), [("collective_left_early", 1)]);
+    assert_eq!([reported(ALLREDUCE, 8, 15), reported(ALLREDUCE, 0, 16), reported(BCAST, 8, 16)], [[]; 3]);
+}
