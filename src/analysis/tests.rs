@@ -193,6 +193,24 @@ fn efficiencies_count_the_main_threads_time_outside_mpi() {
 }
 
 #[test]
+fn a_rank_that_has_ended_does_nothing_useful() {
+    let mut archive = Archive::mpi(2, 2);
+    archive.call(0, "main", (0, 40), &[]);
+    archive.call(1, "main", (0, 100), &[]);
+    let halves = efficiency::efficiencies(&crate::testing::scope_of(&archive), span(0, 100), 2);
+    assert_eq!(Vec::from_iter(halves.iter().map(|half| half.load_balance())), [0.9, 0.5]);
+}
+
+#[test]
+fn a_kind_of_waiting_has_the_same_share_as_a_call_that_only_waits() {
+    let mut archive = Archive::mpi(2, 2);
+    let envelope = |peer| synthetic::Envelope { peer, comm: synthetic::WORLD, tag: 0, bytes: 8 };
+    archive.call(0, "MPI_Recv", (0, 60), &[(60, synthetic::Record::Recv(envelope(1)))]);
+    archive.call(1, "MPI_Send", (60, 100), &[(60, synthetic::Record::Send(envelope(0)))]);
+    assert_eq!(waiting::kind_shares(&analysed(&loaded(&archive)), span(0, 100)), [(WaitKind::LateSender, 0.6)]);
+}
+
+#[test]
 fn steps_line_up_through_jitter_and_show_who_is_late() {
     let mut run = Simulation::new(4, 0);
     for _ in 0..3 {

@@ -45,7 +45,11 @@ pub fn efficiencies(scope: &Scope, span: Span, parts: usize) -> Vec<Efficiency> 
     let of_lane = |&lane: &LaneId| {
         let calls = &scope.trace.lanes[lane].calls;
         let in_mpi = calls.paths_within(|function| is_mpi[function]);
-        spans.iter().map(|&part| part.ticks() - calls.ticks_among(part, &in_mpi)).collect::<Vec<_>>()
+        // With only MPI recorded, a rank may well compute before its first event and after its last.
+        let records_own_code = calls.paths.iter().any(|path| path.depth == 1 && !is_mpi[path.function]);
+        let life = scope.trace.lanes[lane].extent.filter(|_| records_own_code).unwrap_or(span);
+        let alive = spans.iter().map(|&part| life.within(part));
+        alive.map(|part| part.ticks() - calls.ticks_among(part, &in_mpi)).collect::<Vec<_>>()
     };
     let useful: Vec<_> = lanes.par_iter().map(of_lane).collect();
     let of_part = |(part, &span): (usize, &Span)| {

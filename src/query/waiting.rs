@@ -88,12 +88,16 @@ pub fn waits(scope: &Scope, span: Span, per_rank: bool) -> Vec<(WaitKey, Waited)
     rows
 }
 
-/// Each kind's share of the time of the shown threads, the largest first.
+/// Each kind's share of the shown lanes' time in calls, as a function's share is. The largest comes first.
 pub fn kind_shares(scope: &Scope, span: Span) -> Vec<(WaitKind, f64)> {
-    let threads = scope.lanes.iter().filter(|&&lane| scope.trace.lanes[lane].is_thread_with_calls()).count().max(1);
+    let in_calls = |&lane: &LaneId| {
+        let calls = &scope.trace.lanes[lane].calls;
+        calls.ticks_among(span, &calls.paths.map(|path| path.depth > 0)) as f64
+    };
+    let all_time = scope.lanes.iter().map(in_calls).sum::<f64>().max(1.0);
     let mut shares = BTreeMap::<_, f64>::new();
     for (key, waited) in waits(scope, span, false) {
-        *shares.entry(key.kind).or_default() += waited.ticks as f64 / span.ticks() as f64 / threads as f64;
+        *shares.entry(key.kind).or_default() += waited.ticks as f64 / all_time;
     }
     let mut shares = Vec::from_iter(shares);
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
