@@ -83,11 +83,32 @@ fn view_options_narrow_every_report() {
 }
 
 #[test]
+fn times_and_rank_lists_need_no_quotes() {
+    let sandbox = Sandbox::with_example();
+    let [loose, tight] = ["--from 20 ms --ranks 0-1, 4, 6 run --to 30 MS", "run --from 20ms --to 30ms --ranks 0-1,4,6"]
+        .map(|options| sandbox.run(&format!("profile {options} --format json")).json());
+    assert!(loose == tight && loose[0].is_object());
+}
+
+#[test]
+fn an_empty_table_says_why_and_an_unknown_time_is_empty() {
+    let sandbox = small_run();
+    sandbox.run("io run").says(0, &["No I/O operation"]);
+    sandbox.run("messages run --from 5ms").says(0, &["--unmatched"]);
+    assert!(!sandbox.run("io run --format csv").err.contains("No I/O"));
+    assert_has(&sandbox.run("matrix run --from 5ms --format json").json()[0], json!({"messages": 1, "time_s": null}));
+}
+
+#[test]
 fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
     let sandbox = Sandbox::with_example();
     sandbox.run("info").says(2, &["ARCHIVE"]);
     sandbox.run("info run --from 3m").says(2, &["minutes or milliseconds"]);
     sandbox.run("info run --from 2 --to 1").says(2, &["later than --to"]);
+    sandbox.run("finding run").says(2, &["unrecognized subcommand 'finding'", "findings"]);
+    sandbox.run("critical_path --example").says(2, &["critical-path"]);
+    sandbox.run("--timings profile run").says(2, &["the command comes first", "tracelane profile ARCHIVE"]);
+    sandbox.run("info run --legend none.toml").says(1, &["none.toml cannot be read: No such file"]);
     sandbox.run("render run -o a.jpg").says(2, &[".png or .svg"]);
     sandbox.run("render run -o a.png --size 99999x5").says(2, &["100 to 8192"]);
     sandbox.run("messages run --comm east_row").says(1, &["east_row", "north_row", "MPI_COMM_WORLD"]);

@@ -5,6 +5,7 @@ pub mod console;
 mod desktop;
 mod index;
 mod reports;
+mod typing;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -16,10 +17,10 @@ use arguments::{Arguments, Input, Job, grammar};
 
 pub fn run() -> ExitCode {
     let Arguments { command, window, compare } =
-        Arguments::from_arg_matches(&grammar().get_matches()).unwrap_or_else(|error| error.exit());
+        Arguments::from_arg_matches(&typing::matches()).unwrap_or_else(|error| error.exit());
     let view = if let Some(Job::Report(command)) = &command { &command.input().view } else { &window.view };
-    if view.from.zip(view.to).is_some_and(|(from, to)| from > to) {
-        let message = "--from is later than --to. A time without a unit is in seconds.";
+    if let Some((from, to)) = view.from.zip(view.to).filter(|(from, to)| from > to) {
+        let message = format!("--from is later than --to: {from} s against {to} s");
         grammar().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
     let outcome = match command {

@@ -12,7 +12,7 @@ use crate::query::Scope;
 use crate::query::counters::{self, Track};
 use crate::render::Theme;
 use crate::render::page::Page;
-use crate::report::{self, Format, analysis_tables, chrome, glossary, info, record_tables, tables};
+use crate::report::{self, Format, analysis_tables, chrome, glossary, info, record_tables, tables, why_empty};
 use crate::trace::Span;
 use crate::view::{self, Colouring, View};
 use crate::{findings, output};
@@ -47,6 +47,24 @@ fn diagnosed_range(scope: &Scope, span: Span, Diagnosis { with_start_up, report 
     if *with_start_up || trimmed.ticks() == 0 { (span, false) } else { (trimmed, trimmed != span) }
 }
 
+fn reason_for_no_rows(command: &Command) -> Option<&'static str> {
+    Some(match command {
+        Command::Profile(_) => why_empty::CALLS,
+        Command::Messages { unmatched: false, .. } => why_empty::PAIRS,
+        Command::Messages { .. } | Command::Matrix(_) => why_empty::MESSAGES,
+        Command::Collectives(_) => why_empty::COLLECTIVES,
+        Command::Waits { .. } | Command::Causes(_) => why_empty::WAITS,
+        Command::CriticalPath(_) => why_empty::PATH,
+        Command::Compare { .. } => why_empty::CHANGES,
+        Command::Transfers { .. } => why_empty::TRANSFERS,
+        Command::Devices(_) => why_empty::DEVICES,
+        Command::Counters { .. } => why_empty::COUNTERS,
+        Command::Io(_) => why_empty::IO,
+        Command::Events(_) => why_empty::EVENTS,
+        _ => return None,
+    })
+}
+
 pub fn run(command: &Command) -> Result<(), Failure> {
     let (input, progress) = (command.input(), Progress::default());
     let (scope, span) = open(&input.source().unwrap_or(Source::Example), command, &progress)?;
@@ -54,7 +72,15 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     if matches!(command, Command::Export { .. } | Command::Render(_)) {
         output::tidy_up_on_signal();
     }
-    let print_table = |table: Box<dyn report::Table>, format: Format| print(|out| report::write(&*table, format, out));
+    let print_table = |table: Box<dyn report::Table>, format: Format| {
+        print(|out| report::write(&*table, format, out))?;
+        if let Some(reason) =
+            reason_for_no_rows(command).filter(|_| table.rows() == 0 && matches!(format, Format::Table))
+        {
+            console::say(reason);
+        }
+        Ok(())
+    };
     match command {
         Command::Info(report) => print(|out| info::write(&scope, span, report.format, out)),
         Command::Profile(report) => print_table(tables::profile(&scope, span), report.format),

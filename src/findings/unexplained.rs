@@ -43,7 +43,7 @@ pub fn communication(case: &Case) -> Option<Finding> {
         kind: "communication",
         title: format!(
             "MPI itself takes at least {:.0}% of each rank's time, most of all in {name}.",
-            100.0 * case.share(ticks)
+            (100.0 * case.share(ticks)).floor()
         ),
         ticks,
         evidence: format!(

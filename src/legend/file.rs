@@ -155,7 +155,7 @@ fn rule(entry: FunctionEntry, has_names: bool) -> Result<Rule, String> {
 impl LegendFile {
     pub fn read(path: &Path) -> Result<Self, String> {
         let text = std::fs::read_to_string(path)
-            .map_err(|error| format!("The legend file {} cannot be read as UTF-8 text: {error}.", path.display()))?;
+            .map_err(|error| format!("The legend file {} cannot be read: {error}.", path.display()))?;
         Self::parse(&text).map_err(|problem| format!("The legend file {}, {problem}.", path.display()))
     }
 

@@ -22,6 +22,8 @@ pub struct Flow {
     pub bytes: u128,
     /// From send to receive, over the pairs. One that runs backwards adds nothing.
     pub ticks: u128,
+    /// Whether there is any pair.
+    pub is_timed: bool,
     /// How many of the messages, and of their bytes, are one-sided transfers.
     pub one_sided: (u64, u128),
     /// The one that took longest, and its ticks.
@@ -35,6 +37,7 @@ impl Flow {
             messages: 1,
             bytes: message.first.bytes.into(),
             ticks: ticks.into(),
+            is_timed: message.is_paired(),
             one_sided: (0, 0),
             slowest: (ticks, Item::Message(message.id)),
         }
@@ -44,6 +47,7 @@ impl Flow {
         self.messages += more.messages;
         self.bytes += more.bytes;
         self.ticks += more.ticks;
+        self.is_timed |= more.is_timed;
         self.one_sided = (self.one_sided.0 + more.one_sided.0, self.one_sided.1 + more.one_sided.1);
         self.slowest = if more.slowest.0 > self.slowest.0 { more.slowest } else { self.slowest };
     }
@@ -85,6 +89,7 @@ pub fn matrix(scope: &Scope, span: Span) -> Vec<MatrixCell> {
                 messages: 1,
                 bytes,
                 ticks: ticks.into(),
+                is_timed: true,
                 one_sided: (1, bytes),
                 slowest: (ticks, Item::Record(transfer.id)),
             };

@@ -9,7 +9,7 @@ use super::{Format, write_json};
 use crate::query::Scope;
 use crate::query::summary::{Summary, record_counts, summary};
 use crate::text;
-use crate::trace::{Comm, CommKind, Place, Repair, Span, Trace};
+use crate::trace::{Comm, CommKind, Diagnostic, Place, Repair, Span, Trace};
 
 fn date(trace: &Trace) -> Option<String> {
     trace.facts.recorded.map(|date| humantime::format_rfc3339_seconds(date).to_string())
@@ -30,6 +30,8 @@ pub fn facts(scope: &Scope, span: Span) -> Vec<(&'static str, String)> {
     let (trace, clock) = (&*scope.trace, &scope.trace.clock);
     let Summary { locations, events, one_sided, calls, messages, collectives } = summary(scope, span);
     let (program, exit_status) = super::records::program(trace);
+    let has_unmatched = trace.diagnostics.count(Diagnostic::UnmatchedSend) > 0;
+    let unmatched = if has_unmatched { ", not counting sends without a receive" } else { "" };
     let whole_run = if span == clock.run { "" } else { " in the whole run" };
     let mut facts = vec![
         ("Archive", trace.facts.anchor.display().to_string()),
@@ -47,7 +49,7 @@ pub fn facts(scope: &Scope, span: Span) -> Vec<(&'static str, String)> {
         ("Locations", text::count(locations)),
         ("Events", text::count(events) + whole_run),
         ("Calls", text::count(calls)),
-        ("Messages", text::count(messages)),
+        ("Messages", text::count(messages) + unmatched),
         ("Collectives", text::count(collectives)),
         ("One-sided", text::count(one_sided)),
     ];

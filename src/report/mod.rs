@@ -16,6 +16,7 @@ mod sorted;
 pub mod tables;
 mod target;
 mod value;
+pub mod why_empty;
 mod write;
 
 pub use sorted::{Sort, Sorted};

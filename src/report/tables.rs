@@ -118,7 +118,7 @@ pub fn collective_sums(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
         C::shown("comm_name", "Communicator", |scope, row| comm_name(scope, row.comm)),
         C::shown("count", "Count", |_, row| Count(row.count)),
         C::shown("bytes_sent", "Sent", |_, row| Bytes(row.sent)),
-        C::shown("member_time_s", "Time of all members", |scope, row| seconds(scope, row.member_ticks)),
+        C::shown("member_time_s", "Summed time", |scope, row| seconds(scope, row.member_ticks)),
         C::shown("longest_s", "Longest", |scope, row| seconds(scope, row.longest.0)),
     ];
     table(scope, traffic::collective_sums(scope, span), |row| Target::Item(Item::Collective(row.longest.1)), columns)
@@ -131,7 +131,9 @@ pub fn matrix(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
         C::shown("receiver_rank", "To rank", |scope, cell| rank(scope, Some(cell.receiver))),
         C::shown("messages", "Messages", |_, cell| Count(cell.flow.messages)),
         C::shown("bytes", "Size", |_, cell| Bytes(cell.flow.bytes)),
-        C::shown("time_s", "Time in flight", |scope, cell| seconds(scope, cell.flow.ticks)),
+        C::shown("time_s", "Time in flight", |scope, cell| {
+            if cell.flow.is_timed { seconds(scope, cell.flow.ticks) } else { Missing }
+        }),
         C::for_machines("one_sided", |_, cell| Count(cell.flow.one_sided.0)),
         C::for_machines("one_sided_bytes", |_, cell| Bytes(cell.flow.one_sided.1)),
     ];

@@ -55,7 +55,7 @@ impl Layout {
                     kind: RowKind::Merged,
                     lanes: run.iter().flat_map(|row| &row.lanes).copied().collect(),
                     is_pinned: false,
-                    plot: None,
+                    plot: run[0].plot.clone().filter(|_| run.iter().all(|row| row.plot.is_some())),
                 },
             };
             row.lanes.iter().for_each(|&lane| _ = row_of[lane].get_or_insert(placed.len() as u32));

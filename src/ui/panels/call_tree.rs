@@ -8,6 +8,7 @@ use eframe::egui::{self, Align2, FontId, Rangef, Rect, Sense, vec2};
 use crate::query::call_tree::{TreeNode, call_tree};
 use crate::render::{font, lanes};
 use crate::report::call_tree::{TreeRow, tree_rows, tree_table};
+use crate::report::why_empty;
 use crate::report::{Sort, Sorted, Table, Target};
 use crate::text;
 use crate::ui::bench::{Bench, LEAD_HINT, Subject, toggle};
@@ -67,7 +68,7 @@ impl CallTreePanel {
         };
         self.whole = Some(answer.whole.clone());
         if answer.rows.is_empty() {
-            return placeholder(ui, "No call of a shown function lies in this range.");
+            return placeholder(ui, why_empty::CALLS);
         }
         let ([mut table, mut flames], paint) = (super::split(ui, 0.47), bench.view.paint());
         let prefix = |row: usize| {

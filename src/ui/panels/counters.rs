@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eframe::egui;
 
 use crate::query::counters::{self, Track};
+use crate::report::why_empty;
 use crate::report::{Value, record_tables};
 use crate::text;
 use crate::trace::Trace;
@@ -50,7 +51,7 @@ impl CountersPanel {
         }
         let [mut table, mut controls] = super::split(ui, 0.7);
         let build = |scope: &_, span, tracks: Vec<_>| record_tables::counters(scope, span, &tracks);
-        self.report.ui_with(&mut table, bench, (self.tracks.clone(), build), "No shown lane records a counter.");
+        self.report.ui_with(&mut table, bench, (self.tracks.clone(), build), why_empty::COUNTERS);
         if let Some((row, table)) = self.report.view.clicked.zip(self.report.shown.as_ref()) {
             self.chosen =
                 self.tracks.iter().position(|track| table.cell(row, 0) == Value::text(&*track.name)).unwrap_or(0);

@@ -82,11 +82,12 @@ fn words(ui: &mut egui::Ui, bench: &mut Bench, finding: &Finding) {
         let Instance { lane, span, item } = finding.worst;
         bench.apply(Command::Show(bench.view.zoom().framing(span)));
         bench.apply(Command::Select(None));
+        if !bench.view.scope().shows_lane[lane] {
+            bench.apply(Command::Filter(Default::default()));
+        }
         bench.requests.push(match item {
-            Some(item) if bench.view.scope().shows_lane[lane] => {
-                Request::Find { find: Box::new(move || Some(item)), go: false }
-            }
-            _ => Request::Point { lane, time: Some(span.tick_at(0.5)) },
+            Some(item) => Request::Find { find: Box::new(move || Some(item)), go: false },
+            None => Request::Point { lane, time: Some(span.tick_at(0.5)) },
         });
     }
     ui.add(Label::new(&finding.evidence));

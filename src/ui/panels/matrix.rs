@@ -5,6 +5,7 @@ use eframe::egui::{self, Align2, FontId, Rect, Sense, pos2, vec2};
 use crate::render::Theme;
 use crate::render::heat::{Heat, Measure, ramp};
 use crate::render::ruler::round_step;
+use crate::report::why_empty;
 use crate::report::{Target, tables};
 use crate::text;
 use crate::ui::bench::{Bench, LEAD_HINT, Subject};
@@ -31,7 +32,7 @@ fn label(ui: &egui::Ui, at: egui::Pos2, anchor: Align2, text: impl ToString) {
 impl MatrixPanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
         let [mut map, mut table] = super::split(ui, 0.58);
-        self.report.ui(&mut table, bench, tables::matrix, "No message starts in this range and passes the filters.");
+        self.report.ui(&mut table, bench, tables::matrix, why_empty::MESSAGES);
         let room = map.max_rect();
         let choices = [
             (Measure::Count, "Count", "Messages sent"),
@@ -109,7 +110,8 @@ fn point(ui: &egui::Ui, bench: &mut Bench, heat: &Heat, plot: Rect) {
     let amounts = heat.cells.get(&(row, column)).map_or("nothing".into(), |flow| {
         bench.lead_to(&response, Target::Item(flow.slowest.1));
         let (count, time) = (text::counted(flow.messages, "message"), trace.clock.duration(flow.ticks));
-        format!("{count}, {}, {time} in flight\n{LEAD_HINT}", text::bytes(flow.bytes))
+        let time = if flow.is_timed { format!(", {time} in flight") } else { String::new() };
+        format!("{count}, {}{time}\n{LEAD_HINT}", text::bytes(flow.bytes))
     });
     response.on_hover_text_at_pointer(format!("Rank {from} to rank {to}: {amounts}"));
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use eframe::egui;
 
 use crate::query::traffic::{self, Flow};
+use crate::report::why_empty;
 use crate::report::{Target, tables};
 use crate::text;
 use crate::ui::bench::{Bench, Subject};
@@ -21,12 +22,7 @@ pub struct MessagesPanel {
 impl MessagesPanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
         let [mut table, mut chart] = super::split(ui, 0.73);
-        self.report.ui(
-            &mut table,
-            bench,
-            |scope, span| tables::messages(scope, span, true),
-            "No message starts in this range and passes the filters.",
-        );
+        self.report.ui(&mut table, bench, |scope, span| tables::messages(scope, span, true), why_empty::MESSAGES);
         let Some(sizes) = bench.ask(&mut self.sizes, bench.subject(), |(scope, span)| traffic::sizes(&scope, span))
         else {
             return;

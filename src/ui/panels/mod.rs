@@ -16,6 +16,7 @@ use eframe::egui::{self, Rect};
 use super::analyst::Analyst;
 use super::bench::{Bench, Subject};
 use super::widgets::table::Report;
+use crate::report::why_empty;
 use crate::report::{analysis_tables, record_tables, tables};
 use crate::settings::Tab;
 use crate::trace::{Function, RecordKind, Trace};
@@ -151,56 +152,33 @@ impl Panels {
             Tab::Waiting | Tab::CriticalPath if bench.view.scope().analysis.is_none() => analyst.placeholder(ui, bench),
             Tab::Waiting => {
                 let [mut waits, mut causes] = split(ui, 0.46);
-                self.waits.ui_with(
-                    &mut waits,
-                    bench,
-                    (self.per_rank, analysis_tables::waits),
-                    "No shown call waits in this range.",
-                );
+                self.waits.ui_with(&mut waits, bench, (self.per_rank, analysis_tables::waits), why_empty::WAITS);
                 self.causes.ui(&mut causes, bench, analysis_tables::causes, "");
             }
-            Tab::CriticalPath => self.critical_path.ui(
-                ui,
-                bench,
-                analysis_tables::critical_path,
-                "The critical path is on no shown lane in this range.",
-            ),
+            Tab::CriticalPath => self.critical_path.ui(ui, bench, analysis_tables::critical_path, why_empty::PATH),
             Tab::Efficiency => self.efficiency.ui(ui, bench),
             Tab::Changes => {
                 let build = |scope: &_, span, second: Option<Subject>| {
                     let (other, other_span) = second.unwrap_or((std::sync::Arc::clone(scope), span));
                     analysis_tables::comparison((scope, span), (&other, other_span))
                 };
-                self.changes.ui_with(ui, bench, (second, build), "Neither run has a call in this range.");
+                self.changes.ui_with(ui, bench, (second, build), why_empty::CHANGES);
             }
             Tab::Profile => self.profile.ui(ui, bench),
             Tab::CallTree => self.call_tree.ui(ui, bench),
             Tab::Messages => self.messages.ui(ui, bench),
             Tab::Collectives => {
                 let [mut sums, mut each] = split(ui, 0.42);
-                self.collective_sums.ui(
-                    &mut sums,
-                    bench,
-                    tables::collective_sums,
-                    "No collective starts in this range and passes the filters.",
-                );
+                self.collective_sums.ui(&mut sums, bench, tables::collective_sums, why_empty::COLLECTIVES);
                 self.collectives.ui(&mut each, bench, tables::collectives, "");
             }
             Tab::Matrix => self.matrix.ui(ui, bench),
-            Tab::Transfers => self.transfers.ui_with(
-                ui,
-                bench,
-                (self.per_rank, record_tables::transfers),
-                "No one-sided operation starts in this range and passes the filters.",
-            ),
-            Tab::Gpus => self.devices.ui(ui, bench, record_tables::devices, "No stream is among the shown lanes."),
+            Tab::Transfers => {
+                self.transfers.ui_with(ui, bench, (self.per_rank, record_tables::transfers), why_empty::TRANSFERS)
+            }
+            Tab::Gpus => self.devices.ui(ui, bench, record_tables::devices, why_empty::DEVICES),
             Tab::Counters => self.counters.ui(ui, bench),
-            Tab::Io => self.files.ui(
-                ui,
-                bench,
-                record_tables::files,
-                "No I/O operation starts in this range and passes the filters.",
-            ),
+            Tab::Io => self.files.ui(ui, bench, record_tables::files, why_empty::IO),
             Tab::Events => self.events.ui(ui, bench),
             Tab::Archive => self.archive.ui(ui, bench),
         });

@@ -5,6 +5,7 @@ use eframe::egui;
 use crate::query::function::{self, Bin};
 use crate::query::profile::Totals;
 use crate::query::{Filter, Item};
+use crate::report::why_empty;
 use crate::report::{Target, tables};
 use crate::text;
 use crate::trace::{FunctionId, ProcessId};
@@ -28,7 +29,7 @@ pub struct ProfilePanel {
 impl ProfilePanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench) {
         let [mut table, mut beside] = super::split(ui, 0.64);
-        self.report.ui(&mut table, bench, tables::profile, "No call of a shown function lies in this range.");
+        self.report.ui(&mut table, bench, tables::profile, why_empty::CALLS);
         let first = self.report.shown.as_ref().filter(|table| table.rows() > 0).map(|table| table.target(0));
         let Some(Target::Function(function)) =
             first.map(|first| bench.selected_function().map_or(first, Target::Function))

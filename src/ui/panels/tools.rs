@@ -60,7 +60,11 @@ impl Panels {
 
     pub(super) fn tools(&mut self, ui: &mut egui::Ui, bench: &mut Bench, tab: Tab, analyst: &Analyst) {
         let Some(main) = self.table(bench, tab, analyst) else { return };
-        let rows = main.1.as_ref().map(|table| format!(", {}", text::counted(table.rows() as u64, "row")));
+        let rows = main
+            .1
+            .as_ref()
+            .filter(|_| tab != Tab::Efficiency)
+            .map(|table| format!(", {}", text::counted(table.rows() as u64, "row")));
         if let Some((labels, second)) = self.second_table(tab) {
             let buttons = |ui: &mut egui::Ui| {
                 labels.into_iter().zip([main, second]).for_each(|(label, own)| save_button(ui, bench, label, own))

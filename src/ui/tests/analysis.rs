@@ -178,3 +178,12 @@ fn the_analysis_can_be_cancelled_and_started_again() {
         assert_eq!((analyst.findings.is_some(), analyst.is_running()), (is_wanted, false));
     }
 }
+
+#[test]
+fn a_finding_on_a_filtered_rank_selects_its_call_at_the_first_click() {
+    let mut window = Window::empty();
+    let ranks = crate::query::parse::NumberList::parse("0-3").ok();
+    window.open(window.write(&synthetic::example(), "run"), ViewOptions { ranks, ..Default::default() });
+    window.click("Rank 5 computes");
+    assert_eq!(window.selected_function(), "MPI_Waitall");
+}

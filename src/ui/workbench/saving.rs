@@ -31,7 +31,11 @@ impl Workbench {
             let format = PictureFormat::of(path).map_err(|problem| format!("Not saved: {problem}."))?;
             output::save(&page.scope.trace, path, |out| out.write_all(&format.encode(&page, size, PIXELS_PER_POINT)?))
         };
-        self.save_dialog =
-            Some(SaveDialog::new("Save a picture", "File, ending in .png or .svg", &file_name, Arc::new(save)));
+        let title = match (&self.comparison, self.shows_steps) {
+            (Some(_), _) => "Save a picture of run A",
+            (None, true) => "Save a picture of the upper timeline",
+            (None, false) => "Save a picture",
+        };
+        self.save_dialog = Some(SaveDialog::new(title, "File, ending in .png or .svg", &file_name, Arc::new(save)));
     }
 }

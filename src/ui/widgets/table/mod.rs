@@ -160,7 +160,14 @@ fn lay_out(
         }
     };
     let mut columns: Vec<_> = titled.map(measure).collect();
-    let spare = room - columns.iter().map(|column| column.xs.span()).sum::<f32>();
+    let width_of = |columns: &[Column]| columns.iter().map(|column| column.xs.span()).sum::<f32>();
+    let slack = |column: &Column| if column.is_text { (column.xs.span() - NARROWEST_NAME).max(0.0) } else { 0.0 };
+    // Text gives way if everything then fits.
+    let squeeze = (width_of(&columns) - room) / columns.iter().map(slack).sum::<f32>();
+    if (0.0..=1.0).contains(&squeeze) {
+        columns.iter_mut().for_each(|column| column.xs.max -= (squeeze * slack(column)).ceil());
+    }
+    let spare = room - width_of(&columns);
     let (each, mut x) = (spare.max(0.0) / columns.len() as f32, left);
     let has_names = rows.clone().next().is_some_and(|row| prefix(row).colour.is_some());
     for (nth, column) in columns.iter_mut().enumerate() {
@@ -179,6 +186,12 @@ fn put(ui: &egui::Ui, column: &Column, line: Rect, indent: f32, text: String, co
         (column.xs.min + PADDING + indent, Align2::LEFT_CENTER)
     } else {
         (column.xs.max - PADDING, Align2::RIGHT_CENTER)
+    };
+    // Half a number reads as another number.
+    let (x, text) = match ui.clip_rect().right() {
+        edge if column.is_text || x <= edge || text.is_empty() => (x, text),
+        edge if column.xs.min + 3.0 * PADDING < edge => (edge, "…".into()),
+        _ => return,
     };
     ui.painter().text(pos2(x, line.center().y), anchor, text, FontId::proportional(TEXT_SIZE), rgba(colour));
 }
