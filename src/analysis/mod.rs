@@ -2,6 +2,7 @@
 
 mod blame;
 mod call_finder;
+mod cancel;
 mod chains;
 mod mpi_waits;
 mod path;
@@ -10,12 +11,11 @@ pub mod steps;
 mod thread_waits;
 mod waits;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use rayon::prelude::*;
 
 pub use blame::{Blame, Blamed, Costs};
 pub use call_finder::CallFinder;
+pub use cancel::Cancel;
 pub use path::Stretch;
 pub use waits::{LaneWaits, Wait, WaitKind, WaitRef};
 
@@ -29,20 +29,6 @@ pub struct Analysis {
     is_waiting_function: IdVec<FunctionId, bool>,
     /// The lane of each wait, with every wait after those that it passes its blame on to.
     order: Vec<LaneId>,
-}
-
-/// Stops a long calculation, whose result is then incomplete and must be dropped.
-#[derive(Default)]
-pub struct Cancel(AtomicBool);
-
-impl Cancel {
-    pub fn set(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    pub fn is_set(&self) -> bool {
-        self.0.load(Relaxed)
-    }
 }
 
 impl Analysis {

@@ -11,6 +11,7 @@ pub struct Buckets {
     edges: Vec<Tick>,
     /// Whether the first is the second of a pair, counted from time zero.
     starts_odd: bool,
+    per_tick: f64,
 }
 
 impl Buckets {
@@ -21,7 +22,12 @@ impl Buckets {
         let first = u128::from(span.start.since(zero)) * per_span / ticks;
         let edge = |bucket: u128| zero.plus(u64::try_from(bucket * ticks / per_span).unwrap_or(u64::MAX));
         let count = if edge(first + per_span) < span.end { per_span + 1 } else { per_span };
-        Buckets { edges: (first..=first + count).map(edge).collect(), starts_odd: first % 2 == 1 }
+        Buckets::between((first..=first + count).map(edge).collect(), first % 2 == 1)
+    }
+
+    fn between(edges: Vec<Tick>, starts_odd: bool) -> Self {
+        let per_tick = (edges.len() - 1) as f64 / edges[edges.len() - 1].since(edges[0]) as f64;
+        Buckets { edges, starts_odd, per_tick }
     }
 
     pub fn count(&self) -> usize {
@@ -40,14 +46,13 @@ impl Buckets {
     pub fn paired(&self) -> (Buckets, impl Iterator<Item = usize> + use<>) {
         let (odd, count) = (usize::from(self.starts_odd), self.count());
         let kept = (0..=count).filter(|&edge| (edge + odd) % 2 == 0 || edge == 0 || edge == count);
-        let pairs = Buckets { edges: kept.map(|edge| self.edges[edge]).collect(), starts_odd: false };
+        let pairs = Buckets::between(kept.map(|edge| self.edges[edge]).collect(), false);
         (pairs, (0..count).map(move |bucket| (bucket + odd) / 2))
     }
 
     /// The bucket that holds `tick`, or the nearest.
     #[inline]
     pub fn index_of(&self, tick: Tick) -> usize {
-        let whole = self.whole();
-        ((tick.since(whole.start) as f64 / whole.ticks() as f64 * self.count() as f64) as usize).min(self.count() - 1)
+        ((tick.since(self.edges[0]) as f64 * self.per_tick) as usize).min(self.count() - 1)
     }
 }

@@ -49,10 +49,8 @@ impl<T> Crowd<T> {
         if fits {
             self.count += items as u64;
             // Each bucket gets the share of the block's time that it covers.
-            let until = |tick: Tick| {
-                (items as u128 * u128::from(tick.min(span.end).since(span.start)) / u128::from(span.ticks().max(1)))
-                    as u32
-            };
+            let per_tick = items as f64 / span.ticks().max(1) as f64;
+            let until = |tick: Tick| (tick.min(span.end).since(span.start) as f64 * per_tick) as u32;
             let (last, mut given) = (*covered.end(), 0);
             for bucket in covered {
                 let so_far = if bucket == last { items as u32 } else { until(buckets.span(bucket..bucket + 1).end) };

@@ -63,6 +63,10 @@ pub fn colours(paint: &Paint, theme: &Theme) -> IdVec<FunctionId, Colour> {
 pub fn paint_cells(cells: &[Cell], colour_of: impl Fn(FunctionId, u8) -> Colour, idle: Colour, pixels: &mut [Colour]) {
     let (width, height) = (cells.len(), pixels.len() / cells.len());
     for (x, cell) in cells.iter().enumerate() {
+        if x > 0 && *cell == cells[x - 1] {
+            pixels.chunks_exact_mut(width).for_each(|line| line[x] = line[x - 1]);
+            continue;
+        }
         let layers = (0..3).filter(|&layer| cell.shares[layer] > 0);
         let layers = layers.map(|layer| (cell.shares[layer], colour_of(cell.functions[layer], cell.leads[layer])));
         // In 255ths of a pixel, so that a boundary between layers blends within the pixel that it crosses.

@@ -39,7 +39,9 @@ pub fn hatch(scope: &Scope, row: &Row, (buckets, pixels_per_bucket, scale): (&Bu
     if analysis.lanes[lane].around(buckets.whole()).len() > 4 * width {
         return;
     }
-    for wait in waits_in_row(scope, lane, row.level(), buckets.whole()) {
+    let bucket_ticks = buckets.whole().ticks() / width as u64;
+    let may_show = |wait: &&Wait| pixels_per_bucket > WIDEST_BUCKET || wait.span.ticks() >= bucket_ticks;
+    for wait in waits_in_row(scope, lane, row.level(), buckets.whole()).filter(may_show) {
         let columns = buckets.index_of(wait.span.start)
             ..buckets.index_of(wait.span.end) + usize::from(wait.span.end >= buckets.whole().end);
         if columns.len() as f32 * pixels_per_bucket < NARROWEST * scale {

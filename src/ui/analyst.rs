@@ -1,6 +1,7 @@
 //! The analysis in the background: first the waits and the critical path, then the findings.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eframe::egui;
 
@@ -50,6 +51,11 @@ impl Analyst {
     pub fn stop(&mut self) {
         self.cancel.take().into_iter().for_each(|cancel| cancel.set());
         (self.analysing, self.finding, self.is_due) = (None, None, false);
+    }
+
+    /// Even on idle cores, its page faults and cache misses slow a gesture's pictures.
+    pub fn hold_for(&self, time: Duration) {
+        self.cancel.iter().for_each(|cancel| cancel.hold_until(Instant::now() + time));
     }
 
     /// Takes the next step, if the last one is done.

@@ -131,8 +131,23 @@ pub fn strip(
                     has_edge |= displayed[path] != before;
                     tally.add(slots[path], ticks as f64);
                 };
-                if !calls.is_worth_skipping(inside.len()) {
+                if inside.len() < calls.paths.len() {
                     calls.time_by_path(span, inside, &mut add);
+                    continue;
+                }
+                if !calls.is_worth_skipping(inside.len()) {
+                    // Whole numbers by path are summed much faster than the tally is.
+                    later.clear();
+                    later.resize(calls.paths.len(), 0);
+                    calls.time_by_path(span, inside.clone(), &mut |path, ticks| later[path.index()] += ticks);
+                    later
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, ticks)| **ticks > 0)
+                        .for_each(|(path, &ticks)| add(PathId::at(path), ticks));
+                    // Calls of no length have edges too.
+                    has_edge =
+                        has_edge || inside.into_iter().any(|entry| displayed[calls.stack_after(entry + 1)] != before);
                     continue;
                 }
                 calls.prefetch_totals(inside.end + 2 * inside.len());

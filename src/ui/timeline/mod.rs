@@ -220,8 +220,9 @@ impl Timeline {
             let picture = threads::gently(request.geometry.layout.has_shared_rows, || Picture::new(request));
             (Arc::new(picture), since)
         };
+        let may_be_quick = !request.geometry.layout.has_shared_rows;
         self.pictures.ask(bench.jobs, request, draw);
-        if self.picture.as_ref().is_some_and(|last| last.took < 3 * PATIENCE) {
+        if may_be_quick && self.picture.as_ref().is_some_and(|last| last.took < 3 * PATIENCE) {
             self.pictures.wait(PATIENCE.saturating_sub(since.elapsed()));
         }
         if let Some((new, since)) = self.pictures.last().as_deref()

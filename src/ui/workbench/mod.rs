@@ -284,6 +284,7 @@ impl Workbench {
     fn glide(&mut self, span: Span, jobs: &Jobs) {
         let now = jobs.context.input(|input| input.time);
         let continues = now - std::mem::replace(&mut self.last_glide, now) < GESTURE_PAUSE;
+        self.analyst.hold_for(std::time::Duration::from_secs_f64(GESTURE_PAUSE));
         self.apply(if continues { Command::KeepShowing(span) } else { Command::Show(span) });
     }
 
