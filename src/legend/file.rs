@@ -1,6 +1,7 @@
 //! A legend file, parsed and checked. docs/legend.md describes the format, which must keep opening.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -103,13 +104,13 @@ pub struct LegendFile {
     unnamed_rules: Vec<usize>,
 }
 
-/// Globs, with `*`, `?` and `[A-Z]`, as one expression that must match a whole name.
+/// Globs, with `*`, `?`, `[A-Z]` and `[!A-Z]`, as one expression that must match a whole name.
 fn glob_expression(globs: &[String]) -> Option<String> {
-    static WILDCARDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\[[\w-]+\]|.").expect("it is valid"));
+    static WILDCARDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\[[!^]?[\w-]+\]|.").expect("it is valid"));
     let translate = |piece: &regex::Captures| match &piece[0] {
         "*" => ".*".into(),
         "?" => ".".into(),
-        class if class.len() > 1 && class.starts_with('[') => class.to_owned(),
+        class if class.len() > 1 && class.starts_with('[') => class.replace("[!", "[^"),
         literal => regex::escape(literal),
     };
     let any = globs.iter().map(|glob| WILDCARDS.replace_all(glob, translate)).collect::<Vec<_>>().join("|");
@@ -152,10 +153,24 @@ fn rule(entry: FunctionEntry, has_names: bool) -> Result<Rule, String> {
     }
 }
 
+/// The parser's message, and what to write where the mistake is a common one.
+fn with_remedy(message: &str) -> String {
+    let remedy = if message.contains("map, expected a sequence") {
+        "; an entry starts with double brackets, as in [[function]] or [[group]]"
+    } else if message.contains("escape") {
+        "; put text with a backslash in 'single quotes'"
+    } else {
+        ""
+    };
+    format!("{}{remedy}", message.trim_end())
+}
+
 impl LegendFile {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| format!("The legend file {} cannot be read: {error}.", path.display()))?;
+        let text = std::fs::read_to_string(path).map_err(|error| {
+            let remedy = if error.kind() == ErrorKind::InvalidData { " Save it as UTF-8." } else { "" };
+            format!("The legend file {} cannot be read: {error}.{remedy}", path.display())
+        })?;
         Self::parse(&text).map_err(|problem| format!("The legend file {}, {problem}.", path.display()))
     }
 
@@ -164,8 +179,8 @@ impl LegendFile {
         let line_of =
             |offset: usize| 1 + text.as_bytes()[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
         let at = |offset, problem: &str| format!("line {}: {}", line_of(offset), problem.trim_end());
-        let document: Document =
-            toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
+        let document: Document = toml::from_str(text)
+            .map_err(|error| at(error.span().map_or(0, |span| span.start), &with_remedy(error.message())))?;
         if let Some(version) = document.version.filter(|version| *version.get_ref() > 1) {
             return Err(at(version.span().start, "this format is from a newer tracelane"));
         }

@@ -92,10 +92,23 @@ fn a_mistake_is_named_with_its_line() {
         ("[[function]]\nname = 'a'\ngrop = 'MPI'", "line 3: unknown field `grop`"),
         ("\n[[function]]\ngroup = 'MPI'", "line 2: this entry does not say"),
         ("[[function]]\nparadigm = 'mip'", "line 1: `mip` is no paradigm"),
+        ("[function]\nname = 'a'", "line 1: invalid type: map, expected a sequence; an entry starts with double"),
         ("version = 2", "line 1: this format is from a newer"),
     ];
     for (text, wanted) in cases {
         let problem = LegendFile::parse(text).err().unwrap();
         assert!(problem.starts_with(wanted), "{problem}");
+    }
+    assert!(LegendFile::parse("[[function]]\nregex = \"a\\w\"").err().unwrap().ends_with("in 'single quotes'"));
+}
+
+#[test]
+fn a_class_can_be_negated_in_both_spellings() {
+    let trace = loaded(&synthetic::example());
+    for pattern in ["MPI_[!I]*", "MPI_[^H-J]*"] {
+        let legend = legend_of(&trace, &[&format!("[[function]]\npattern = '{pattern}'\ngroup = 'Mine'")]);
+        let groups =
+            ["MPI_Waitall", "MPI_Init"].map(|name| &*legend.groups[legend.group_of[function(&trace, name)]].name);
+        assert_eq!(groups, ["Mine", "MPI"]);
     }
 }
