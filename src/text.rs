@@ -105,6 +105,11 @@ pub fn number_ranges(numbers: impl Iterator<Item = u32>) -> String {
     text
 }
 
+/// A name that would show as nothing gets a stand-in.
+pub fn or_unnamed(name: &str) -> &str {
+    if name.trim().is_empty() { "(no name)" } else { name }
+}
+
 /// Whether a character could steer a terminal, reorder a line, or break XML.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()

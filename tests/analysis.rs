@@ -42,7 +42,18 @@ fn efficiency_leaves_out_start_up_unless_asked_and_says_so() {
         usual["parallel_efficiency"].as_f64() > whole["parallel_efficiency"].as_f64()
             && usual["over_time"].as_array().unwrap().len() == 4
     );
+    let from_zero = sandbox.run("efficiency run --format json --from 0").json();
+    assert_eq!([&from_zero["leaves_out_start_up"], &from_zero["leaves_out_shut_down"]], [false, true]);
+    assert!(sandbox.run("efficiency run --to 50ms").out.contains("leaving out MPI_Init."));
     assert_eq!(sandbox.run("efficiency run --format json --from 1ms --to 1ms").json()["load_balance"], Value::Null);
+}
+
+#[test]
+fn findings_name_their_range_and_miss_no_waiting_that_a_filter_hides() {
+    let sandbox = Sandbox::with_example();
+    assert!(sandbox.run("findings run").out.contains("% of the run"));
+    assert!(sandbox.run("findings run --to 30ms").out.contains("% of the range"));
+    assert_eq!(sandbox.run("findings run --group Python --format json").json(), json!([]));
 }
 
 #[test]

@@ -109,6 +109,12 @@ fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
     sandbox.run("critical_path --example").says(2, &["critical-path"]);
     sandbox.run("--timings profile run").says(2, &["the command comes first", "tracelane profile ARCHIVE"]);
     sandbox.run("info run --legend none.toml").says(1, &["none.toml cannot be read: No such file"]);
+    sandbox.run("export run -o a.json.GZ").says(2, &["plain JSON", "gzip"]);
+    sandbox.run("render run -o a.png --color group").says(0, &[]);
+    sandbox.run("efficiency run --group MPI").says(0, &["--group does not apply"]);
+    sandbox.run("glossary run --ranks 1").says(0, &["--ranks does not apply"]);
+    std::fs::write(sandbox.path("wide.toml"), b"\xff\xfe#\0").unwrap();
+    sandbox.run("info run --legend wide.toml").says(1, &["Save it as UTF-8"]);
     sandbox.run("render run -o a.jpg").says(2, &[".png or .svg"]);
     sandbox.run("render run -o a.png --size 99999x5").says(2, &["100 to 8192"]);
     sandbox.run("messages run --comm east_row").says(1, &["east_row", "north_row", "MPI_COMM_WORLD"]);
@@ -121,13 +127,14 @@ fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
 #[test]
 fn names_stay_text_in_every_format() {
     let (sandbox, mut archive) = (Sandbox::new(), Archive::mpi(1, 1));
-    let names = ["=1+1", " @cmd", "a,\"b\"\nc", "\x1b[31m\u{9b}\x7f"];
+    let names = ["=1+1", " @cmd", "a,\"b\"\nc", "\x1b[31m\u{9b}\x7f", ""];
     (0..).zip(names).for_each(|(nth, name)| archive.call(0, name, (nth * 10, nth * 10 + 9 - nth), &[]));
     archive.write(&sandbox.path("run")).unwrap();
     let [table, csv, json] =
         ["table", "csv", "json"].map(|format| sandbox.run(&format!("profile run --format {format}")));
     assert!([&table, &csv, &json].iter().all(|outcome| !outcome.out.contains(|c: char| c.is_control() && c != '\n')));
-    assert_eq!(table.out.lines().count(), 5);
+    assert_eq!(table.out.lines().count(), 6);
+    assert!(table.out.lines().last().unwrap().starts_with("(no name)"));
     let cells: Vec<_> =
         csv::Reader::from_reader(csv.out.as_bytes()).records().map(|row| row.unwrap()[0].to_owned()).collect();
     assert_eq!(cells[..3], ["'=1+1", "' @cmd", names[2]]);
@@ -179,6 +186,14 @@ fn the_other_reports_have_their_promised_keys() {
     assert_eq!(report("profile --group gpu-kernels --group io").as_array().unwrap().len(), 3);
     assert!(!sandbox.run("events run --group gpu-kernels").out.contains("MPI_Put"));
     sandbox.run("profile run --group fortran").says(1, &["no group `fortran`", "GPU kernels"]);
+}
+
+#[test]
+fn a_windows_collective_goes_with_its_calls_group() {
+    let sandbox = Sandbox::new();
+    synthetic::medley().write(&sandbox.path("run")).unwrap();
+    let listed = |group| sandbox.run(&format!("events run --group {group}")).out.matches("RmaCollective").count();
+    assert_eq!(["MPI", "Python"].map(listed), [4, 0]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::limits;
@@ -159,12 +160,13 @@ pub struct Diagnosis {
 #[derive(Args)]
 pub struct Render {
     /// The picture to write; its ending, .png or .svg, gives the format
-    #[arg(short, long, value_name = "FILE", value_parser = clap::builder::TypedValueParser::try_map(clap::builder::PathBufValueParser::new(), picture_path))]
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(picture_path))]
     pub output: (PathBuf, PictureFormat),
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = picture_size)]
     pub size: [u32; 2],
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    /// What the colours stand for
+    #[arg(long, alias = "color", value_enum, default_value_t, ignore_case = true)]
     pub colour: ColourBy,
     /// What a row shows where there are more lanes than pixels
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -275,7 +277,7 @@ pub enum Command {
     /// Write Chrome trace JSON, which Perfetto opens
     Export {
         /// The file to write, or - for standard output
-        #[arg(short, long, value_name = "FILE")]
+        #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(export_path))]
         output: PathBuf,
         #[command(flatten)]
         input: Input,
@@ -291,6 +293,24 @@ impl Command {
                 Command::Findings(_) | Command::Waits { .. } | Command::Causes(_) | Command::CriticalPath(_)
             ),
         }
+    }
+
+    /// The view options that were given, and make no sense for this command.
+    pub fn options_without_effect(&self) -> Vec<&'static str> {
+        let view = &self.input().view;
+        let options: &[_] = match self {
+            Command::Efficiency { .. } | Command::Devices(_) | Command::Counters { .. } => {
+                &[("--group", !view.group.is_empty())]
+            }
+            Command::Glossary(_) => &[
+                ("--from", view.from.is_some()),
+                ("--to", view.to.is_some()),
+                ("--ranks", view.ranks.is_some()),
+                ("--comm", !view.comm.is_empty()),
+            ],
+            _ => &[],
+        };
+        options.iter().filter(|(_, is_given)| *is_given).map(|(option, _)| *option).collect()
     }
 
     pub fn input(&self) -> &Input {
@@ -312,6 +332,15 @@ impl Command {
 
 fn picture_path(path: PathBuf) -> Result<(PathBuf, PictureFormat), String> {
     PictureFormat::of(&path).map(|format| (path, format))
+}
+
+fn export_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gz" | "zip" | "xz" | "bz2" | "zst") => {
+            Err("export writes plain JSON; to compress it, use a pipe such as `-o - | gzip > trace.json.gz`")
+        }
+        _ => Ok(path),
+    }
 }
 
 fn picture_size(typed: &str) -> Result<[u32; 2], String> {

@@ -12,6 +12,7 @@ use crate::query::Scope;
 use crate::query::counters::{self, Track};
 use crate::render::Theme;
 use crate::render::page::Page;
+use crate::report::findings::Trimmed;
 use crate::report::{self, Format, analysis_tables, chrome, glossary, info, record_tables, tables, why_empty};
 use crate::trace::Span;
 use crate::view::{self, Colouring, View};
@@ -39,12 +40,12 @@ fn open(source: &Source, command: &Command, progress: &Progress) -> Result<(Arc<
     Ok((scope, span))
 }
 
-/// The range, and whether start-up or shut-down was taken off it. An end that the user gave stays.
-fn diagnosed_range(scope: &Scope, span: Span, Diagnosis { with_start_up, report }: &Diagnosis) -> (Span, bool) {
+/// The range without start-up and shut-down. An end that the user gave stays.
+fn diagnosed_range(scope: &Scope, span: Span, Diagnosis { with_start_up, report }: &Diagnosis) -> Trimmed {
     let (after, view) = (start_up::after_start_up(&scope.trace), &report.input.view);
     let trimmed =
         Span { start: view.from.map_or(after.start, |_| span.start), end: view.to.map_or(after.end, |_| span.end) };
-    if *with_start_up || trimmed.ticks() == 0 { (span, false) } else { (trimmed, trimmed != span) }
+    Trimmed { span: if *with_start_up || trimmed.ticks() == 0 { span } else { trimmed }, asked: span }
 }
 
 fn reason_for_no_rows(command: &Command) -> Option<&'static str> {
@@ -67,6 +68,9 @@ fn reason_for_no_rows(command: &Command) -> Option<&'static str> {
 
 pub fn run(command: &Command) -> Result<(), Failure> {
     let (input, progress) = (command.input(), Progress::default());
+    for option in command.options_without_effect() {
+        console::say(&format!("warning: {option} does not apply to this command, and changes nothing"));
+    }
     let (scope, span) = open(&input.source().unwrap_or(Source::Example), command, &progress)?;
     let (trace, started) = (scope.trace.clone(), Instant::now());
     if matches!(command, Command::Export { .. } | Command::Render(_)) {
@@ -104,12 +108,12 @@ pub fn run(command: &Command) -> Result<(), Failure> {
         Command::Events(report) => print_table(record_tables::events(&scope, span, None), report.format),
         Command::Findings(options) => {
             let range = diagnosed_range(&scope, span, options);
-            let found = findings::findings(&scope, range.0, &Cancel::default());
+            let found = findings::findings(&scope, range.span, &Cancel::default());
             match options.report.format {
                 Format::Table => {
                     print(|out| out.write_all(report::findings::findings_text(&scope, range, &found).as_bytes()))
                 }
-                format => print_table(report::findings::findings_table(&scope, range.0, found), format),
+                format => print_table(report::findings::findings_table(&scope, range.span, found), format),
             }
         }
         Command::Waits { per_rank, report } => {

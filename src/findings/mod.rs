@@ -138,7 +138,8 @@ pub fn findings(scope: &Scope, span: Span, cancel: &Cancel) -> Vec<Finding> {
         imbalance::find(&case, &mut waiting, &mut all);
         waiting::find(&case, &waiting, &mut all);
     }
-    if all.len() == without_waiting {
+    // Waiting that a filter hides is not missing from the trace.
+    if all.len() == without_waiting && scope.shows_mpi && scope.filter.comms.is_empty() {
         all.extend(
             unexplained::load_imbalance(&case).filter(|own| all.iter().all(|other| other.ticks < own.ticks / 2.0)),
         );

@@ -82,7 +82,7 @@ pub fn idle_gpus(case: &Case) -> Option<Finding> {
     let (idle, busy): (Vec<_>, Vec<_>) = devices::devices(case.scope, case.span)
         .into_iter()
         .partition(|device| case.share(device.idle as f64) >= LEAST_COST);
-    let worst = idle.iter().max_by_key(|device| device.longest_idle.ticks())?;
+    let worst = idle.iter().max_by_key(|device| device.longest_idle.ticks()).filter(|_| case.scope.shows_kernels)?;
     let (lanes, ticks): (Vec<_>, _) = (
         idle.iter().flat_map(|device| &device.streams).copied().collect(),
         idle.iter().map(|device| device.idle as f64).sum::<f64>() / idle.len() as f64,

@@ -171,6 +171,21 @@ fn an_idle_gpu_is_found_and_a_busy_one_is_not() {
 }
 
 #[test]
+fn an_idle_gpu_goes_with_the_group_of_kernels() {
+    let mut run = Simulation::new(1, 0);
+    let stream = run.archive.add_thread(0, "CUDA[0:1]");
+    run.compute(0, "compute", 9 * WORK);
+    run.kernel(0, stream, WORK);
+    let scope = analysed(&loaded(&run.finish()));
+    let kinds_without = |group| {
+        let hidden_groups = [scope.legend.find_group(group).unwrap()].into();
+        let scope = scope.filtered(crate::query::Filter { hidden_groups, ..Default::default() });
+        findings(&scope, scope.trace.clock.run, &Cancel::default()).iter().map(|own| own.kind).collect::<Vec<_>>()
+    };
+    assert_eq!(["MPI", "GPU kernels"].map(kinds_without), [vec!["idle_gpu"], vec![]]);
+}
+
+#[test]
 fn a_slow_thread_is_found() {
     for seed in SEEDS {
         let mut run = Simulation::new(2, seed);

@@ -16,7 +16,7 @@ pub fn verb(plain: &str, subjects: usize) -> String {
 
 impl Case<'_> {
     pub(super) fn name(&self, function: FunctionId) -> String {
-        text::shortened(&self.trace.functions[function].name, 60)
+        text::shortened(self.trace.functions[function].label(), 60)
     }
 
     pub(super) fn processes_of(&self, lanes: &[LaneId]) -> Vec<ProcessId> {

@@ -32,7 +32,7 @@ fn is_kept(scope: &Scope, &Event { site, content, .. }: &Event) -> bool {
         Content::Message(id) => scope.admits(&scope.trace.message(id)),
         Content::Collective(id) => {
             let member = &scope.trace.lanes[id.lane].collective_members[id.index as usize];
-            scope.keeps_comm(member.comm) && (scope.shows_mpi || member.is_on_window())
+            scope.keeps_comm(member.comm) && scope.shows_group_of(id.lane, member)
         }
         Content::Record(index) => scope.keeps_record(RecordRef { lane: site.lane, index }),
         Content::Sample(..) => true,

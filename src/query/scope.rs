@@ -24,6 +24,7 @@ pub struct Scope {
     pub processes: Vec<ProcessId>,
     /// Messages and MPI's collectives go with the group MPI, whichever call holds their records.
     pub shows_mpi: bool,
+    pub shows_kernels: bool,
     shows_copies: bool,
 }
 
@@ -54,10 +55,11 @@ impl Scope {
         processes.dedup();
         let is_hidden = |id, group| filter.hidden_functions.contains(&id) || filter.hidden_groups.contains(group);
         let shows_function = legend.group_of.pairs().map(|(id, group)| !is_hidden(id, group)).collect();
-        let [shows_mpi, shows_copies] = ["MPI", "GPU copies"]
+        let [shows_mpi, shows_kernels, shows_copies] = ["MPI", "GPU kernels", "GPU copies"]
             .map(|name| !legend.find_group(name).is_ok_and(|group| filter.hidden_groups.contains(&group)));
         Arc::new(Scope {
             shows_mpi,
+            shows_kernels,
             shows_copies,
             trace,
             legend,
@@ -198,12 +200,16 @@ impl Scope {
 
     /// A collective stays if any of its members is on a shown lane.
     pub fn keeps_collective(&self, collective: &Collective) -> bool {
-        let shows_group = |lane, member: &CollectiveMember| {
-            if collective.is_on_window() { self.shows_group_at(lane, member.end_entries) } else { self.shows_mpi }
-        };
         self.keeps_comm(collective.comm)
             && !self.filter.hidden_kinds.contains(&Kind::of_collective(collective))
-            && self.trace.members(collective).any(|(lane, member)| self.shows_lane[lane] && shows_group(lane, member))
+            && self
+                .trace
+                .members(collective)
+                .any(|(lane, member)| self.shows_lane[lane] && self.shows_group_of(lane, member))
+    }
+
+    pub fn shows_group_of(&self, lane: LaneId, member: &CollectiveMember) -> bool {
+        if member.is_on_window() { self.shows_group_at(lane, member.end_entries) } else { self.shows_mpi }
     }
 
     /// The kept MPI collectives that start within `span`, in order of start.

@@ -211,7 +211,7 @@ impl Canvas<'_> {
             } else {
                 colour_of[function].legible_ink()
             };
-            let (name, span) = (&self.scope.trace.functions[function].name, self.buckets.span(cells.clone()));
+            let (name, span) = (self.scope.trace.functions[function].label(), self.buckets.span(cells.clone()));
             if is_one_call || cells.len() < 300 {
                 label(span, name, ink);
             } else {

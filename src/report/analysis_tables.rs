@@ -13,7 +13,7 @@ use crate::threads;
 use crate::trace::{FunctionId, Span};
 
 fn region(scope: &Scope, function: Option<FunctionId>) -> Value<'_> {
-    Value::text(function.map_or("(outside any call)", |function| &scope.trace.functions[function].name))
+    Value::name(function.map_or("(outside any call)", |function| &scope.trace.functions[function].name))
 }
 
 pub fn waits(scope: &Arc<Scope>, span: Span, per_rank: bool) -> Box<dyn Table> {
@@ -86,7 +86,7 @@ pub fn critical_path(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
 pub fn comparison((scope, span): (&Arc<Scope>, Span), other: (&Scope, Span)) -> Box<dyn Table> {
     type C = Column<Change>;
     let columns = vec![
-        C::shown("region", "Function", |_, row| Value::text(row.name.to_string())),
+        C::shown("region", "Function", |_, row| Value::name(row.name.to_string())),
         C::shown("exclusive_a_s", "Exclusive in A", |_, row| Seconds(row.runs[0].exclusive)),
         C::shown("exclusive_b_s", "Exclusive in B", |_, row| Seconds(row.runs[1].exclusive)),
         C::shown("change_s", "Change", |_, row| Seconds(row.seconds())),

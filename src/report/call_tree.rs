@@ -52,7 +52,7 @@ pub fn tree_table(scope: &Arc<Scope>, rows: Vec<TreeRow>) -> Box<dyn Table> {
         C::for_machines("node", |_, row| Id(row.node as u64)),
         C::for_machines("parent", |_, row| Id(row.parent as u64)),
         C::for_machines("depth", |_, row| Id(row.depth as u64)),
-        C::shown("region", "Function", |scope, row| Value::text(&*scope.trace.functions[row.own().function].name)),
+        C::shown("region", "Function", |scope, row| Value::name(&*scope.trace.functions[row.own().function].name)),
         C::shown("calls", "Calls", |_, row| Count(row.own().totals.calls)),
         C::shown("inclusive_s", "Inclusive", |scope, row| seconds(scope, row.own().totals.inclusive)),
         C::shown("exclusive_s", "Exclusive", |scope, row| seconds(scope, row.own().totals.exclusive)),

@@ -67,7 +67,7 @@ impl Details {
         let (own, clock) = (&trace.lanes[lane], &trace.clock);
         let path = own.calls.paths[call.path];
         let (function, region) = (&trace.functions[path.function], &trace.regions[path.region]);
-        self.title = function.name.to_string();
+        self.title = function.label().into();
         self.brief("Lane", trace.lane_name(lane));
         self.brief("Start", clock.instant(call.span.start, 1));
         self.brief("Inclusive", clock.duration(call.span.ticks()));
@@ -98,7 +98,7 @@ impl Details {
                 .calls
                 .ancestors(call.path)
                 .take(MOST_FRAMES)
-                .map(|frame| &*trace.functions[frame.function].name)
+                .map(|frame| trace.functions[frame.function].label())
                 .collect();
             names.extend((path.depth as usize > MOST_FRAMES).then_some("…"));
             names.reverse();

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::Value::*;
 use super::columns::{Column, rank, seconds, table};
-use super::findings::describe_range;
+use super::findings::{Trimmed, describe_range};
 use super::{Format, Table, Target, write_json};
 use crate::query::Scope;
 use crate::query::efficiency::{self, Efficiency};
 use crate::text;
-use crate::trace::{Span, Trace};
+use crate::trace::Trace;
 
 pub const NO_EFFICIENCY: &str =
     "There is no efficiency: the range is empty, or no shown rank has a main thread with calls.";
@@ -46,7 +46,7 @@ pub fn efficiency_lines(trace: &Trace, own: &Efficiency) -> [(&'static str, f64,
             own.parallel(),
             format!(
                 "The share of the time that {} outside MPI",
-                if own.ranks == 1 { "the rank spends" } else { "the ranks spend" }
+                if own.ranks == 1 { "the rank runs" } else { "the ranks run" }
             ),
         ),
         (
@@ -65,7 +65,7 @@ pub fn efficiency_lines(trace: &Trace, own: &Efficiency) -> [(&'static str, f64,
 /// With `parts`, also for so many equal parts of the range. In CSV the whole range is the first row.
 pub fn write_efficiency(
     scope: &Arc<Scope>,
-    (span, leaves_out_start_up): (Span, bool),
+    range @ Trimmed { span, .. }: Trimmed,
     parts: usize,
     format: Format,
     out: &mut dyn Write,
@@ -80,13 +80,14 @@ pub fn write_efficiency(
             };
             let (mut whole, over_time) =
                 (object(&*efficiency_table(scope, whole), 0), efficiency_table(scope, over_time));
-            whole.insert("leaves_out_start_up".into(), leaves_out_start_up.into());
+            whole.insert("leaves_out_start_up".into(), range.leaves_out_start_up().into());
+            whole.insert("leaves_out_shut_down".into(), range.leaves_out_shut_down().into());
             whole.insert("over_time".into(), (0..over_time.rows()).map(|row| object(&*over_time, row)).collect());
             write_json(&whole, out).and_then(|()| writeln!(out))
         }
         Format::Table => {
             let Some(whole) = whole.first() else { return writeln!(out, "{NO_EFFICIENCY}") };
-            writeln!(out, "{}.", describe_range(&scope.trace, span, leaves_out_start_up))?;
+            writeln!(out, "{}.", describe_range(&scope.trace, range))?;
             for (name, share, meaning) in efficiency_lines(&scope.trace, whole) {
                 writeln!(out, "{name:<26}{:>6}  {meaning}", text::percent(share))?;
             }

@@ -31,7 +31,7 @@ pub fn describe_filters(scope: &Scope) -> Vec<(String, Filter)> {
     });
     let mut groups = filter.hidden_groups.iter().map(|&id| scope.legend.groups[id].name.to_string());
     add(named("Without", "group", &mut groups), &|own| own.hidden_groups.clear());
-    let mut functions = filter.hidden_functions.iter().map(|&id| trace.functions[id].name.to_string());
+    let mut functions = filter.hidden_functions.iter().map(|&id| trace.functions[id].label().to_owned());
     add(named("Without", "function", &mut functions), &|own| own.hidden_functions.clear());
     let mut kinds = filter.hidden_kinds.iter().map(|kind| kind.name().to_lowercase());
     add(named("Without", "communication kind", &mut kinds), &|own| own.hidden_kinds.clear());

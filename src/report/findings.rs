@@ -13,19 +13,40 @@ use crate::trace::{Diagnostic, Span, Trace};
 const NO_FINDINGS: &str =
     "Nothing stands out: no imbalance, waiting or overhead that tracelane looks for is large enough to report.";
 
-/// The range in words, and what it leaves out.
-pub fn describe_range(trace: &Trace, span: Span, leaves_out_start_up: bool) -> String {
-    let [from, to] = [span.start, span.end].map(|tick| trace.clock.instant(tick, span.ticks() / 1000));
-    format!("From {from} to {to}{}", if leaves_out_start_up { ", leaving out MPI_Init and MPI_Finalize" } else { "" })
+/// A range, and the one that was asked for before start-up and shut-down were taken off it.
+#[derive(Clone, Copy)]
+pub struct Trimmed {
+    pub span: Span,
+    pub asked: Span,
 }
 
-/// Such as `1.20 s, 23.0% of the run`.
-pub fn describe_cost(trace: &Trace, span: Span, finding: &Finding) -> String {
-    format!(
-        "{}, {} of the run",
-        trace.clock.duration(finding.ticks as u64),
-        text::percent(finding.ticks / span.ticks() as f64)
-    )
+impl Trimmed {
+    pub fn leaves_out_start_up(self) -> bool {
+        self.span.start > self.asked.start
+    }
+
+    pub fn leaves_out_shut_down(self) -> bool {
+        self.span.end < self.asked.end
+    }
+}
+
+/// The range in words, and what it leaves out.
+pub fn describe_range(trace: &Trace, range @ Trimmed { span, .. }: Trimmed) -> String {
+    let [from, to] = [span.start, span.end].map(|tick| trace.clock.instant(tick, span.ticks() / 1000));
+    let left_out = match (range.leaves_out_start_up(), range.leaves_out_shut_down()) {
+        (true, true) => ", leaving out MPI_Init and MPI_Finalize once all have called it",
+        (true, false) => ", leaving out MPI_Init",
+        (false, true) => ", leaving out MPI_Finalize once all have called it",
+        (false, false) => "",
+    };
+    format!("From {from} to {to}{left_out}")
+}
+
+/// Such as `23.0% of the run`, which would mislead where `span` is a small part of it.
+pub fn describe_share(trace: &Trace, span: Span, finding: &Finding) -> String {
+    const NEARLY_ALL: f64 = 0.9;
+    let whole = if span.ticks() as f64 >= NEARLY_ALL * trace.clock.run.ticks() as f64 { "run" } else { "range" };
+    format!("{} of the {whole}", text::percent(finding.ticks / span.ticks() as f64))
 }
 
 pub fn describe_doubts(doubts: &[Diagnostic]) -> Option<String> {
@@ -68,9 +89,9 @@ pub fn why_no_findings(trace: &Trace, span: Span) -> &'static str {
     }
 }
 
-pub fn findings_text(scope: &Scope, (span, leaves_out_start_up): (Span, bool), findings: &[Finding]) -> String {
+pub fn findings_text(scope: &Scope, range @ Trimmed { span, .. }: Trimmed, findings: &[Finding]) -> String {
     let trace = &scope.trace;
-    let mut lines = vec![format!("{}.", describe_range(trace, span, leaves_out_start_up))];
+    let mut lines = vec![format!("{}.", describe_range(trace, range))];
     lines.extend(
         (scope.filter != Filter::default())
             .then(|| "Only the time lost by the kept ranks, groups and communicators counts.".into()),
@@ -81,7 +102,11 @@ pub fn findings_text(scope: &Scope, (span, leaves_out_start_up): (Span, bool), f
             [worst.start, worst.end].map(|tick| trace.clock.instant(tick, worst.ticks() / 100).replace(' ', ""));
         lines.extend([
             format!("\n{number}. {}", finding.title),
-            format!("   Cost:     {}", describe_cost(trace, span, finding)),
+            format!(
+                "   Cost:     {}, {}",
+                trace.clock.duration(finding.ticks as u64),
+                describe_share(trace, span, finding)
+            ),
             format!("   Evidence: {}", finding.evidence),
             format!("   Try:      {}", finding.advice),
             format!(

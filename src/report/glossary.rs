@@ -31,7 +31,7 @@ pub fn write(scope: &Scope, out: &mut dyn Write) -> io::Result<()> {
     functions.sort_by_key(|&id| (legend.group_of[id], &trace.functions[id].name));
     writeln!(out, "# Functions of {}\n\n| Function | Group | Description |\n|---|---|---|", escaped(&trace.title()))?;
     for id in functions {
-        let cells = [&*trace.functions[id].name, &legend.groups[legend.group_of[id]].name, &legend.description_of[id]];
+        let cells = [trace.functions[id].label(), &legend.groups[legend.group_of[id]].name, &legend.description_of[id]];
         writeln!(out, "| {} |", cells.map(escaped).join(" | "))?;
     }
     Ok(())

@@ -24,7 +24,9 @@ impl Sorted {
         let directed = |order: std::cmp::Ordering| if falling { order.reverse() } else { order };
         let rows = (0..table.rows()).into_par_iter();
         let order = if table.rows() > 0 && table.cell(0, column).is_text() {
-            let key = |row| if let Value::Text(text) = table.cell(row, column) { text } else { "".into() };
+            let key = |row| {
+                if let Value::Text(text) | Value::Name(text) = table.cell(row, column) { text } else { "".into() }
+            };
             let keys: Vec<_> = rows.map(key).collect();
             let folded = |text| str::bytes(text).map(|byte| byte.to_ascii_lowercase());
             let mut order: Vec<usize> = (0..keys.len()).collect();

@@ -23,7 +23,7 @@ fn comm_name(scope: &Scope, comm: CommId) -> Value<'_> {
 pub fn profile(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
     type C = Column<FunctionProfile>;
     let mut columns = vec![
-        C::shown("region", "Function", |scope, row| Value::text(&*scope.trace.functions[row.function].name)),
+        C::shown("region", "Function", |scope, row| Value::name(&*scope.trace.functions[row.function].name)),
         C::shown("group", "Group", |scope, row| {
             Value::text(&scope.legend.groups[scope.legend.group_of[row.function]].name)
         }),

@@ -8,6 +8,8 @@ use crate::text;
 pub enum Value<'a> {
     Missing,
     Text(Cow<'a, str>),
+    /// Text from the archive, which may be empty.
+    Name(Cow<'a, str>),
     /// A rank, a tag or one of OTF2's ids.
     Id(u64),
     Ids(Vec<u64>),
@@ -29,6 +31,10 @@ impl<'a> Value<'a> {
         Value::Text(text.into())
     }
 
+    pub fn name(name: impl Into<Cow<'a, str>>) -> Self {
+        Value::Name(name.into())
+    }
+
     pub fn or_missing<T>(value: Option<T>, present: impl FnOnce(T) -> Self) -> Self {
         value.map_or(Value::Missing, present)
     }
@@ -38,6 +44,7 @@ impl<'a> Value<'a> {
         match *self {
             Value::Missing => "-".into(),
             Value::Text(ref name) => text::shortened(name, LONGEST_NAME),
+            Value::Name(ref name) => text::shortened(text::or_unnamed(name), LONGEST_NAME),
             Value::Id(id) => id.to_string(),
             Value::Ids(ref ids) => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
             Value::Ratio(ratio) => format!("{ratio:.2}"),
@@ -52,12 +59,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self, Value::Text(_))
+        matches!(self, Value::Text(_) | Value::Name(_))
     }
 
     pub fn number(&self) -> Option<f64> {
         match *self {
-            Value::Missing | Value::Text(_) | Value::Ids(_) => None,
+            Value::Missing | Value::Text(_) | Value::Name(_) | Value::Ids(_) => None,
             Value::Id(number) | Value::Count(number) => Some(number as f64),
             Value::Bytes(bytes) => Some(bytes as f64),
             Value::Number(number)
@@ -74,7 +81,7 @@ impl serde::Serialize for Value<'_> {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match *self {
             Value::Missing => to.serialize_none(),
-            Value::Text(ref text) => to.serialize_str(text),
+            Value::Text(ref text) | Value::Name(ref text) => to.serialize_str(text),
             Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
             Value::Ids(ref ids) => to.collect_seq(ids),
             Value::Bytes(bytes) => to.serialize_u128(bytes),

@@ -71,7 +71,7 @@ fn write_csv(table: &dyn Table, out: &mut dyn Write) -> io::Result<()> {
     writer.write_record(headings.iter().map(|heading| csv_text(&heading.key))).map_err(io_error)?;
     for row in 0..table.rows() {
         let cells = (0..headings.len()).map(|column| match table.cell(row, column) {
-            Value::Text(name) => Value::text(csv_text(&name)),
+            Value::Text(name) | Value::Name(name) => Value::text(csv_text(&name)),
             ids @ Value::Ids(_) => Value::text(ids.for_people()),
             other => other,
         });

@@ -41,6 +41,10 @@ pub const ROLES: [&str; 41] = [
 ];
 
 impl Function {
+    pub fn label(&self) -> &str {
+        crate::text::or_unnamed(&self.name)
+    }
+
     pub fn paradigm_name(&self) -> &'static str {
         PARADIGMS.get(usize::from(self.paradigm)).unwrap_or(&PARADIGMS[0])
     }
@@ -57,9 +61,11 @@ impl Function {
         self.paradigm_name() == "openmp" || self.name.starts_with("!$omp") || self.name.starts_with("OpenMP")
     }
 
+    /// Where the name gives the construct it decides, since Score-P also gives a barrier's role to what one thread does alone.
     pub fn is_omp_barrier(&self) -> bool {
         let construct = self.name.split('@').next().unwrap_or_default();
-        self.is_openmp() && (self.role_name().ends_with("barrier") || construct.to_lowercase().contains("barrier"))
+        let has_role = self.role_name().ends_with("barrier") && !construct.starts_with("!$omp");
+        self.is_openmp() && (has_role || construct.to_lowercase().contains("barrier"))
     }
 
     pub fn is_gpu_synchronisation(&self) -> bool {
@@ -78,5 +84,23 @@ impl Function {
 
     pub fn role_name(&self) -> &'static str {
         ROLES.get(usize::from(self.role)).unwrap_or(&ROLES[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_barriers_role_counts_only_where_the_name_gives_no_construct() {
+        let number = |all: &[&str], wanted| all.iter().position(|own| *own == wanted).unwrap() as u8;
+        let is_barrier = |name: &str| {
+            let (paradigm, role) = (number(&PARADIGMS, "openmp"), number(&ROLES, "barrier"));
+            let [name, description, file, category] = [name, "", "", ""].map(Arc::from);
+            Function { name, description, paradigm, role, on_accelerator: false, file, category }.is_omp_barrier()
+        };
+        let names =
+            ["!$omp implicit barrier @a.c:4", "sync", "!$omp offloading overhead", "!$omp taskwait @barrier.c:9"];
+        assert_eq!(names.map(is_barrier), [true, true, false, false]);
     }
 }

@@ -130,7 +130,7 @@ impl Page {
         let of_group =
             |(id, share): (GroupId, f64)| entry(scope.legend.groups[id].colour(), &scope.legend.groups[id].name, share);
         let of_function = |row: &FunctionProfile| {
-            entry(colour_of[row.function], &scope.trace.functions[row.function].name, row.share)
+            entry(colour_of[row.function], scope.trace.functions[row.function].label(), row.share)
         };
         let colours: Vec<_> = match self.colour_by {
             _ if self.paint.shading.as_ref().is_some_and(|shading| shading.is_heat) => {

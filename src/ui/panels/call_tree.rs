@@ -118,7 +118,7 @@ fn flame_graph(ui: &mut egui::Ui, bench: &mut Bench, tree: &[TreeNode]) {
     for (node, rect) in boxes.iter().filter(|(_, rect)| ui.is_rect_visible(*rect)) {
         let colour = colour_of[node.function];
         painter.rect_filled(rect.shrink(0.5), 1.0, rgba(colour));
-        if let Some(label) = font::fitted(&trace.functions[node.function].name, 12.0, rect.width() - 6.0) {
+        if let Some(label) = font::fitted(trace.functions[node.function].label(), 12.0, rect.width() - 6.0) {
             painter.text(
                 rect.center(),
                 Align2::CENTER_CENTER,
@@ -131,7 +131,7 @@ fn flame_graph(ui: &mut egui::Ui, bench: &mut Bench, tree: &[TreeNode]) {
     if let Some((node, _)) =
         response.hover_pos().and_then(|pointer| boxes.iter().find(|(_, rect)| rect.contains(pointer)))
     {
-        let (name, totals) = (text::shortened(&trace.functions[node.function].name, 600), node.totals);
+        let (name, totals) = (text::shortened(trace.functions[node.function].label(), 600), node.totals);
         let (time, share) = (trace.clock.duration(totals.inclusive), text::percent(totals.inclusive as f64 / total));
         bench.lead_to(&response, Target::Path(node.heaviest.1, node.heaviest.2));
         response.on_hover_text_at_pointer(format!(

@@ -8,7 +8,7 @@ use crate::legend::Colour;
 use crate::query::efficiency::{Efficiency, efficiencies};
 use crate::report::Table;
 use crate::report::efficiency::{NO_EFFICIENCY, efficiency_lines, efficiency_table};
-use crate::report::findings::describe_range;
+use crate::report::findings::{Trimmed, describe_range};
 use crate::text;
 use crate::ui::bench::{Bench, Request, Subject};
 use crate::ui::job::Latest;
@@ -57,7 +57,13 @@ impl EfficiencyPanel {
                     ui.end_row();
                 }
             });
-            ui.weak(format!("{}.", describe_range(bench.trace(), whole.span, span != focus)));
+            ui.weak(format!(
+                "{}.",
+                describe_range(
+                    bench.trace(),
+                    Trimmed { span: whole.span, asked: if span == focus { whole.span } else { focus } }
+                )
+            ));
             crate::ui::widgets::scroll_by_keys(ui);
             if after != bench.trace().clock.run {
                 ui.checkbox(&mut self.has_start_up, "Count start-up and shut-down")
@@ -115,6 +121,6 @@ fn over_time(ui: &mut egui::Ui, bench: &mut Bench, parts: &[Efficiency]) {
         efficiency_lines(trace, part).map(|(name, share, _)| format!("{name} {}", text::percent(share))).join("\n");
     response.on_hover_text_at_pointer(format!(
         "{}\n{lines}\nClick to mark the busiest rank, double-click to zoom in",
-        describe_range(trace, part.span, false)
+        describe_range(trace, Trimmed { span: part.span, asked: part.span })
     ));
 }

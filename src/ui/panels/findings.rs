@@ -6,15 +6,16 @@ use eframe::egui::{self, Label, RichText, Sense, vec2};
 
 use crate::findings::{Finding, Instance};
 use crate::report::Table;
-use crate::report::findings::{describe_doubts, describe_range, findings_table, findings_text, why_no_findings};
-use crate::text;
+use crate::report::findings::{
+    Trimmed, describe_doubts, describe_range, describe_share, findings_table, findings_text, why_no_findings,
+};
 use crate::trace::Severity;
 use crate::ui::actions::Action;
 use crate::ui::bench::{Bench, Request};
 use crate::ui::style::rgba;
 use crate::view::Command;
 
-const COST_WIDTH: f32 = 104.0;
+const COST_WIDTH: f32 = 118.0;
 
 pub fn table(bench: &Bench, findings: &[Finding]) -> Arc<dyn Table> {
     findings_table(bench.view.scope(), bench.view.after_start_up(), findings.to_vec()).into()
@@ -43,16 +44,10 @@ pub fn ui(ui: &mut egui::Ui, bench: &mut Bench, findings: &[Finding]) {
             }
         }
         ui.horizontal_wrapped(|ui| {
-            ui.weak(format!(
-                "{}, whatever the zoom and the filters.",
-                describe_range(trace, span, span != trace.clock.run)
-            ));
+            let range = Trimmed { span, asked: trace.clock.run };
+            ui.weak(format!("{}, whatever the zoom and the filters.", describe_range(trace, range)));
             if ui.small_button("Copy findings").on_hover_text("Copy all of this as text").clicked() {
-                ui.ctx().copy_text(findings_text(
-                    &bench.view.scope().filtered(Default::default()),
-                    (span, span != trace.clock.run),
-                    findings,
-                ));
+                ui.ctx().copy_text(findings_text(&bench.view.scope().filtered(Default::default()), range, findings));
             }
         });
         crate::ui::widgets::scroll_by_keys(ui);
@@ -72,7 +67,8 @@ fn cost(ui: &mut egui::Ui, bench: &Bench, finding: &Finding) {
         2.0,
         rgba(bench.theme.warning),
     );
-    ui.weak(format!("{} of the run", text::percent(share))).on_hover_text("MPI_Init and MPI_Finalize do not count");
+    ui.weak(describe_share(bench.trace(), bench.view.after_start_up(), finding))
+        .on_hover_text("MPI_Init and MPI_Finalize do not count");
 }
 
 fn words(ui: &mut egui::Ui, bench: &mut Bench, finding: &Finding) {

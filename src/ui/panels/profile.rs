@@ -58,7 +58,7 @@ impl Charts {
         let rank = |bar: usize| trace.processes[self.ranks[bar].0].rank;
         let values: Vec<_> = self.ranks.iter().map(|(_, totals)| trace.clock.seconds(totals.exclusive)).collect();
         let bars = Bars {
-            title: &format!("Exclusive time per rank: {}", text::shortened(&trace.functions[function].name, 80)),
+            title: &format!("Exclusive time per rank: {}", text::shortened(trace.functions[function].label(), 80)),
             values: &values,
             colour: bench.view.paint().colour_of[function],
             format: &text::duration,

@@ -226,7 +226,7 @@ fn group_row(ui: &mut egui::Ui, bench: &mut Bench, id: GroupId, share: f64) {
 
 fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (FunctionId, f64), hex_field: &mut Field) {
     let (name, colour, scope) =
-        (&bench.trace().functions[function].name, bench.view.paint().colour_of[function], bench.view.scope());
+        (bench.trace().functions[function].label(), bench.view.paint().colour_of[function], bench.view.scope());
     let group_is_shown = !scope.filter.hidden_groups.contains(&scope.legend.group_of[function]);
     if ui.add_enabled_ui(group_is_shown, |ui| tick_box(ui, name, scope.shows_function[function])).inner {
         bench.filter(|filter| toggle(&mut filter.hidden_functions, function));
@@ -237,14 +237,15 @@ fn function_row(ui: &mut egui::Ui, bench: &mut Bench, (function, share): (Functi
     egui::Popup::from_toggle_button_response(&square)
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .show(|ui| {
+            let recorded = &*scope.trace.functions[function].name;
             if let Some(picked) = pick_colour(ui, hex_field, colour) {
                 bench.colour(|own| {
-                    own.picked.insert(name.to_string(), picked);
+                    own.picked.insert(recorded.into(), picked);
                     own.by = ColourBy::Function;
                 });
             }
             if ui.button("Default colour").on_hover_text("Forget the picked colour").clicked() {
-                bench.colour(|own| _ = own.picked.remove(&**name));
+                bench.colour(|own| _ = own.picked.remove(recorded));
             }
         });
     let response = name_and_share(

@@ -113,7 +113,7 @@ impl Timeline {
         let (item, row) = self.gestures.menu_for;
         if let Some(Item::Call(lane, call)) = item {
             let function = bench.trace().lanes[lane].calls.paths[call.path].function;
-            ui.weak(text::shortened(&bench.trace().functions[function].name, 40));
+            ui.weak(text::shortened(bench.trace().functions[function].label(), 40));
             bench.function_menu(ui, function);
             ui.separator();
         }

@@ -257,10 +257,11 @@ fn show_row(
         indent += 15.0;
     }
     for column in columns {
+        let fitted =
+            |text: &str| font::fitted(text, TEXT_SIZE, column.xs.span() - PADDING - indent).unwrap_or_default();
         let text = match table.cell(row, column.index) {
-            Value::Text(name) => {
-                font::fitted(&name, TEXT_SIZE, column.xs.span() - PADDING - indent).unwrap_or_default()
-            }
+            Value::Text(text) => fitted(&text),
+            Value::Name(name) => fitted(crate::text::or_unnamed(&name)),
             value => value.for_people(),
         };
         put(ui, column, line, std::mem::take(&mut indent), text, theme.text);
