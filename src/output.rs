@@ -86,11 +86,14 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
 
 /// Like [`replace`], for something made from `trace`. The error is for the user.
 pub fn save(trace: &Trace, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
-    let archive = ArchivePaths { anchor: trace.facts.anchor.clone() };
-    if archive.owns(path) || (path.is_symlink() && behind_links(path).is_ok_and(|target| archive.owns(&target))) {
+    let places = [path.into(), behind_links(path).unwrap_or_else(|_| path.into())];
+    let others = places.iter().flat_map(|place| ArchivePaths::around(place));
+    let mut archives = std::iter::once(ArchivePaths { anchor: trace.facts.anchor.clone() }).chain(others);
+    if let Some(archive) = archives.find(|archive| places.iter().any(|place| archive.owns(place))) {
         return Err(format!(
-            "{} is part of the archive, which tracelane never writes to. Choose another place.",
-            path.display()
+            "{} is part of the archive {}, which tracelane never writes to. Choose another place.",
+            path.display(),
+            archive.anchor.display()
         ));
     }
     match replace(path, write) {

@@ -189,6 +189,20 @@ fn the_other_reports_have_their_promised_keys() {
 }
 
 #[test]
+fn layers_of_io_are_not_summed() {
+    use synthetic::Record::{IoBegin, IoComplete};
+    let (sandbox, mut archive) = (Sandbox::new(), Archive::mpi(1, 1));
+    archive.files = vec![["/out.dat", "MPI-IO"], ["/out.dat", "POSIX I/O"]];
+    let begin = |handle| IoBegin { handle, mode: 1, bytes: 1000, id: 1 };
+    let end = |handle| IoComplete { handle, bytes: 1000, id: 1 };
+    archive.locations[0].records = vec![(1, begin(0)), (2, begin(1)), (10, end(1)), (11, end(0))];
+    archive.write(&sandbox.path("run")).unwrap();
+    let rows = sandbox.run("io run --format json").json();
+    assert_has(&rows[0], json!({"layer": "MPI-IO", "bytes": 1000, "time_s": 1e-8}));
+    assert_has(&rows[1], json!({"layer": "POSIX I/O", "bytes": 1000, "time_s": 8e-9}));
+}
+
+#[test]
 fn a_windows_collective_goes_with_its_calls_group() {
     let sandbox = Sandbox::new();
     synthetic::medley().write(&sandbox.path("run")).unwrap();

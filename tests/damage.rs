@@ -44,6 +44,25 @@ fn an_archive_without_any_local_definitions_is_fine() {
 }
 
 #[test]
+fn score_p_without_any_local_definitions_has_lost_them() {
+    let (sandbox, mut archive) = (Sandbox::new(), synthetic::example());
+    archive.creator = "Score-P 8.4".into();
+    archive.write(&sandbox.path("run")).unwrap();
+    (0..16).for_each(|location| fs::remove_file(sandbox.path(&format!("run/traces/{location}.def"))).unwrap());
+    assert_eq!(sandbox.run("info run --format json").json()["diagnostics"]["local_definitions_lost"], 16);
+}
+
+#[test]
+fn an_event_folder_that_is_a_link_leads_to_its_anchor() {
+    let sandbox = Sandbox::with_example();
+    fs::rename(sandbox.path("run/traces"), sandbox.path("scratch")).unwrap();
+    symlink("../scratch", sandbox.path("run/traces")).unwrap();
+    for path in ["run", "run/traces", "run/traces/", "run/traces/3.evt", "run/traces/3.def"] {
+        assert_eq!(sandbox.run(&format!("info {path} --format json")).json()["messages"], 98, "{path}");
+    }
+}
+
+#[test]
 fn what_cannot_be_opened_gets_its_cause_and_what_to_do() {
     let broken = |change: &dyn Fn(&Sandbox), path: &str, words: &[&str]| {
         let sandbox = Sandbox::with_example();

@@ -114,3 +114,13 @@ fn install_registers_the_file_type_and_uninstall_removes_it() {
     let staged = format!("stage{}/.local/share/applications/tracelane.desktop", std::env::var("HOME").unwrap());
     assert!(!text(&staged).contains("stage"));
 }
+
+#[test]
+fn a_desktop_entry_names_an_existing_program_by_its_full_path() {
+    let sandbox = Sandbox::new();
+    sandbox.run("desktop install --folder share --program ./viewer").says(1, &["no program at"]);
+    sandbox.put("viewer", "");
+    sandbox.run("desktop install --folder share --program ./viewer").says(0, &[]);
+    let entry = String::from_utf8(sandbox.read("share/applications/tracelane.desktop")).unwrap();
+    assert!(entry.contains("Exec=/") && entry.contains("/viewer %f"), "{entry}");
+}

@@ -71,9 +71,13 @@ fn no_file_of_the_archive_is_overwritten_by_any_name() {
         let (file, link) = (format!("run/{file}"), format!("link{number}.png"));
         let before = sandbox.read(&file);
         std::os::unix::fs::symlink(sandbox.path(&file), sandbox.path(&link)).unwrap();
-        for command in
-            [format!("export run -o {file}"), format!("export run -o {link}"), format!("render run -o {link}")]
-        {
+        for command in [
+            format!("export run -o {file}"),
+            format!("export run -o {link}"),
+            format!("render run -o {link}"),
+            format!("export --example -o {file}"),
+            format!("render --example -o {link}"),
+        ] {
             sandbox.run(&command).says(1, &["part of the archive"]);
         }
         assert_eq!(sandbox.read(&file), before);

@@ -101,3 +101,26 @@ fn an_index_elsewhere_is_found_listed_and_deleted() {
     assert_eq!([index_files(&sandbox, "scratch").len(), sandbox.run("index --list").out.len()], [0, 0]);
     sandbox.run("index run --delete").says(1, &["has no index"]);
 }
+
+#[test]
+fn an_index_is_deleted_after_its_archive_or_its_own_file_is_gone() {
+    let sandbox = Sandbox::new();
+    synthetic::example().write(&sandbox.path("top/run")).unwrap();
+    sandbox.run("index top --folder scratch").says(0, &[]);
+    fs::remove_dir_all(sandbox.path("scratch")).unwrap();
+    assert!(sandbox.run("index --list").out.contains("deleted"));
+    sandbox.run("index top --delete").says(0, &[]);
+    sandbox.run("index top").says(0, &[]);
+    fs::rename(sandbox.path("top"), sandbox.path("moved")).unwrap();
+    assert!(sandbox.run("index --list").out.contains("without its archive"));
+    sandbox.run("index moved/../top --delete").says(0, &[]);
+    assert_eq!(sandbox.run("index --list").out, "");
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_named_before_any_work() {
+    let sandbox = Sandbox::with_example();
+    sandbox.put("cache/tracelane", "a file in the way");
+    sandbox.run("index run --folder scratch").says(1, &["cache folder", "XDG_CACHE_HOME"]);
+    assert!(!sandbox.path("scratch").exists());
+}

@@ -26,10 +26,13 @@ fn exec_word(program: &str) -> String {
     format!("\"{}\"", program.chars().map(escaped).collect::<String>())
 }
 
-fn install(folder: &Path, program: Option<PathBuf>) -> Result<(), String> {
+fn install(folder: &Path, program: Option<PathBuf>, is_staged: bool) -> Result<(), String> {
     let program = program
-        .map_or_else(std::env::current_exe, Ok)
+        .map_or_else(std::env::current_exe, std::path::absolute)
         .map_err(|error| format!("This program's own path is unknown: {error}."))?;
+    if !is_staged && !program.is_file() {
+        return Err(format!("There is no program at {}. Give --program its full path.", program.display()));
+    }
     let word = program.to_str().filter(|path| !path.contains(char::is_control)).map(exec_word);
     let word = word.ok_or_else(|| {
         format!("A desktop entry cannot name {}. Move it to a path of plain UTF-8.", program.display())
@@ -82,9 +85,8 @@ pub fn run(options: Desktop) -> Result<(), String> {
     }
     let folder = options.folder.or_else(dirs::data_dir).ok_or("There is no data folder. Set HOME or XDG_DATA_HOME.")?;
     let done = match options.change {
-        DesktopChange::Install => {
-            install(&folder, options.program).map(|()| "A double-click now opens .otf2 files. The desktop files are in")
-        }
+        DesktopChange::Install => install(&folder, options.program, options.staged)
+            .map(|()| "A double-click now opens .otf2 files. The desktop files are in"),
         DesktopChange::Remove => remove(&folder).map(|()| "tracelane's desktop files are gone from"),
     }?;
     if options.staged {

@@ -39,18 +39,22 @@ fn build(archive: &Path, cache: &Path, options: &Index) -> Result<(), Failure> {
     Ok(print(|out| writeln!(out, "Wrote {} ({size})", text::printable(&path.to_string_lossy())))?)
 }
 
+/// The path of an archive that is gone, resolved as far as it still exists.
+fn former_place(given: &Path) -> PathBuf {
+    let path = std::path::absolute(given).unwrap_or_default();
+    let resolved = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolved).unwrap_or_default()
+}
+
 /// Without an archive, all of them.
 fn delete(archive: Option<&PathBuf>, cache: &Path) -> Result<(), Failure> {
-    // The archive itself may be gone by now.
-    let wanted = archive.map(|given| {
-        otf2::locate(given).map_or_else(|_| std::path::absolute(given).unwrap_or_default(), |paths| paths.anchor)
-    });
-    let mut entries = index::list(cache);
-    entries.retain(|entry| {
-        wanted.as_ref().is_none_or(|wanted| {
-            entry.archive.as_ref().is_some_and(|own| own == wanted || own.parent() == Some(wanted))
-        })
-    });
+    let anchor_or_place = |given: &PathBuf| match otf2::locate(given) {
+        Ok(paths) => Ok(paths.anchor),
+        Err(several @ otf2::OpenError::Several { .. }) => Err(LoadError::from(several)),
+        Err(_) => Ok(former_place(given)),
+    };
+    let (wanted, mut entries) = (archive.map(anchor_or_place).transpose()?, index::list(cache));
+    entries.retain(|entry| wanted.as_ref().is_none_or(|wanted| entry.is_of(wanted)));
     if let Some(wanted) = wanted.filter(|_| entries.is_empty()) {
         return Err(
             format!("{} has no index. `tracelane index --list` shows those that exist.", wanted.display()).into()

@@ -12,6 +12,14 @@ pub struct Entry {
     pub flaw: Option<Flaw>,
 }
 
+impl Entry {
+    /// `given` is an anchor, or a folder that held one, itself or one level down.
+    pub fn is_of(&self, given: &Path) -> bool {
+        self.path.parent().is_some_and(|cache| self.path == path_in(cache, given))
+            || self.archive.as_ref().is_some_and(|own| own.ancestors().take(3).any(|place| place == given))
+    }
+}
+
 fn files_ending(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
@@ -69,7 +77,9 @@ pub fn list(cache: &Path) -> Vec<Entry> {
         let checked = file
             .as_ref()
             .zip(archive.clone())
-            .map_or(Err(Flaw::Damaged), |(file, anchor)| check(file, &ArchivePaths { anchor }));
+            .map_or(Err(if path.exists() { Flaw::Damaged } else { Flaw::Deleted }), |(file, anchor)| {
+                check(file, &ArchivePaths { anchor })
+            });
         Entry { bytes: fs::metadata(&path).map_or(0, |own| own.len()), path, archive, flaw: checked.err() }
     };
     let mut entries: Vec<_> = files_ending(cache, "index").into_iter().map(entry).collect();

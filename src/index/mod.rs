@@ -43,6 +43,10 @@ pub enum Flaw {
     Damaged,
     OtherVersion,
     Stale,
+    /// The archive is gone.
+    Orphaned,
+    Deleted,
+    Unmappable,
 }
 
 impl Flaw {
@@ -51,6 +55,9 @@ impl Flaw {
             Flaw::Damaged => "cut or damaged",
             Flaw::OtherVersion => "from another version",
             Flaw::Stale => "older than its archive",
+            Flaw::Orphaned => "without its archive",
+            Flaw::Deleted => "deleted",
+            Flaw::Unmappable => "too large for the address space that `ulimit -v` leaves",
         }
     }
 }
@@ -127,7 +134,10 @@ fn check(file: &File, paths: &ArchivePaths) -> Result<Vec<u8>, Flaw> {
         .filter(|encoded| hash(encoded) == prefix.trace_hash)
         .filter(|_| sampled_hash(file, prefix.anchor_bytes, prefix.trace_start) == Some(prefix.columns_hash))
         .ok_or(Flaw::Damaged)?;
-    if prefix.fingerprint == fingerprint(paths) { Ok(encoded) } else { Err(Flaw::Stale) }
+    match prefix.fingerprint == fingerprint(paths) {
+        true => Ok(encoded),
+        false => Err(if paths.anchor.exists() { Flaw::Stale } else { Flaw::Orphaned }),
+    }
 }
 
 /// The trace from its index, if there is one in `cache`.
@@ -135,7 +145,9 @@ pub fn open(cache: &Path, paths: &ArchivePaths) -> Option<Result<Trace, Flaw>> {
     let file = File::open(path_in(cache, &paths.anchor)).ok()?;
     Some(check(&file, paths).and_then(|encoded| {
         let decoded = ColumnFile::while_reading(&file, || postcard::from_bytes::<Trace>(&encoded).ok());
-        let mut trace = decoded.ok().flatten().ok_or(Flaw::Damaged)?;
+        let mut trace = decoded
+            .map_err(|error| if error.kind() == io::ErrorKind::OutOfMemory { Flaw::Unmappable } else { Flaw::Damaged })?
+            .ok_or(Flaw::Damaged)?;
         trace.facts.anchor = paths.anchor.clone();
         Ok(trace)
     }))
@@ -150,12 +162,19 @@ pub fn build(
     progress: &Progress,
 ) -> Result<(Trace, PathBuf), LoadError> {
     let folder = std::path::absolute(folder.unwrap_or(cache)).unwrap_or_default();
-    let failed = |error| LoadError::IndexNotWritten(folder.clone(), error);
+    let failed = |error: io::Error| match error.kind() {
+        io::ErrorKind::OutOfMemory => LoadError::NoMemoryToIndex,
+        _ => LoadError::IndexNotWritten(folder.clone(), error),
+    };
     let target = path_in(&folder, &paths.anchor);
     if folder.ancestors().any(|place| paths.owns(&place.join("index"))) {
         return Err(failed(io::Error::other("that is inside the archive")));
     }
-    fs::create_dir_all(&folder).and_then(|()| fs::create_dir_all(cache)).map_err(failed)?;
+    if folder != cache {
+        let tried = fs::create_dir_all(cache).and_then(|()| tempfile::tempfile_in(cache));
+        tried.map_err(|error| LoadError::CacheNotWritten(cache.into(), error.kind().into()))?;
+    }
+    fs::create_dir_all(&folder).map_err(failed)?;
     let partial = catalogue::partial_file(&folder).map_err(failed)?;
     let (anchor, fingerprint) = (paths.anchor.as_os_str().as_encoded_bytes(), fingerprint(paths));
     let columns = Arc::new(ColumnFile::new(
@@ -166,6 +185,7 @@ pub fn build(
         load::load_with(&paths.anchor, progress, &load::Options { spill_to: Some(&columns), ..Default::default() })
             .map_err(|error| match error {
                 LoadError::IndexNotWritten(_, error) => failed(error),
+                LoadError::OutOfMemory { .. } => LoadError::NoMemoryToIndex,
                 other => other,
             })?;
     progress.begin(Phase::Indexing)?;

@@ -19,8 +19,18 @@ pub fn names(definitions: &otf2::Definitions) -> Names {
         .iter()
         .rev()
         .map(|own| (own.id, files.get(&own.file).cloned().unwrap_or_else(|| string(definitions, own.name))));
+    let paradigms = named(&definitions.io_paradigms);
+    let layers =
+        definitions.io_handles.iter().rev().filter_map(|own| Some((own.id, paradigms.get(&own.paradigm)?.clone())));
     let (attributes, parameters) = (named(&definitions.attributes), named(&definitions.parameters));
-    Names { strings: definitions.strings.clone(), attributes, parameters, handles: handles.collect(), files }
+    Names {
+        strings: definitions.strings.clone(),
+        attributes,
+        parameters,
+        handles: handles.collect(),
+        handle_layers: layers.collect(),
+        files,
+    }
 }
 
 pub fn markers(archive: &Archive, system: &System, diagnostics: &mut Diagnostics) -> Vec<Marker> {

@@ -53,6 +53,14 @@ pub enum LoadError {
         "The index cannot be written to {0}: {1}.\nAn index takes about 16 bytes for each event. Make room, or name another place with `tracelane index --folder`."
     )]
     IndexNotWritten(PathBuf, std::io::Error),
+    #[error(
+        "Indexing needs more memory than this process may take.\nRaise its limit (`ulimit -v`, or the job's), or use a machine with more."
+    )]
+    NoMemoryToIndex,
+    #[error(
+        "The cache folder {0}, through which every index is found, cannot be written: {1}.\nSet XDG_CACHE_HOME to a folder that can."
+    )]
+    CacheNotWritten(PathBuf, std::io::Error),
     #[error("Loading was cancelled.")]
     Cancelled,
 }
@@ -146,7 +154,9 @@ pub fn load_with(
         contexts: &contexts,
         counters: &counters,
         file_bytes,
-        expects_local_definitions: system.locations.iter().any(|own| archive.paths.local_definitions(own.id).exists()),
+        // Score-P always writes them. Of other producers, only the files that are there tell.
+        expects_local_definitions: archive.anchor.creator.starts_with("Score-P")
+            || system.locations.iter().any(|own| archive.paths.local_definitions(own.id).exists()),
         budget: Budget::new(
             memory.unwrap_or_else(memory::available),
             total_bytes,

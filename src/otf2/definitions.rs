@@ -13,10 +13,11 @@ pub struct Definitions {
     pub clock: Option<ClockDefinition>,
     pub strings: FxHashMap<u32, Arc<str>>,
     pub repeated_strings: Vec<u32>,
-    /// Pairs of id and name, as are `parameters` and `io_files`.
+    /// Pairs of id and name, as are the next three.
     pub attributes: Vec<(u32, u32)>,
     pub parameters: Vec<(u32, u32)>,
     pub io_files: Vec<(u32, u32)>,
+    pub io_paradigms: Vec<(u32, u32)>,
     pub io_handles: Vec<IoHandleDefinition>,
     pub windows: Vec<WindowDefinition>,
     pub contexts: Vec<ContextDefinition>,
@@ -40,6 +41,7 @@ pub struct IoHandleDefinition {
     pub id: u32,
     pub name: u32,
     pub file: u32,
+    pub paradigm: u32,
 }
 
 pub struct WindowDefinition {
@@ -188,9 +190,12 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
         |all, id: u32, name: u32, _node: u32| all.io_files.push((id, name)));
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoDirectoryCallback,
         |all, id: u32, name: u32, _node: u32| all.io_files.push((id, name)));
+    on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoParadigmCallback,
+        |all, id: u8, _identification: u32, name: u32, _class: u8, _flags: u32, _count: u8, _properties: *const u8,
+         _types: *const u8, _values: *const sys::OTF2_AttributeValue| all.io_paradigms.push((id.into(), name)));
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback,
-        |all, id: u32, name: u32, file: u32, _paradigm: u8, _flags: u32, _comm: u32, _parent: u32| {
-            all.io_handles.push(IoHandleDefinition { id, name, file })
+        |all, id: u32, name: u32, file: u32, paradigm: u8, _flags: u32, _comm: u32, _parent: u32| {
+            all.io_handles.push(IoHandleDefinition { id, name, file, paradigm: paradigm.into() })
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback,
         |all, id: u32, name: u32, comm: u32, _flags: u32| all.windows.push(WindowDefinition { id, name, comm }));

@@ -12,7 +12,9 @@ const PACKED: &[&str] = &["tar", "gz", "tgz", "bz2", "xz", "zst", "zip", "7z"];
 
 pub fn locate(given: &Path) -> Result<ArchivePaths, OpenError> {
     let resolved = fs::canonicalize(given).map_err(|error| OpenError::from_io(given.into(), error, explain_missing))?;
-    let anchor = if resolved.is_dir() {
+    let anchor = if let Some(anchor) = beside_linked_events(given) {
+        anchor
+    } else if resolved.is_dir() {
         in_folder(&resolved)?
     } else {
         // A link among the archive's other files stays where it is: data stores link every file.
@@ -25,6 +27,15 @@ pub fn locate(given: &Path) -> Result<ArchivePaths, OpenError> {
     let is_stray_link = anchor.is_symlink() && !anchor.with_extension("def").is_file();
     let anchor = if is_stray_link { fs::canonicalize(&anchor).unwrap_or(anchor) } else { anchor };
     Ok(ArchivePaths { anchor })
+}
+
+/// The anchor of an event folder that is a link to elsewhere, such as scratch space, or of a file in one.
+fn beside_linked_events(given: &Path) -> Option<PathBuf> {
+    let given = std::path::absolute(given).ok()?;
+    let events = if has_extension(&given, &["evt", "def"]) { given.parent()? } else { &given };
+    let events = fs::canonicalize(events.parent()?).ok()?.join(events.file_name()?);
+    Some(events.with_added_extension("otf2"))
+        .filter(|anchor| events.is_symlink() && anchor.is_file() && holds_events(&events))
 }
 
 fn anchors_in(folder: &Path) -> Vec<PathBuf> {

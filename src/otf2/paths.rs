@@ -37,6 +37,19 @@ impl ArchivePaths {
         files.filter_map(|file| file.file_stem()?.to_str()?.parse().ok()).collect()
     }
 
+    /// The archives that `path` may be a file of, going by its name.
+    pub fn around(path: &Path) -> Vec<Self> {
+        let Ok(path) = std::path::absolute(path) else { return Vec::new() };
+        let (folder, beside) = (path.parent().unwrap_or(&path), path.with_extension("otf2"));
+        let resolved = fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let beside = resolved.join(beside.file_name().unwrap_or_default());
+        let of_thumbnail = beside.with_extension("").with_extension("otf2");
+        let anchors =
+            [beside, of_thumbnail, folder.with_added_extension("otf2"), resolved.with_added_extension("otf2")];
+        let is_anchor = |anchor: &PathBuf| anchor.is_file() && super::anchor::starts_like_an_anchor(anchor);
+        anchors.into_iter().filter(is_anchor).map(|anchor| ArchivePaths { anchor }).collect()
+    }
+
     /// Whether writing to `path` would replace a file of the archive, or add one to its event folder.
     pub fn owns(&self, path: &Path) -> bool {
         let resolved = |path: &Path| fs::canonicalize(path).ok();

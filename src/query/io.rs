@@ -22,14 +22,16 @@ pub fn io_operation(trace: &Trace, id: RecordRef) -> Option<(Arc<str>, &'static 
     Some((file, mode, if bytes == u64::MAX { 0 } else { bytes }))
 }
 
-pub type FileRow = ((Arc<str>, &'static str), Amount);
+pub type FileRow = ((Arc<str>, Option<Arc<str>>, &'static str), Amount);
 
-/// By file and mode, the costliest first.
+/// By file, layer and mode, the costliest first. Layers stay apart, since MPI-IO's bytes pass through POSIX again.
 pub fn files(scope: &Scope, span: Span) -> Vec<FileRow> {
     let mut rows = BTreeMap::<_, Amount>::new();
     for (id, record) in scope.records(span) {
         if let Some((file, mode, bytes)) = io_operation(&scope.trace, id) {
-            rows.entry((file, mode)).or_default().add(1, bytes, record.span, Item::Record(id));
+            let layer =
+                scope.trace.names.handle_layers.get(&(scope.trace.lanes[id.lane].field(record, "handle") as u32));
+            rows.entry((file, layer.cloned(), mode)).or_default().add(1, bytes, record.span, Item::Record(id));
         }
     }
     let mut rows = Vec::from_iter(rows);

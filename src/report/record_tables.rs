@@ -72,8 +72,11 @@ pub fn devices(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
 pub fn files(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
     type C = Column<FileRow>;
     let mut columns = vec![
-        C::shown("file", "File", |_, ((file, _), _)| Value::text(file.to_string())),
-        C::shown("operation", "Operation", |_, ((_, mode), _)| Value::text(*mode)),
+        C::shown("file", "File", |_, ((file, ..), _)| Value::text(file.to_string())),
+        C::shown("layer", "Layer", |_, ((_, layer, _), _)| {
+            Value::or_missing(layer.as_deref().map(String::from), Value::text)
+        }),
+        C::shown("operation", "Operation", |_, ((.., mode), _)| Value::text(*mode)),
     ];
     columns.extend(amount_columns());
     table(scope, io::files(scope, span), longest, columns)

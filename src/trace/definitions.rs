@@ -99,4 +99,6 @@ pub struct Names {
     pub files: FxHashMap<u32, Arc<str>>,
     /// An I/O handle's file, or else its own name.
     pub handles: FxHashMap<u32, Arc<str>>,
+    /// An I/O handle's paradigm, such as MPI-IO or POSIX I/O.
+    pub handle_layers: FxHashMap<u32, Arc<str>>,
 }

@@ -260,8 +260,8 @@ pub struct Archive {
     pub calling_contexts: Vec<(u32, u32, u32)>,
     /// Each window's communicator. Here and below, an index is also the id.
     pub windows: Vec<u32>,
-    /// Each has one I/O handle.
-    pub files: Vec<String>,
+    /// Pairs of name and I/O paradigm. Each has one handle.
+    pub files: Vec<[&'static str; 2]>,
     pub counters: Vec<Counter>,
     /// Pairs of time and text.
     pub markers: Vec<(u64, String)>,

@@ -25,7 +25,7 @@ pub fn medley() -> Archive {
         counter("instructions", "#", 0, 0, None),
         counter("node/power", "W", 0x31, -3, Some(1)),
     ];
-    (archive.files, archive.markers) = (vec!["/data/out.h5".into()], vec![(500, "half way".into())]);
+    (archive.files, archive.markers) = (vec![["/data/out.h5", "MPI-IO"]], vec![(500, "half way".into())]);
     let counts = |time, cycles, instructions| [(time, Metric(0, cycles)), (time, Metric(1, instructions))];
 
     archive.record(0, 0, ProgramBegin { arguments: 1 });

@@ -118,9 +118,14 @@ impl Archive {
             for (id, &comm) in (0..).zip(&self.windows) {
                 check(OTF2_GlobalDefWriter_WriteRmaWin(writer, id, string(b"window")?, comm, 0))?;
             }
-            for (id, file) in (0..).zip(&self.files) {
+            for (id, [file, layer]) in (0..).zip(&self.files) {
+                let (paradigm, layer) = (id as u8, string(layer.as_bytes())?);
+                let (properties, values) = (std::ptr::null(), std::ptr::null());
+                check(OTF2_GlobalDefWriter_WriteIoParadigm(
+                    writer, paradigm, layer, layer, 0, 0, 0, properties, properties, values,
+                ))?;
                 check(OTF2_GlobalDefWriter_WriteIoRegularFile(writer, id, string(file.as_bytes())?, 0))?;
-                check(OTF2_GlobalDefWriter_WriteIoHandle(writer, id, empty, id, 0, 0, UNDEFINED, UNDEFINED))?;
+                check(OTF2_GlobalDefWriter_WriteIoHandle(writer, id, empty, id, paradigm, 0, UNDEFINED, UNDEFINED))?;
             }
             for (id, counter) in (0..).zip(&self.counters) {
                 let (name, unit, kind, base) = (

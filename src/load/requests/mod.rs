@@ -304,14 +304,16 @@ impl Linker<'_> {
     }
 }
 
-/// Reports receives that never completed. If none at all did in a whole archive, the producer does not record that.
+/// Reports receives that never completed. If none at all did in a whole archive and sends are left over, the producer does not record that.
 pub fn report_unfinished(
     orders: &[ProcessOrder],
     processes: &mut IdVec<ProcessId, Process>,
     lanes: &IdVec<LaneId, Lane>,
     diagnostics: &mut Diagnostics,
 ) {
-    let is_producers_habit = !orders.iter().any(|order| order.completed_receive_requests);
+    let total = |count: fn(&Lane) -> usize| lanes.iter().map(count).sum::<usize>();
+    let is_producers_habit = total(|lane| lane.sends.len()) > total(|lane| lane.receives.len())
+        && !orders.iter().any(|order| order.completed_receive_requests);
     for (order, process) in orders.iter().zip(processes.iter_mut()) {
         process.has_unfinished_receives = order.unfinished_receives.count(Diagnostic::RequestNeverCompleted) > 0;
         let is_whole = process.lane_ids().all(|lane| !lanes[lane].incomplete);

@@ -170,6 +170,14 @@ fn receives_pair_in_the_order_they_were_posted_on_any_thread() {
 }
 
 #[test]
+fn a_receive_that_nobody_sent_to_is_not_the_producers_fault() {
+    let mut archive = Archive::mpi(2, 2);
+    archive.locations[0].records = vec![(1, Send(to(1)))];
+    archive.locations[1].records = vec![(2, Recv(to(0))), (3, IrecvRequest(7))];
+    assert_eq!(diagnostics(&loaded(&archive)), [("request_never_completed", 1)]);
+}
+
+#[test]
 fn a_producer_that_records_no_completions_is_recognised() {
     let mut archive = Archive::mpi(2, 2);
     archive.locations[0].records = vec![(1, Send(to(1))), (2, Send(to(1)))];

@@ -35,7 +35,7 @@ fn transfers_threads_tasks_files_and_markers_are_drawn_and_inspected() {
     for (tab, words) in [
         ("Transfers", "quiet, shmem_quiet"),
         ("GPUs", "0, GPU 0, 1, 150 ns"),
-        ("I/O", "/data/out.h5, write"),
+        ("I/O", "/data/out.h5, MPI-IO, write"),
         ("Events", "ThreadCreate"),
         ("Archive", "Exit status"),
     ] {
