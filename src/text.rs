@@ -80,7 +80,12 @@ pub fn measure(value: f64, unit: &str) -> String {
         .filter(|(prefix, _)| !prefix.is_empty())
         .unwrap_or(("", 1.0));
     let gap = if !prefix.is_empty() && unit.len() > 2 && !unit.starts_with('/') { " " } else { "" };
-    let number = if value.abs() < 1e18 { three_digits(value / factor) } else { format!("{:.2e}", value / factor) };
+    let number = match value / factor {
+        number if value.abs() >= 1e18 => format!("{number:.2e}"),
+        number if (1e-2..0.09995).contains(&number.abs()) => format!("{number:.4}"),
+        number if (1e-2..0.9995).contains(&number.abs()) => format!("{number:.3}"),
+        number => three_digits(number),
+    };
     format!("{number} {prefix}{gap}{}", printable(unit)).trim_end().into()
 }
 
@@ -150,6 +155,10 @@ mod tests {
         assert_eq!(durations, ["0 s", "1.24 ms", "1.00 s", "12.3 s", "3600 s", "40.0 ns", "-2.50 µs", "0.50 ps"]);
         assert_eq!([0u64, 1023, 8192, 1536, 8 << 30].map(bytes), ["0 B", "1023 B", "8 KiB", "1.50 KiB", "8 GiB"]);
         assert_eq!([0, 999, 1_234_567].map(count), ["0", "999", "1,234,567"]);
+        assert_eq!(
+            [0.0, 0.01234, -0.5, 0.9996, 1.19e-4].map(|value| measure(value, "")),
+            ["0", "0.0123", "-0.500", "1.00", "119 µ"]
+        );
         assert_eq!(instant(1.240375e-3, 1e-9), "1.240375 ms");
         assert_eq!(instant(1.240375e-3, 2e-5), "1.24 ms");
     }

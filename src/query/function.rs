@@ -121,25 +121,29 @@ pub struct Lengths {
     pub total: u128,
     pub shortest: u64,
     pub longest: u64,
-    /// How many are shorter than the length asked about.
+    /// How many are shorter than the call that they are compared with.
     pub shorter: u64,
 }
 
-pub fn lengths(scope: &Scope, span: Span, function: FunctionId, compared_with: u64) -> Option<Lengths> {
+/// The call `compared_with` is left out.
+pub fn lengths(scope: &Scope, span: Span, function: FunctionId, compared_with: Option<Found>) -> Option<Lengths> {
     let one = |ticks: u64| Lengths {
         calls: 1,
         total: ticks.into(),
         shortest: ticks,
         longest: ticks,
-        shorter: (ticks < compared_with).into(),
+        shorter: compared_with.is_some_and(|(_, call)| ticks < call.span.ticks()).into(),
     };
-    calls_in(scope, span, &|own| own == function).map(|(_, call)| one(call.span.ticks())).reduce_with(|a, b| Lengths {
-        calls: a.calls + b.calls,
-        total: a.total + b.total,
-        shortest: a.shortest.min(b.shortest),
-        longest: a.longest.max(b.longest),
-        shorter: a.shorter + b.shorter,
-    })
+    calls_in(scope, span, &|own| own == function)
+        .filter(|&found| Some(found) != compared_with)
+        .map(|(_, call)| one(call.span.ticks()))
+        .reduce_with(|a, b| Lengths {
+            calls: a.calls + b.calls,
+            total: a.total + b.total,
+            shortest: a.shortest.min(b.shortest),
+            longest: a.longest.max(b.longest),
+            shorter: a.shorter + b.shorter,
+        })
 }
 
 #[derive(Clone, Debug)]
@@ -154,7 +158,7 @@ pub struct Bin {
 /// The lengths of the calls entered in `span`. Where they differ widely, the bins grow geometrically.
 pub fn histogram(scope: &Scope, span: Span, function: FunctionId) -> Vec<Bin> {
     const BINS: u64 = 40;
-    let Some(Lengths { shortest, longest, .. }) = lengths(scope, span, function, 0) else { return Vec::new() };
+    let Some(Lengths { shortest, longest, .. }) = lengths(scope, span, function, None) else { return Vec::new() };
     let bins = BINS.min((longest - shortest).saturating_add(1)) as usize;
     let is_wide = longest / shortest.max(1) > 50;
     let scaled = |ticks: f64| if is_wide { ticks.ln_1p() } else { ticks };

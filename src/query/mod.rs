@@ -4,6 +4,7 @@ mod buckets;
 pub mod call_tree;
 pub mod communication;
 pub mod comparison;
+pub mod counterparts;
 pub mod counters;
 pub mod devices;
 pub mod efficiency;

@@ -141,7 +141,8 @@ pub fn participation(trace: &Trace, collective: &Collective) -> Participation {
         all.sent += u128::from(member.sent);
         all.received += u128::from(member.received);
         all.ticks += u128::from(member.span().ticks());
-        if all.last == Site::UNRECORDED || member.begin.time > all.last.time {
+        // Of several at once, the one that the analysis takes.
+        if all.last == Site::UNRECORDED || member.begin.time >= all.last.time {
             all.last = member.begin;
         }
     }

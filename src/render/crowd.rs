@@ -47,7 +47,7 @@ pub fn draw(
     arrows: &[(Item, Arrow)],
     bands: &[(CollectiveId, Band)],
     geometry: &Geometry,
-    theme: &Theme,
+    (theme, is_over_heat): (&Theme, bool),
     scene: &mut Scene,
 ) {
     const HEAD_AND_DOT: f32 = 12.0;
@@ -62,6 +62,11 @@ pub fn draw(
     }
     let width = if geometry.layout.lane_height < 14.0 { 0.8 } else { 1.0 };
     for (_, arrow) in arrows {
-        arrow.draw(scene, theme.ink.with_opacity(ink.opacity(arrow.from.x, arrow.to.x).min(0.9)), width);
+        let opacity = ink.opacity(arrow.from.x, arrow.to.x).min(0.9);
+        // No one colour stands out on both ends of the heat scale.
+        if is_over_heat {
+            arrow.draw(scene, theme.background.with_opacity(opacity), width + 2.0);
+        }
+        arrow.draw(scene, theme.ink.with_opacity(opacity), width);
     }
 }

@@ -204,7 +204,7 @@ impl Canvas<'_> {
             }
         };
         for Run { cells, function, is_one_call } in runs {
-            let ink = if self.paint.shows_waiting {
+            let ink = if self.paint.shows_waiting || shaded.is_some() {
                 self.theme.text
             } else if self.paint.is_dimmed(function) {
                 self.theme.weak_text

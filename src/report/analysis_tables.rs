@@ -82,7 +82,7 @@ pub fn critical_path(scope: &Arc<Scope>, span: Span) -> Box<dyn Table> {
     table(scope, waiting::critical_path(scope, span), target, columns)
 }
 
-/// A row leads to the first run.
+/// A row leads to the first run, if that has its function.
 pub fn comparison((scope, span): (&Arc<Scope>, Span), other: (&Scope, Span)) -> Box<dyn Table> {
     type C = Column<Change>;
     let columns = vec![
@@ -104,7 +104,10 @@ pub fn comparison((scope, span): (&Arc<Scope>, Span), other: (&Scope, Span)) -> 
     table(
         scope,
         comparison::changes([(scope, span), other]),
-        |row| row.runs[0].function.map_or(Target::Nowhere, Target::Function),
+        |row| match row.runs.map(|run| run.function) {
+            [Some(function), _] => Target::Function(function),
+            [None, other] => other.map_or(Target::Nowhere, Target::InSecondRun),
+        },
         columns,
     )
 }

@@ -8,6 +8,8 @@ use crate::trace::{FunctionId, LaneId, PathId, Span, Tick};
 pub enum Target {
     Item(Item),
     Function(FunctionId),
+    /// A function that only the second of two compared runs has.
+    InSecondRun(FunctionId),
     /// One lane's call path.
     Path(LaneId, PathId),
     /// The call that one of a lane's entries opens or closes.
@@ -28,7 +30,7 @@ impl Target {
             Target::Entry(lane, entry) => {
                 Some(Item::Call(lane, scope.trace.lanes[lane].calls.call_of_entry(entry as usize)))
             }
-            Target::Place(..) | Target::Nowhere => None,
+            Target::Place(..) | Target::InSecondRun(_) | Target::Nowhere => None,
             Target::PathIn(lane, path, span) => {
                 function::most_within(&scope.trace.lanes[lane].calls, span, path).map(|call| Item::Call(lane, call))
             }

@@ -28,6 +28,10 @@ pub enum Request {
         find: Finder,
         go: bool,
     },
+    FindInSecondRun {
+        function: FunctionId,
+        go: bool,
+    },
     /// Brings a lane on screen, and marks a place in it.
     Point {
         lane: LaneId,
@@ -103,11 +107,7 @@ impl<'a> Bench<'a> {
     ) {
         if response.clicked() {
             let (scope, span) = self.subject();
-            let by_key = !response.clicked_by(egui::PointerButton::Primary);
-            self.requests.push(Request::Find {
-                find: Box::new(move || find(&scope, span)),
-                go: response.double_clicked() || by_key,
-            });
+            self.requests.push(Request::Find { find: Box::new(move || find(&scope, span)), go: means_go(response) });
         }
     }
 
@@ -119,7 +119,10 @@ impl<'a> Bench<'a> {
                     .into_iter()
                     .for_each(|time| self.apply(Command::Show(self.view.zoom().framing(Span::at(time)))));
             }
-            Target::Place(..) | Target::Nowhere => {}
+            Target::InSecondRun(function) if response.clicked() => {
+                self.requests.push(Request::FindInSecondRun { function, go: means_go(response) })
+            }
+            Target::Place(..) | Target::InSecondRun(_) | Target::Nowhere => {}
             _ => self.lead(response, move |scope, span| target.item(scope, span)),
         }
     }
@@ -167,6 +170,11 @@ impl<'a> Bench<'a> {
             ui.ctx().copy_text(crate::text::printable(&self.trace().functions[function].name).into_owned());
         }
     }
+}
+
+/// Of a response that was clicked: twice, or by key.
+fn means_go(response: &egui::Response) -> bool {
+    response.double_clicked() || !response.clicked_by(egui::PointerButton::Primary)
 }
 
 pub fn changed<T: Clone>(value: &T, change: impl FnOnce(&mut T)) -> T {

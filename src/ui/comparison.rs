@@ -7,10 +7,13 @@ use eframe::egui;
 use super::actions::Action;
 use super::bench::{Bench, Request, Subject, changed};
 use super::errands::Errands;
+use super::job::Jobs;
 use super::timeline::Timeline;
+use crate::query::counterparts::carried_filter;
 use crate::query::{Filter, Scope};
+use crate::report::Target;
 use crate::text;
-use crate::trace::Span;
+use crate::trace::{FunctionId, Span};
 use crate::view::{Alignment, Command, Tie, View};
 
 pub struct Comparison {
@@ -42,7 +45,18 @@ impl Comparison {
         (self.view.scope().clone(), self.tie(first).carried(first.focus(), 1))
     }
 
-    /// Gives the second run the first's range, colours, and those filters that mean the same in both.
+    /// On the first run's axis: the range that holds both runs without their start-up and shut-down.
+    pub fn after_start_up(&self, first: &View) -> Span {
+        first.after_start_up().union(self.tie(first).carried(self.view.after_start_up(), 0))
+    }
+
+    /// Selects the longest call of one of the second run's functions, and moves to it if `go`.
+    pub fn find(&mut self, function: FunctionId, go: bool, first: &View, jobs: &Jobs) {
+        let (scope, span) = self.subject(first);
+        self.errands.find(Box::new(move || Target::Function(function).item(&scope, span)), go, jobs);
+    }
+
+    /// Gives the second run the first's range, colours and filters.
     pub fn follow(&mut self, first: &mut View) {
         let tie = self.tie(first);
         let before = self.view.span();
@@ -60,16 +74,7 @@ impl Comparison {
             self.view.apply(Command::Colour(colouring));
         }
         if self.followed.replace(first.scope().clone()).as_ref() != Some(first.scope()) {
-            let (scope, functions) = (first.scope(), &self.view.trace().functions);
-            let names: rustc_hash::FxHashSet<_> =
-                scope.filter.hidden_functions.iter().map(|&id| &scope.trace.functions[id].name).collect();
-            let hidden_functions = functions.ids().filter(|&id| names.contains(&functions[id].name)).collect();
-            let filter = Filter {
-                comms: [].into(),
-                hidden_lanes: self.view.filter().hidden_lanes.clone(),
-                hidden_functions,
-                ..scope.filter.clone()
-            };
+            let filter = carried_filter(first.filter(), first.trace(), self.view.trace());
             self.view.apply(Command::Filter(filter));
         }
     }
@@ -95,13 +100,30 @@ impl Comparison {
                 Request::View(Command::Show(span)) => first.apply(Command::Show(carried(span))),
                 Request::View(Command::Measure(span)) => first.apply(Command::Measure(span.map(carried))),
                 Request::Glide(span) => first.requests.push(Request::Glide(carried(span))),
+                Request::View(Command::Filter(own)) => self.filter_both(own, first),
                 Request::View(command) => self.view.apply(command),
                 Request::Act(action) => first.act(action),
                 Request::Find { find, go } => self.errands.find(find, go, first.jobs),
                 Request::SortLanesBy(function) => self.errands.sort_lanes(&self.view, function, first.jobs),
-                Request::Point { .. } | Request::ChooseCounters { .. } | Request::SaveTable { .. } => {}
+                Request::Point { .. }
+                | Request::FindInSecondRun { .. }
+                | Request::ChooseCounters { .. }
+                | Request::SaveTable { .. } => {}
             }
             ui.ctx().request_repaint();
+        }
+    }
+
+    /// What only the second run has stays hidden until the first run's filters change.
+    fn filter_both(&mut self, own: Filter, first: &mut Bench) {
+        let mut carried = carried_filter(&own, self.view.trace(), first.trace());
+        if own.comms == self.view.filter().comms {
+            carried.comms.clone_from(&first.view.filter().comms);
+        }
+        if carried == *first.view.filter() {
+            self.view.apply(Command::Filter(own))
+        } else {
+            first.apply(Command::Filter(carried))
         }
     }
 
@@ -116,6 +138,9 @@ impl Comparison {
             )
         });
         ui.label(format!("A, above: {a}.  B, below: {b}."));
+        if self.view.filter().comms.len() < first.view.filter().comms.len() {
+            ui.colored_label(ui.visuals().warn_fg_color, "B lacks a chosen communicator.");
+        }
         ui.separator();
         ui.label("Align at");
         let choices = [

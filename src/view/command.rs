@@ -18,6 +18,8 @@ pub enum Command {
     Bound(Span),
     Analysed(Arc<Analysis>),
     Filter(Filter),
+    /// Lifts those filters that keep a lane out of sight.
+    ShowLane(LaneId),
     CounterSets(CounterSets),
     Arrange(Arrangement),
     /// Moves lanes to where another one is.
@@ -57,6 +59,7 @@ impl View {
                 self.rows = rows::arrange(&self.scope, &self.arrangement);
                 self.paint = Arc::new(Paint::new(&self.scope, &self.colouring));
             }
+            Command::ShowLane(lane) => self.show_lane(lane),
             Command::CounterSets(counter_sets) => {
                 let legend = Arc::new(Legend { counter_sets, ..(*self.scope.legend).clone() });
                 self.scope = self.scope.changed(|scope| scope.legend = legend);
@@ -112,7 +115,24 @@ impl View {
         self.apply(Command::Arrange(Arrangement { order: Order::Listed(order), ..self.arrangement.clone() }));
     }
 
+    fn show_lane(&mut self, lane: LaneId) {
+        if self.scope.shows_lane[lane] {
+            return;
+        }
+        let (trace, mut filter) = (self.trace(), self.filter().clone());
+        let process = trace.lanes[lane].location.process;
+        filter.hidden_lanes.remove(&lane);
+        filter.ranks.take_if(|ranks| !ranks.contains(trace.processes[process].rank));
+        if !filter.comms.iter().filter_map(|&id| trace.comm(id)).any(|comm| comm.members.contains(&process)) {
+            filter.comms.clear();
+        }
+        self.apply(Command::Filter(filter));
+    }
+
     fn jump_to(&mut self, item: Item, span: Span) {
+        if let Item::Call(lane, _) = item {
+            self.show_lane(lane);
+        }
         let left = self.selected.replace(item).filter(|&left| left != item);
         self.trail.extend(left.map(|left| (left, self.zoom.span())));
         self.zoom.show(self.zoom.revealing(span), false);

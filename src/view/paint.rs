@@ -132,6 +132,10 @@ impl Paint {
         }
     }
 
+    pub fn shows_heat(&self) -> bool {
+        self.shading.as_ref().is_some_and(|shading| shading.is_heat)
+    }
+
     pub fn is_dimmed(&self, function: FunctionId) -> bool {
         self.has_emphasis && self.class_of[function] != EMPHASISED
     }

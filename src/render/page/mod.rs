@@ -37,6 +37,7 @@ pub struct Page {
     pub colour_by: ColourBy,
     pub rows: Arc<[Row]>,
     pub span: Span,
+    pub measured: Option<Span>,
     /// The lane height and scroll position, where the lanes are not to be fitted.
     pub scrolled: Option<(f32, f32)>,
     pub theme: Theme,
@@ -54,7 +55,16 @@ pub fn group_shares(scope: &Scope, profile: &[FunctionProfile]) -> Vec<(GroupId,
 impl Page {
     pub fn of(view: &View, theme: Theme) -> Self {
         let (scope, paint, rows) = (view.scope().clone(), view.paint().clone(), view.rows().clone());
-        Page { scope, paint, colour_by: view.colouring().by, rows, span: view.span(), scrolled: None, theme }
+        Page {
+            scope,
+            paint,
+            colour_by: view.colouring().by,
+            rows,
+            span: view.span(),
+            measured: view.measured(),
+            scrolled: None,
+            theme,
+        }
     }
 
     /// The height of everything above and below the lanes, on a page with room for all of it.
@@ -101,9 +111,28 @@ impl Page {
             (xs.clone(), TITLE_HEIGHT..TITLE_HEIGHT + ruler::HEIGHT, ruler.scene(geometry.width, theme)),
             (xs.clone(), lanes_top - DENSITY_HEIGHT..lanes_top, picture.density),
             (names, ys.clone(), columns.scene(trace, &geometry, theme, false)),
-            (xs, ys, picture.lanes),
+            (xs.clone(), ys.clone(), picture.lanes),
+            (xs, ys, self.measurement(&geometry)),
         ];
         insets.into_iter().for_each(|(xs, ys, inset)| scene.add(Shape::Inset(Area::new(xs, ys), inset)));
+        scene
+    }
+
+    fn measurement(&self, geometry: &Geometry) -> Scene {
+        let (mut scene, theme) = (Scene::default(), &self.theme);
+        let Some(span) = self.measured.filter(|span| span.touches(self.span)) else { return scene };
+        let (xs, ys) = (geometry.xs(span), 0.0..geometry.height());
+        for outside in [0.0..xs.start.max(0.0), xs.end.min(geometry.width)..geometry.width] {
+            scene.fill(Area::new(outside, ys.clone()), theme.background.with_opacity(0.5));
+        }
+        for x in [xs.start, xs.end] {
+            scene.line(point(x, ys.start), point(x, ys.end), Pen::solid(theme.accent, 1.5));
+        }
+        let label = self.scope.trace.clock.duration(span.ticks());
+        let half = font::width(&label, TEXT_SIZE) / 2.0 + 5.0;
+        let middle = xs.start.max(0.0).midpoint(xs.end.min(geometry.width)).min(geometry.width - half).max(half);
+        scene.fill(Area::new(middle - half..middle + half, 3.0..3.0 + LINE_HEIGHT), theme.accent);
+        scene.text(point(middle, 3.0 + LINE_HEIGHT / 2.0), Align::Centre, label, TEXT_SIZE, theme.background);
         scene
     }
 
@@ -133,7 +162,7 @@ impl Page {
             entry(colour_of[row.function], scope.trace.functions[row.function].label(), row.share)
         };
         let colours: Vec<_> = match self.colour_by {
-            _ if self.paint.shading.as_ref().is_some_and(|shading| shading.is_heat) => {
+            _ if self.paint.shows_heat() => {
                 Vec::from_iter(picture.shading_note.clone().map(|note| (Symbol::Ramp, note)))
             }
             _ if self.paint.shows_waiting => kind_shares(scope, self.span)
@@ -171,7 +200,7 @@ impl Page {
         let x = self.legend_line(scene, &symbols, y, width).1;
         if let Some(note) = picture
             .folding_note()
-            .or(picture.shading_note.clone())
+            .or(picture.shading_note.clone().filter(|_| !self.paint.shows_heat()))
             .and_then(|note| font::fitted(&note, TEXT_SIZE, width - MARGIN - x))
         {
             scene.text(point(x, y), Align::Left, note, TEXT_SIZE, self.theme.weak_text);

@@ -89,7 +89,7 @@ impl Picture {
             .chain(transfers.each.iter().chain(&forks.each).copied().map(Item::Record));
         let arrows: Vec<_> = items.filter_map(|item| Some((item, Arrow::of(scope, geometry, item)?))).collect();
         let mut shapes = Scene::default();
-        crowd::draw(&arrows, &bands, geometry, theme, &mut shapes);
+        crowd::draw(&arrows, &bands, geometry, (theme, paint.shows_heat()), &mut shapes);
         if *is_for_screen {
             flatten::add_flattened(&mut lanes, shapes, *scale)
         } else {

@@ -78,9 +78,7 @@ fn words(ui: &mut egui::Ui, bench: &mut Bench, finding: &Finding) {
         let Instance { lane, span, item } = finding.worst;
         bench.apply(Command::Show(bench.view.zoom().framing(span)));
         bench.apply(Command::Select(None));
-        if !bench.view.scope().shows_lane[lane] {
-            bench.apply(Command::Filter(Default::default()));
-        }
+        bench.apply(Command::ShowLane(lane));
         bench.requests.push(match item {
             Some(item) => Request::Find { find: Box::new(move || Some(item)), go: false },
             None => Request::Point { lane, time: Some(span.tick_at(0.5)) },

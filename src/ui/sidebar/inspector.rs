@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Label, RichText};
 
-use crate::query::function::{self, Lengths};
+use crate::query::function::{self, Found, Lengths};
 use crate::query::{Item, Scope};
 use crate::report::details::{Details, Line};
 use crate::text;
@@ -16,34 +16,35 @@ use crate::view::Command;
 
 #[derive(Default)]
 pub struct Inspector {
-    lengths: Latest<(Arc<Scope>, FunctionId, u64), Option<Lengths>>,
+    lengths: Latest<(Arc<Scope>, FunctionId, Found), Option<Lengths>>,
 }
 
-fn comparison(clock: &Clock, lengths: &Lengths) -> String {
-    if lengths.calls < 2 {
-        return "its only call".into();
+fn comparison(clock: &Clock, others: Option<Lengths>) -> String {
+    match others {
+        None => "its only call on the shown lanes".into(),
+        Some(Lengths { calls: 1, longest, .. }) => format!("its one other call takes {}", clock.duration(longest)),
+        Some(Lengths { calls, total, shortest, longest, shorter }) => format!(
+            "longer than {}% of {}; they take {} to {}, {} on average",
+            shorter * 100 / calls,
+            text::counted(calls, "other call"),
+            clock.duration(shortest),
+            clock.duration(longest),
+            text::duration(clock.seconds(total) / calls as f64)
+        ),
     }
-    let (others, mean) = (lengths.calls - 1, text::duration(clock.seconds(lengths.total) / lengths.calls as f64));
-    let (share, shortest, longest) =
-        (lengths.shorter.min(others) * 100 / others, clock.duration(lengths.shortest), clock.duration(lengths.longest));
-    format!(
-        "longer than {share}% of {}; they take {shortest} to {longest}, {mean} on average",
-        text::counted(others, "other call")
-    )
 }
 
 impl Inspector {
     pub fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench, item: Item) {
         let (trace, mut details) = (bench.trace(), Details::of(bench.view.scope(), item));
-        if let Some(function) = bench.selected_function() {
-            let question = (bench.view.scope().clone(), function, item.span(trace).ticks());
-            let ask = |(scope, function, ticks): (Arc<Scope>, _, _)| {
-                function::lengths(&scope, scope.trace.clock.run, function, ticks)
+        if let (Some(function), Item::Call(lane, call)) = (bench.selected_function(), item) {
+            let question = (bench.view.scope().clone(), function, (lane, call));
+            let ask = |(scope, function, found): (Arc<Scope>, _, _)| {
+                function::lengths(&scope, scope.trace.clock.run, function, Some(found))
             };
             let lengths =
                 bench.ask(&mut self.lengths, question.clone(), ask).filter(|_| self.lengths.has_answered(&question));
-            let value =
-                lengths.and_then(|lengths| *lengths).map_or("…".into(), |lengths| comparison(&trace.clock, &lengths));
+            let value = lengths.map_or("…".into(), |lengths| comparison(&trace.clock, *lengths));
             details.lines.insert(4, Line { label: "Compared".into(), value, link: None, is_brief: false });
         }
         ui.add(Label::new(RichText::new(Details::shown(&details.title)).size(15.0)).wrap());

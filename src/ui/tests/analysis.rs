@@ -128,6 +128,56 @@ fn the_second_runs_menu_acts_on_it_and_the_overview_covers_both() {
 }
 
 #[test]
+fn a_lane_hidden_in_one_run_is_hidden_in_both_and_start_up_is_skipped_for_both() {
+    let mut longer = Simulation::new(2, 0);
+    (0..2).for_each(|rank| longer.spend(rank, "only_here", 9_000_000));
+    let mut window = Window::empty();
+    window.harness.state_mut().to_compare = Some(Source::Path(window.write(&longer.finish(), "longer")));
+    window.open(window.write(&four_steps(0), "short"), ViewOptions::default());
+    fn second(window: &Window) -> &View {
+        &window.harness.state().workbench.as_ref().unwrap().comparison.as_ref().unwrap().view
+    }
+    window.press(Key::Num1);
+    assert_eq!(second(&window).span().end, second(&window).after_start_up().end);
+    window.click("only_here, ");
+    assert_eq!(second(&window).selected().unwrap().span(second(&window).trace()).ticks(), 9_000_000);
+    window.click_at(window.lane_point(0.05, 0), PointerButton::Primary, 1);
+    window.press(Key::X);
+    assert_eq!([window.view(), second(&window)].map(|view| view.scope().lanes.clone()), [[crate::trace::LaneId(1)]; 2]);
+}
+
+#[test]
+fn stepping_to_a_cause_shows_its_hidden_lane() {
+    let mut window = Window::example();
+    window.click("Rank 5 computes");
+    let view = &mut window.harness.state_mut().workbench.as_mut().unwrap().view;
+    let others = view.trace().lanes.ids().filter(|&lane| Some(lane) != view.selected_lane()).collect();
+    view.apply(crate::view::Command::Filter(crate::query::Filter { hidden_lanes: others, ..Default::default() }));
+    window.press(Key::C);
+    let scope = window.view().scope();
+    assert!(scope.lanes.len() == 2 && scope.shows_lane[window.view().selected_lane().unwrap()]);
+}
+
+#[test]
+fn a_call_is_compared_with_the_others_alone_and_its_measurement_is_saved() {
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    [(0, 600), (600, 700), (700, 1000)].into_iter().for_each(|span| archive.call(0, "work", span, &[]));
+    let mut window = Window::showing(&archive);
+    window.click_at(window.lane_point(0.3, 0), PointerButton::Primary, 1);
+    assert!(window.shows("100% of 2 other calls; they take 100 ns to 300 ns, 200 ns on average"));
+    window.click("Measure");
+    let page = crate::render::page::Page::of(window.view(), crate::render::Theme::LIGHT);
+    let svg = crate::render::file::PictureFormat::Svg.encode(&page, [900.0, 400.0], 1.0).unwrap();
+    let insets = page.scene(900.0, 400.0, 1.0).0.into_iter().filter_map(|shape| match shape {
+        Shape::Inset(_, inset) => Some(inset.0),
+        _ => None,
+    });
+    let is_edge = |shape: &Shape| matches!(shape, Shape::Line(_, pen) if pen.colour == page.theme.accent);
+    assert_eq!(insets.flatten().filter(is_edge).count(), 2);
+    assert!(String::from_utf8(svg).unwrap().contains(">600 ns<"));
+}
+
+#[test]
 fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
     let mut archive = synthetic::Archive::mpi(2, 2);
     let to = |peer| synthetic::Envelope { peer, comm: 0, tag: 0, bytes: 8 };

@@ -13,7 +13,10 @@ impl Workbench {
             Action::SavePicture => self.save_picture(jobs),
             Action::Export => self.export(),
             Action::ShowAll => self.apply(Command::Show(zoom.whole())),
-            Action::SkipStartUp => self.apply(Command::Show(self.view.after_start_up())),
+            Action::SkipStartUp => {
+                let of_both = self.comparison.as_ref().map(|comparison| comparison.after_start_up(&self.view));
+                self.apply(Command::Show(of_both.unwrap_or(self.view.after_start_up())))
+            }
             Action::ZoomIn => self.glide(zoom.scaled(1.0 / ZOOM_STEP, anchor), jobs),
             Action::ZoomOut => self.glide(zoom.scaled(ZOOM_STEP, anchor), jobs),
             Action::PanLeft => self.glide(zoom.panned(zoom.span(), -PAN_STEP), jobs),

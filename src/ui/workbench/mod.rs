@@ -295,10 +295,11 @@ impl Workbench {
             Request::Act(action) => self.act(action, jobs, preferences),
             Request::Glide(span) => self.glide(span, jobs),
             Request::Find { find, go } => self.errands.find(find, go, jobs),
+            Request::FindInSecondRun { function, go } => {
+                self.comparison.iter_mut().for_each(|comparison| comparison.find(function, go, &self.view, jobs))
+            }
             Request::Point { lane, time } => {
-                if !self.view.scope().shows_lane[lane] {
-                    self.apply(Command::Filter(Filter::default()));
-                }
+                self.apply(Command::ShowLane(lane));
                 self.timeline.point_at(lane, time);
             }
             Request::ChooseCounters { group, set } => {
