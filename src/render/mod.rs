@@ -12,6 +12,7 @@ pub mod heat;
 mod highlight;
 pub mod lanes;
 pub mod marks;
+pub mod measurement;
 pub mod names;
 mod overview;
 pub mod page;

@@ -13,7 +13,7 @@ use super::names::Columns;
 use super::ruler::{self, Ruler};
 use super::scene::{Align, Area, Pen, Scene, Shape, point};
 use super::timeline::{DENSITY_HEIGHT, Picture, Request};
-use super::{Geometry, Theme, font, lanes, waiting};
+use super::{Geometry, Theme, font, lanes, measurement, waiting};
 use crate::analysis::WaitKind;
 use crate::legend::Colour;
 use crate::query::Scope;
@@ -106,33 +106,17 @@ impl Page {
             self.legend(&mut scene, &picture, width, ys.end + 6.0);
         }
         let has_density = trace.has_communication();
+        let measured = self.measured.filter(|span| span.touches(self.span));
+        let measured = measured.map(|span| measurement::scene(&trace.clock, &geometry, span, 0.0, theme));
         let insets = [
             (names.clone(), TITLE_HEIGHT..lanes_top, ruler.corner(columns.width(), has_density, theme)),
             (xs.clone(), TITLE_HEIGHT..TITLE_HEIGHT + ruler::HEIGHT, ruler.scene(geometry.width, theme)),
             (xs.clone(), lanes_top - DENSITY_HEIGHT..lanes_top, picture.density),
             (names, ys.clone(), columns.scene(trace, &geometry, theme, false)),
             (xs.clone(), ys.clone(), picture.lanes),
-            (xs, ys, self.measurement(&geometry)),
+            (xs, ys, measured.unwrap_or_default()),
         ];
         insets.into_iter().for_each(|(xs, ys, inset)| scene.add(Shape::Inset(Area::new(xs, ys), inset)));
-        scene
-    }
-
-    fn measurement(&self, geometry: &Geometry) -> Scene {
-        let (mut scene, theme) = (Scene::default(), &self.theme);
-        let Some(span) = self.measured.filter(|span| span.touches(self.span)) else { return scene };
-        let (xs, ys) = (geometry.xs(span), 0.0..geometry.height());
-        for outside in [0.0..xs.start.max(0.0), xs.end.min(geometry.width)..geometry.width] {
-            scene.fill(Area::new(outside, ys.clone()), theme.background.with_opacity(0.5));
-        }
-        for x in [xs.start, xs.end] {
-            scene.line(point(x, ys.start), point(x, ys.end), Pen::solid(theme.accent, 1.5));
-        }
-        let label = self.scope.trace.clock.duration(span.ticks());
-        let half = font::width(&label, TEXT_SIZE) / 2.0 + 5.0;
-        let middle = xs.start.max(0.0).midpoint(xs.end.min(geometry.width)).min(geometry.width - half).max(half);
-        scene.fill(Area::new(middle - half..middle + half, 3.0..3.0 + LINE_HEIGHT), theme.accent);
-        scene.text(point(middle, 3.0 + LINE_HEIGHT / 2.0), Align::Centre, label, TEXT_SIZE, theme.background);
         scene
     }
 

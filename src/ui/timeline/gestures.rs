@@ -1,14 +1,14 @@
 //! The pointer on the lanes: zooming, panning, measuring and selecting.
 
-use eframe::egui::{self, Align2, FontId, PointerButton, Pos2, Rect, pos2, vec2};
+use eframe::egui::{self, PointerButton, Pos2, Rect, pos2, vec2};
 
 use super::Timeline;
 use super::tooltip::{describe_summed, tooltip};
 use crate::query::Item;
-use crate::render::Geometry;
 use crate::render::highlight;
 use crate::render::scene::{Point, point};
 use crate::render::timeline::Picture;
+use crate::render::{Geometry, measurement};
 use crate::text;
 use crate::trace::{Span, Tick};
 use crate::ui::actions::Action;
@@ -74,7 +74,9 @@ impl Timeline {
         self.wheel(ui, bench, response, geometry);
         let dragged = self.drag(ui, bench, response, geometry);
         if let Some(span) = dragged.or(bench.view.measured()).filter(|span| span.touches(geometry.span)) {
-            self.paint_range(&ui.painter_at(response.rect), bench, geometry, span);
+            let above = self.area.top() - response.rect.top();
+            let scene = measurement::scene(&bench.trace().clock, geometry, span, above, &bench.theme);
+            canvas::paint_shapes(&ui.painter_at(response.rect), self.area.min, &scene);
         }
 
         let at = response
@@ -192,30 +194,6 @@ impl Timeline {
                 None
             }
         }
-    }
-
-    fn paint_range(&self, painter: &egui::Painter, bench: &Bench, geometry: &Geometry, span: Span) {
-        let (xs, theme) = (geometry.xs(span), &bench.theme);
-        let rect = Rect::from_x_y_ranges(
-            self.area.left() + xs.start..=self.area.left() + xs.end,
-            painter.clip_rect().y_range(),
-        );
-        for outside in [self.area.with_max_x(rect.left()), self.area.with_min_x(rect.right())] {
-            painter.rect_filled(outside, 0.0, rgba(theme.background.with_opacity(0.5)));
-        }
-        [rect.left(), rect.right()]
-            .into_iter()
-            .for_each(|x| _ = painter.vline(x, rect.y_range(), (1.5, rgba(theme.accent))));
-        let label = painter.layout_no_wrap(
-            bench.trace().clock.duration(span.ticks()),
-            FontId::proportional(13.0),
-            rgba(theme.background),
-        );
-        let half = label.size().x / 2.0 + 6.0;
-        let middle =
-            pos2(rect.center().x.min(self.area.right() - half).max(self.area.left() + half), rect.top() + 11.0);
-        painter.rect_filled(Rect::from_center_size(middle, vec2(2.0 * half, 18.0)), 4.0, rgba(theme.accent));
-        painter.galley(Align2::CENTER_CENTER.anchor_size(middle, label.size()).min, label, rgba(theme.background));
     }
 
     fn paint_pointed(&self, painter: &egui::Painter, bench: &Bench, geometry: &Geometry) {
