@@ -1,0 +1,1 @@
+//! Waits, their causes, the critical path and logical time.

@@ -1,0 +1,1 @@
+//! Opens an archive and answers queries: the local `Source`.

@@ -1,0 +1,1 @@
+//! Legend files, which give each function its group, colour and description.

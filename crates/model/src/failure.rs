@@ -1,0 +1,34 @@
+//! Why a source could not answer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cancelled, SourcePath};
+
+/// Its variants are those that a front end tells apart. A `message` names the cause, and on a second line what to try.
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
+pub enum Failure {
+    #[error("It was cancelled.")]
+    Cancelled,
+    #[error("{message}")]
+    SeveralArchives { folder: SourcePath, anchors: Vec<SourcePath>, message: String },
+    /// Memory or disk is short, so an index or a part of the archive may still work.
+    #[error("{message}")]
+    TooLarge { message: String },
+    #[error("{message}")]
+    CannotOpen { message: String },
+    /// An index cannot be built, found or deleted.
+    #[error("{message}")]
+    Index { message: String },
+    #[error("{message}")]
+    Formula { message: String },
+    #[error("No archive is open, which is a bug in tracelane.")]
+    NotOpen,
+    #[error("A query or its reply was lost on the way, which is a bug in tracelane.")]
+    Protocol,
+}
+
+impl From<Cancelled> for Failure {
+    fn from(_: Cancelled) -> Self {
+        Failure::Cancelled
+    }
+}

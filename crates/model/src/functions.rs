@@ -1,0 +1,104 @@
+//! Functions, and what their names, paradigms and roles say about them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub description: Arc<str>,
+    /// Indices into [`PARADIGMS`] and [`ROLES`], from the first region of this name.
+    pub paradigm: u8,
+    pub role: u8,
+    /// Some accelerator location calls it.
+    pub on_accelerator: bool,
+    pub file: Arc<str>,
+    /// The `category` attribute of its calls, by which rocprofv3 tells kinds of function apart.
+    pub category: Arc<str>,
+}
+
+/// In the order of OTF2's numbers.
+#[rustfmt::skip]
+pub const PARADIGMS: [&str; 26] = [
+    "unknown", "user", "compiler", "openmp", "mpi", "cuda", "measurement_system", "pthread", "hmpp", "ompss", "hardware",
+    "gaspi", "upc", "shmem", "winthread", "qtthread", "acethread", "tbbthread", "openacc", "opencl", "mtapi", "sampling",
+    "none", "hip", "kokkos", "openmp_target",
+];
+
+/// In the order of OTF2's numbers.
+#[rustfmt::skip]
+pub const ROLES: [&str; 41] = [
+    "unknown", "function", "wrapper", "loop", "code", "parallel", "sections", "section", "workshare", "single",
+    "single_sblock", "master", "critical", "critical_sblock", "atomic", "barrier", "implicit_barrier", "flush", "ordered",
+    "ordered_sblock", "task", "task_create", "task_wait", "coll_one2all", "coll_all2one", "coll_all2all", "coll_other",
+    "file_io", "point2point", "rma", "data_transfer", "artificial", "thread_create", "thread_wait", "task_untied",
+    "allocate", "deallocate", "reallocate", "file_io_metadata", "cancel", "kernel",
+];
+
+impl Function {
+    pub fn label(&self) -> &str {
+        crate::text::or_unnamed(&self.name)
+    }
+
+    pub fn paradigm_name(&self) -> &'static str {
+        PARADIGMS.get(usize::from(self.paradigm)).unwrap_or(&PARADIGMS[0])
+    }
+
+    /// The one rule for every number, and for the built-in legend's group.
+    /// EZTrace gives MPI's functions the paradigm `user`, and Score-P gives `mpi` to a region around the whole program.
+    pub fn is_mpi(&self) -> bool {
+        let is_named = self.name.starts_with("MPI_")
+            || self.name.starts_with("PMPI_")
+            || (self.name.starts_with("mpi_") && self.paradigm_name() != "compiler");
+        is_named || (self.paradigm_name() == "mpi" && self.role_name() != "artificial" && &*self.name != "PARALLEL")
+    }
+
+    pub fn is_openmp(&self) -> bool {
+        self.paradigm_name() == "openmp" || self.name.starts_with("!$omp") || self.name.starts_with("OpenMP")
+    }
+
+    /// Where the name gives the construct it decides, since Score-P also gives a barrier's role to what one thread does alone.
+    pub fn is_omp_barrier(&self) -> bool {
+        let construct = self.name.split('@').next().unwrap_or_default();
+        let has_role = self.role_name().ends_with("barrier") && !construct.starts_with("!$omp");
+        self.is_openmp() && (has_role || construct.to_lowercase().contains("barrier"))
+    }
+
+    pub fn is_gpu_synchronisation(&self) -> bool {
+        let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| self.name.starts_with(prefix));
+        let is_api = starts_with(&["cu", "hip", "hsa_"]) && self.name.contains("Synchronize");
+        !self.on_accelerator
+            && (is_api
+                || self.name.ends_with(" SYNCHRONIZE")
+                || starts_with(&["acc_wait", "clFinish", "clWaitForEvents", "hsa_signal_wait"]))
+    }
+
+    /// On a stream, a region that the tracer adds where nothing runs.
+    pub fn is_idle(&self) -> bool {
+        self.role_name() == "artificial" || self.name.ends_with(" IDLE")
+    }
+
+    pub fn role_name(&self) -> &'static str {
+        ROLES.get(usize::from(self.role)).unwrap_or(&ROLES[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_barriers_role_counts_only_where_the_name_gives_no_construct() {
+        let number = |all: &[&str], wanted| all.iter().position(|name| *name == wanted).unwrap() as u8;
+        let is_barrier = |name: &str| {
+            let paradigm = number(&PARADIGMS, "openmp");
+            let role = number(&ROLES, "barrier");
+            let [name, description, file, category] = [name, "", "", ""].map(Arc::from);
+            Function { name, description, paradigm, role, on_accelerator: false, file, category }.is_omp_barrier()
+        };
+        let names =
+            ["!$omp implicit barrier @a.c:4", "sync", "!$omp offloading overhead", "!$omp taskwait @barrier.c:9"];
+        assert_eq!(names.map(is_barrier), [true, true, false, false]);
+    }
+}

@@ -1,0 +1,105 @@
+//! The view options as the user gave them, and what they mean in one run.
+
+use std::path::PathBuf;
+
+use crate::parse::{self, RangeError};
+use crate::{Catalogue, CommId, Filter, GroupError, NoSuchRank, NumberList, Span, Topology, text};
+
+/// Times are seconds after time zero.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ViewOptions {
+    pub from: Option<f64>,
+    pub to: Option<f64>,
+    /// Names or ids.
+    pub comms: Vec<String>,
+    pub ranks: Option<NumberList>,
+    pub groups: Vec<String>,
+    pub legend: Option<PathBuf>,
+    pub repair_clocks: bool,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum OptionError {
+    #[error(transparent)]
+    Comm(#[from] CommError),
+    #[error(transparent)]
+    Rank(#[from] NoSuchRank),
+    #[error(transparent)]
+    Group(#[from] GroupError),
+    #[error(transparent)]
+    Range(#[from] RangeError),
+}
+
+/// A `listing` has a line for each communicator.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum CommError {
+    #[error("There is no communicator `{typed}`: this archive has none.")]
+    NoneAtAll { typed: String },
+    #[error("There is no communicator `{typed}`. These are known, by id and name:{listing}")]
+    Unknown { typed: String, listing: String },
+    #[error("`{typed}` fits several communicators. Choose one by its id, as in id:{first}.{listing}")]
+    Ambiguous { typed: String, first: CommId, listing: String },
+}
+
+impl ViewOptions {
+    pub fn filter(&self, catalogue: &Catalogue) -> Result<Filter, OptionError> {
+        let legend = &catalogue.legend;
+        let comms = self.comms.iter().map(|typed| find_comm(catalogue, typed)).collect::<Result<_, _>>()?;
+        if let Some(ranks) = &self.ranks {
+            ranks.check_ranks(catalogue)?;
+        }
+        let kept_groups = self.groups.iter().map(|typed| legend.find_group(typed)).collect::<Result<Vec<_>, _>>()?;
+        let hidden_groups =
+            legend.groups.indices().filter(|group| !kept_groups.is_empty() && !kept_groups.contains(group)).collect();
+        Ok(Filter { comms, ranks: self.ranks.clone(), hidden_groups, ..Filter::default() })
+    }
+
+    pub fn span(&self, catalogue: &Catalogue) -> Result<Span, OptionError> {
+        Ok(parse::window(&catalogue.clock, self.from, self.to)?)
+    }
+
+    /// Whether they say what to look at, so that a remembered view should not.
+    pub fn narrow_the_view(&self) -> bool {
+        *self != self.without_narrowing()
+    }
+
+    pub fn without_narrowing(&self) -> Self {
+        ViewOptions { legend: self.legend.clone(), repair_clocks: self.repair_clocks, ..ViewOptions::default() }
+    }
+}
+
+/// The communicator with this name or id. `id:3` and `name:3` tell the two apart.
+fn find_comm(catalogue: &Catalogue, typed: &str) -> Result<CommId, CommError> {
+    let typed = typed.trim();
+    let all = || catalogue.comms.iter().map(|comm| comm.id);
+    let name = typed.strip_prefix("name:").unwrap_or(typed).trim();
+    let id = typed.strip_prefix("id:").unwrap_or(typed).trim().parse().ok().map(CommId);
+    let mut found: Vec<_> =
+        all().filter(|&comm| Some(comm) == id || catalogue.comm_name(comm).trim() == name).collect();
+    if found.is_empty() {
+        let name = name.to_lowercase();
+        let is_named = |comm: &CommId| {
+            let spellings = [catalogue.comm_name(*comm), format!("comm {comm}")];
+            spellings.iter().any(|spelling| spelling.trim().to_lowercase() == name)
+        };
+        found = all().filter(is_named).collect();
+    }
+    let typed = text::printable(typed).into_owned();
+    match found[..] {
+        [only] => Ok(only),
+        [] if catalogue.comms.is_empty() => Err(CommError::NoneAtAll { typed }),
+        [] => Err(CommError::Unknown { typed, listing: listing(catalogue, all().collect()) }),
+        [first, ..] => Err(CommError::Ambiguous { typed, first, listing: listing(catalogue, found) }),
+    }
+}
+
+fn listing(catalogue: &Catalogue, mut comms: Vec<CommId>) -> String {
+    const MOST: usize = 60;
+    let is_idle = |id: &CommId| catalogue.comm(*id).is_none_or(|comm| comm.traffic.uses() == 0);
+    comms.sort_by_key(is_idle);
+    let lines =
+        comms.iter().take(MOST).map(|&id| format!("\n  {id:>4}  {}", text::shortened(&catalogue.comm_name(id), 100)));
+    let rest = (comms.len() > MOST)
+        .then(|| format!("\n  and {} more; `tracelane info --format json` lists all", comms.len() - MOST));
+    lines.chain(rest).collect()
+}

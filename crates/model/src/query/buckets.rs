@@ -1,0 +1,63 @@
+//! Time cut into buckets of equal length.
+
+use std::ops::Range;
+
+use crate::{Span, Tick};
+
+/// They are anchored at time zero, so panning moves none and nothing shimmers. Both sides of the seam cut them alike.
+#[derive(Clone, Debug)]
+pub struct Buckets {
+    /// One more than there are buckets.
+    edges: Vec<Tick>,
+    /// Whether the first is the second of a pair, counted from time zero.
+    starts_odd: bool,
+    per_tick: f64,
+}
+
+impl Buckets {
+    /// Covers `span` with about `wanted` buckets, none shorter than a tick.
+    pub fn new(zero: Tick, span: Span, wanted: usize) -> Self {
+        let ticks = u128::from(span.ticks().max(1));
+        let per_span = ticks.min(wanted.max(1) as u128);
+        let first = u128::from(span.start.since(zero)) * per_span / ticks;
+        let edge = |bucket: u128| zero.plus(u64::try_from(bucket * ticks / per_span).unwrap_or(u64::MAX));
+        let count = if edge(first + per_span) < span.end { per_span + 1 } else { per_span };
+        Buckets::between((first..=first + count).map(edge).collect(), first % 2 == 1)
+    }
+
+    fn between(edges: Vec<Tick>, starts_odd: bool) -> Self {
+        let per_tick = (edges.len() - 1) as f64 / edges[edges.len() - 1].since(edges[0]) as f64;
+        Buckets { edges, starts_odd, per_tick }
+    }
+
+    pub fn count(&self) -> usize {
+        self.edges.len() - 1
+    }
+
+    pub fn span(&self, buckets: Range<usize>) -> Span {
+        Span { start: self.edges[buckets.start], end: self.edges[buckets.end] }
+    }
+
+    pub fn whole(&self) -> Span {
+        self.span(0..self.count())
+    }
+
+    /// Buckets twice as long, anchored alike.
+    pub fn paired(&self) -> Buckets {
+        let count = self.count();
+        let is_kept =
+            |&edge: &usize| (edge + usize::from(self.starts_odd)).is_multiple_of(2) || edge == 0 || edge == count;
+        Buckets::between((0..=count).filter(is_kept).map(|edge| self.edges[edge]).collect(), false)
+    }
+
+    /// Which of the [`Self::paired`] buckets holds one of these.
+    pub fn pair_of(&self, bucket: usize) -> usize {
+        (bucket + usize::from(self.starts_odd)) / 2
+    }
+
+    /// The bucket that holds `tick`, or the nearest.
+    #[inline]
+    pub fn index_of(&self, tick: Tick) -> usize {
+        ((tick.since(self.edges[0]) as f64 * self.per_tick) as usize).min(self.count() - 1)
+    }
+}

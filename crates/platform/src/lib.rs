@@ -1,0 +1,1 @@
+//! What tracelane asks of the operating system: files written whole, folders, priorities and memory.

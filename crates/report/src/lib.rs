@@ -1,0 +1,1 @@
+//! Replies as tables and text.

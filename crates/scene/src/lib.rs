@@ -1,0 +1,1 @@
+//! The view, and pictures of it as plain shapes, SVG and PNG.

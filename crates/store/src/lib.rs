@@ -1,0 +1,1 @@
+//! The columns of a trace, and the builder that readers fill.
