@@ -1,3 +1,40 @@
 //! The columns of a trace, and the builder that readers fill.
 
+mod attributes;
+mod calls;
+mod causal;
+mod collectives;
+mod column;
+mod column_file;
+mod counters;
+mod definitions;
+mod extents;
+mod lane;
+mod levels;
+mod message_end;
+mod messages;
+mod records;
 pub mod schema;
+mod search;
+mod site;
+mod trace;
+mod transfers;
+
+pub use attributes::{Attribute, AttributeSite, AttributeValue};
+pub use calls::{CallPath, Calls, OutOfOrderLeave, Stacks, StacksBuilder};
+pub use causal::{Blocker, Causal, in_causal_order};
+pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
+pub use column::Column;
+pub use column_file::{ColumnFile, with_columns_from, with_columns_into};
+pub use counters::{Counter, Coverage, Series};
+pub use definitions::{Names, Region, Window};
+pub use extents::{ExtentBlock, Extents};
+pub use lane::{IndexedRecord, Interruption, Lane};
+pub use levels::Levels;
+pub use message_end::MessageEnd;
+pub use messages::{LaneEnd, Message};
+pub use records::{Record, RecordCount};
+pub use search::{partition_point_near, prefetch};
+pub use site::Site;
+pub use trace::{LaneMember, Trace};
+pub use transfers::{Direction, Transfer};

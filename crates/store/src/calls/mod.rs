@@ -1,0 +1,14 @@
+//! A lane's calls: from each entry's tick on, its call stack is open.
+//!
+//! Every entry opens or closes exactly one call, so an entry is an Enter if its stack is deeper than the one before.
+
+mod checkpoints;
+mod entries;
+mod nesting;
+mod paths;
+mod stacks;
+mod totals;
+
+pub use entries::{Calls, OutOfOrderLeave};
+pub use paths::CallPath;
+pub use stacks::{Stacks, StacksBuilder};

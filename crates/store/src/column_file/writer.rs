@@ -1,0 +1,95 @@
+//! Appends columns to a file, and moves them there.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::MmapOptions;
+
+use crate::column::Spillable;
+use crate::column::mapping::{ALIGNMENT, WritableMapping};
+use crate::lane::Lane;
+
+/// A file that columns are appended to, from any thread.
+pub struct ColumnFile {
+    file: File,
+    end: AtomicU64,
+}
+
+impl ColumnFile {
+    /// Columns start after the first `reserved` bytes, which stay the caller's to write.
+    ///
+    /// # Safety
+    ///
+    /// `file` must not be in append mode. For as long as this or any column spilled to it lives, nothing else, in any
+    /// process, may shorten the file, or write or map its bytes after the reserved ones.
+    pub unsafe fn new(file: File, reserved: u64) -> Self {
+        ColumnFile { file, end: reserved.next_multiple_of(ALIGNMENT as u64).into() }
+    }
+
+    /// The offset of so many bytes, which no other call is given.
+    fn reserve(&self, length: usize) -> u64 {
+        self.end.fetch_add(length.next_multiple_of(ALIGNMENT) as u64, Relaxed)
+    }
+
+    pub fn append(&self, bytes: &[u8]) -> io::Result<Range<u64>> {
+        let offset = self.reserve(bytes.len());
+        self.file.write_all_at(bytes, offset)?;
+        Ok(offset..offset + bytes.len() as u64)
+    }
+
+    /// Frees the memory of the lanes' large columns by moving them into the file, where they can still be changed.
+    pub fn spill<'a>(&self, lanes: impl Iterator<Item = &'a mut Lane>) -> io::Result<()> {
+        self.spill_columns(lanes.flat_map(Lane::columns).collect())
+    }
+
+    pub(super) fn spill_columns(&self, mut columns: Vec<&mut dyn Spillable>) -> io::Result<()> {
+        columns.retain(|column| !column.bytes().is_empty());
+        if columns.is_empty() {
+            return Ok(());
+        }
+        let length = columns.iter().map(|column| column.bytes().len().next_multiple_of(ALIGNMENT)).sum();
+        let offset = self.reserve(length);
+        // Written, not copied into the mapping, so that a full disk is an error and not a signal.
+        self.write_padded(&columns, offset)?;
+        // SAFETY: the file has these bytes now. `reserve` gives them out once, and `new` rules out everyone else.
+        let map = unsafe { MmapOptions::new().offset(offset).len(length).map_mut(&self.file)? };
+        let mut mapping = WritableMapping::new(map, offset);
+        for column in columns {
+            column.move_to(&mut mapping);
+        }
+        Ok(())
+    }
+
+    fn write_padded(&self, columns: &[&mut dyn Spillable], offset: u64) -> io::Result<()> {
+        const BUFFER_BYTES: usize = 1 << 20;
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, PositionedWriter { file: &self.file, offset });
+        for column in columns {
+            let bytes = column.bytes();
+            let padding = bytes.len().next_multiple_of(ALIGNMENT) - bytes.len();
+            out.write_all(bytes)?;
+            out.write_all(&[0; ALIGNMENT][..padding])?;
+        }
+        out.flush()
+    }
+}
+
+/// Leaves the file's cursor alone, which all threads share.
+struct PositionedWriter<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+impl Write for PositionedWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write_at(bytes, self.offset)?;
+        self.offset += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! The definitions that no front end sees. The others are in `model`.
+
+use std::sync::Arc;
+
+use model::CommId;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Where a function stands in the source.
+#[derive(Serialize, Deserialize)]
+pub struct Region {
+    pub file: Arc<str>,
+    pub line: u32,
+}
+
+/// An RMA window.
+#[derive(Serialize, Deserialize)]
+pub struct Window {
+    pub name: Arc<str>,
+    pub comm: CommId,
+    /// It is MPI's or SHMEM's, and not a GPU runtime's stand-in for memory copies.
+    pub joins_processes: bool,
+}
+
+/// The names that records refer to, by the archive's ids.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Names {
+    pub strings: FxHashMap<u32, Arc<str>>,
+    pub attributes: FxHashMap<u32, Arc<str>>,
+    pub parameters: FxHashMap<u32, Arc<str>>,
+    pub files: FxHashMap<u32, Arc<str>>,
+    /// An I/O handle's file, or else the handle's name.
+    pub handles: FxHashMap<u32, Arc<str>>,
+    /// An I/O handle's paradigm, such as MPI-IO or POSIX I/O.
+    pub handle_layers: FxHashMap<u32, Arc<str>>,
+}

@@ -1,0 +1,54 @@
+//! Ways around the cache misses of searching millions of items.
+
+/// Like `partition_point`, galloping away from `hint`.
+#[inline]
+pub fn partition_point_near<T>(items: &[T], hint: usize, is_before: impl Fn(&T) -> bool) -> usize {
+    let hint = hint.min(items.len());
+    let mut low = hint;
+    let mut high = hint;
+    let mut reach = 1;
+    while items.get(high).is_some_and(&is_before) {
+        low = high + 1;
+        high = items.len().min(high + reach);
+        reach *= 2;
+    }
+    let went_forwards = reach > 1;
+    while !went_forwards && low > 0 && !is_before(&items[low - 1]) {
+        high = low - 1;
+        low = low.saturating_sub(2 * (hint - low) + 1);
+    }
+    low + items[low..high].partition_point(is_before)
+}
+
+/// Asks the processor to start loading `items`.
+#[inline]
+pub fn prefetch<T>(items: &[T]) {
+    const CACHE_LINE: usize = 64;
+    for item in items.iter().step_by(CACHE_LINE.div_ceil(size_of::<T>())).chain(items.last()) {
+        prefetch_line(item);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch_line<T>(item: &T) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: it reads nothing that the program sees, and every x86-64 has it.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) };
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch_line<T>(_: &T) {}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_hint_gives_the_same_answer() {
+        let items: Vec<usize> = (0..70).collect();
+        for hint in 0..75 {
+            for answer in 0..=70 {
+                assert_eq!(super::partition_point_near(&items, hint, |&item| item < answer), answer, "from {hint}");
+            }
+        }
+    }
+}
