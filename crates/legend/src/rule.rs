@@ -1,0 +1,81 @@
+//! One `[[function]]` entry, checked and compiled.
+
+use model::{Colour, Function, PARADIGMS, ROLES};
+use regex::Regex;
+
+use crate::document::{FunctionEntry, Strings};
+use crate::error::EntryError;
+use crate::patterns::Patterns;
+
+/// A function fits if it meets every condition that is given.
+pub struct Rule {
+    name_patterns: Patterns,
+    name_regex: Option<Regex>,
+    file_patterns: Patterns,
+    paradigms: Vec<String>,
+    roles: Vec<String>,
+    categories: Vec<String>,
+    on_accelerator: Option<bool>,
+    is_mpi: Option<bool>,
+    pub group: Option<String>,
+    pub colour: Option<Colour>,
+    pub description: Option<String>,
+}
+
+impl Rule {
+    pub fn new(entry: &FunctionEntry) -> Result<Rule, EntryError> {
+        let rule = Rule {
+            name_patterns: Patterns::new(entry.pattern.as_slice())?,
+            name_regex: entry.regex.as_deref().map(Regex::new).transpose().map_err(EntryError::pattern)?,
+            file_patterns: Patterns::new(entry.file.as_slice())?,
+            paradigms: known_words(&entry.paradigm, "paradigm", &PARADIGMS)?,
+            roles: known_words(&entry.role, "role", &ROLES)?,
+            categories: entry.category.as_slice().to_vec(),
+            on_accelerator: entry.on_accelerator,
+            is_mpi: entry.is_mpi,
+            group: entry.group.as_deref().map(str::trim).filter(|group| !group.is_empty()).map(String::from),
+            colour: entry.colour,
+            description: entry.description.clone(),
+        };
+        if entry.names().is_empty() && rule.is_unconditional() {
+            return Err(EntryError::NoCondition);
+        }
+        Ok(rule)
+    }
+
+    fn is_unconditional(&self) -> bool {
+        self.name_patterns.is_empty()
+            && self.name_regex.is_none()
+            && self.file_patterns.is_empty()
+            && self.paradigms.is_empty()
+            && self.roles.is_empty()
+            && self.categories.is_empty()
+            && self.on_accelerator.is_none()
+            && self.is_mpi.is_none()
+    }
+
+    /// It leaves the entry's exact names to the file, which looks them up.
+    pub fn fits(&self, function: &Function) -> bool {
+        allows(&self.paradigms, function.paradigm_name())
+            && allows(&self.roles, function.role_name())
+            && allows(&self.categories, &function.category)
+            && self.on_accelerator.is_none_or(|wanted| wanted == function.on_accelerator)
+            && self.is_mpi.is_none_or(|wanted| wanted == function.is_mpi())
+            && self.name_patterns.allow(&function.name)
+            && self.name_regex.as_ref().is_none_or(|regex| regex.is_match(&function.name))
+            && self.file_patterns.allow(&function.file)
+    }
+}
+
+fn allows(words: &[String], actual: &str) -> bool {
+    words.is_empty() || words.iter().any(|word| word.eq_ignore_ascii_case(actual))
+}
+
+fn known_words(words: &Strings, what: &'static str, known: &'static [&str]) -> Result<Vec<String>, EntryError> {
+    for word in words.as_slice() {
+        if !known.iter().any(|name| name.eq_ignore_ascii_case(word)) {
+            return Err(EntryError::UnknownWord { word: word.clone(), what, known });
+        }
+    }
+    Ok(words.as_slice().to_vec())
+}
