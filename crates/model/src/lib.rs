@@ -12,6 +12,7 @@ mod filter;
 mod functions;
 mod ids;
 mod items;
+pub mod json;
 mod legend;
 pub mod limits;
 mod number_list;
