@@ -2,6 +2,8 @@
 
 use model::{Colour, InterruptionKind, Mark, WaitKind};
 
+use crate::shapes::Pen;
+
 pub const PATH_COLOUR: Colour = Colour::rgb(0xe6007e);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,8 +62,13 @@ impl Theme {
         }
     }
 
+    /// The critical path's rim and its line, in the order in which they are drawn.
+    pub(crate) fn path_pens(&self) -> impl Iterator<Item = Pen> {
+        [Pen::solid(self.background, 4.5), Pen::solid(PATH_COLOUR, 2.5)].into_iter()
+    }
+
     /// A function's colour while others stand out.
-    pub fn dimmed(&self, colour: Colour) -> Colour {
+    pub(crate) fn dimmed(&self, colour: Colour) -> Colour {
         let [red, green, blue, _] = colour.0.map(u32::from);
         Colour::rgb((3 * red + 6 * green + blue) / 10 * 0x010101).mixed(self.idle, 0.72)
     }
