@@ -1,33 +1,46 @@
 //! A viewer for OTF2 traces. Its interface is the `tracelane` command; docs/architecture.md describes the inside.
 
-// Without the window, what only the window calls is still compiled and tested.
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
-
-mod analysis;
-mod cli;
-mod example;
-mod findings;
+mod arguments;
+mod connect;
+mod console;
+mod desktop;
+mod error;
 mod index;
-mod legend;
-mod limits;
-mod load;
 mod opening;
-mod otf2;
-mod output;
-mod query;
-mod render;
-mod report;
-mod settings;
-#[cfg(test)]
-mod testing;
-mod text;
-mod threads;
-mod trace;
-#[cfg(feature = "gui")]
-mod ui;
-mod view;
+mod reports;
+mod window;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Job, grammar};
+use error::Error;
 
 /// Runs the command line, as the `tracelane` binary does.
-pub fn run() -> std::process::ExitCode {
-    cli::run()
+pub fn run() -> ExitCode {
+    match carry_out(arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::say(&format!("tracelane: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn carry_out(Arguments { command, window, compare }: Arguments) -> Result<(), Error> {
+    let connect = connect::to_engine()?;
+    match command {
+        Some(Job::Report(command)) => reports::run(&command, &connect),
+        Some(Job::Index(options)) => index::run(&options, &connect),
+        Some(Job::Desktop(options)) => Ok(desktop::run(&options)?),
+        Some(Job::Completions { shell }) => {
+            // clap_complete panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "tracelane", &mut script);
+            Ok(console::print(|out| out.write_all(&script))?)
+        }
+        Some(Job::ManPages { folder }) => {
+            clap_mangen::generate_to(grammar(), &folder).map_err(|error| Error::ManPages { folder, error })
+        }
+        None => Ok(window::open(&window, compare, connect)?),
+    }
 }

@@ -1,0 +1,75 @@
+//! Which archive to open, and what to keep of it.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use model::query::{Access, Input};
+use model::{NumberList, ViewOptions, parse};
+
+#[derive(Args)]
+pub struct InputArguments {
+    /// The .otf2 file, any other file of the archive, or a folder that holds one archive
+    #[arg(required_unless_present = "example")]
+    archive: Option<PathBuf>,
+    /// Use the built-in synthetic example in place of an archive
+    #[arg(long, conflicts_with = "archive")]
+    example: bool,
+    /// Read the archive itself, even if it has an index
+    #[arg(long)]
+    no_index: bool,
+    /// Print each phase's time and the peak memory on standard error
+    #[arg(long)]
+    pub timings: bool,
+    #[command(flatten)]
+    pub view: ViewArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View options")]
+pub struct ViewArguments {
+    /// Start of the time range, after the first event: 1.5s, 200ms, 3us, 40ns; a bare number is seconds
+    #[arg(long, value_name = "TIME", value_parser = parse::seconds, allow_hyphen_values = true)]
+    pub from: Option<f64>,
+    /// End of the time range
+    #[arg(long, value_name = "TIME", value_parser = parse::seconds, allow_hyphen_values = true)]
+    pub to: Option<f64>,
+    /// Keep this communicator's messages and collectives, and its members' lanes; may be repeated
+    #[arg(long, value_name = "NAME|ID")]
+    pub comm: Vec<String>,
+    /// Keep these ranks' lanes, and the communication that they take part in: 0-7,12
+    #[arg(long, value_name = "LIST", value_parser = NumberList::parse)]
+    pub ranks: Option<NumberList>,
+    /// Keep this group's functions and communication: MPI, OpenMP, "GPU kernels"; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub group: Vec<String>,
+    /// A TOML file that gives functions their groups, colours and descriptions
+    #[arg(long, value_name = "FILE")]
+    pub legend: Option<PathBuf>,
+    /// Move events later, as little as needed, until no message arrives before it is sent
+    #[arg(long)]
+    pub repair_clocks: bool,
+}
+
+impl InputArguments {
+    pub fn access(&self) -> Access {
+        if self.no_index { Access::WithoutIndex } else { Access::PreferIndex }
+    }
+
+    pub fn input(&self) -> Option<Input> {
+        let archive = self.archive.clone().map(|path| Input::Path(path.into()));
+        archive.or(self.example.then_some(Input::Example))
+    }
+
+    pub fn view_options(&self) -> ViewOptions {
+        let view = &self.view;
+        ViewOptions {
+            from: view.from,
+            to: view.to,
+            comms: view.comm.clone(),
+            ranks: view.ranks.clone(),
+            groups: view.group.clone(),
+            legend: view.legend.clone(),
+            repair_clocks: view.repair_clocks,
+        }
+    }
+}

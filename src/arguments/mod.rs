@@ -1,0 +1,12 @@
+//! The command line's grammar.
+
+mod commands;
+mod grammar;
+mod input;
+mod typing;
+mod values;
+
+pub use commands::{Command, Diagnosis, Render, Report};
+pub use grammar::{Arguments, Desktop, DesktopChange, Index, Job, grammar};
+pub use input::InputArguments;
+pub use typing::parse;

@@ -1,0 +1,32 @@
+//! Picks the source that answers the window and the commands.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use engine::Engine;
+use model::{Connect, Source};
+use relay::Relay;
+
+/// With this, every query and reply is encoded and delayed. docs/contributing.md says what for.
+const DELAY_VARIABLE: &str = "TRACELANE_RELAY_MS";
+
+#[derive(Debug, thiserror::Error)]
+#[error("{DELAY_VARIABLE} must be a whole number of milliseconds up to 65535.")]
+pub struct BadDelay;
+
+fn relay_delay() -> Result<Option<Duration>, BadDelay> {
+    let Some(typed) = std::env::var_os(DELAY_VARIABLE).filter(|typed| !typed.is_empty()) else { return Ok(None) };
+    let milliseconds: u16 = typed.to_string_lossy().trim().parse().map_err(|_| BadDelay)?;
+    Ok(Some(Duration::from_millis(milliseconds.into())))
+}
+
+pub fn to_engine() -> Result<Connect, BadDelay> {
+    let delay = relay_delay()?;
+    Ok(Arc::new(move || -> Arc<dyn Source> {
+        let engine = Arc::new(Engine::new(platform::folders::cache()));
+        match delay {
+            Some(delay) => Arc::new(Relay::new(engine, delay)),
+            None => engine,
+        }
+    }))
+}

@@ -1,0 +1,52 @@
+//! Starts the window, or says what works without one.
+
+use std::path::PathBuf;
+
+use model::Connect;
+use model::query::Input;
+
+use crate::arguments::{InputArguments, grammar};
+
+#[cfg(feature = "gui")]
+use ui::WindowError;
+
+#[cfg(not(feature = "gui"))]
+#[derive(Debug, thiserror::Error)]
+#[error("This tracelane was built without its window (the `gui` feature).")]
+struct WindowError;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}\nThese commands need no display: {}. Try `tracelane info {archive}`.", command_names())]
+pub struct NoWindow {
+    cause: WindowError,
+    archive: &'static str,
+}
+
+fn command_names() -> String {
+    let grammar = grammar();
+    let listed = grammar.get_subcommands().filter(|command| !command.is_hide_set());
+    listed.map(|command| command.get_name()).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(feature = "gui")]
+fn run(arguments: &InputArguments, second: Option<PathBuf>, connect: Connect) -> Result<(), WindowError> {
+    ui::run(ui::Launch {
+        connect,
+        input: arguments.input(),
+        access: arguments.access(),
+        options: arguments.view_options(),
+        second: second.map(|path| Input::Path(path.into())),
+        shows_timings: arguments.timings,
+    })
+}
+
+#[cfg(not(feature = "gui"))]
+fn run(_: &InputArguments, _: Option<PathBuf>, _: Connect) -> Result<(), WindowError> {
+    Err(WindowError)
+}
+
+/// `second` is an archive to compare with.
+pub fn open(arguments: &InputArguments, second: Option<PathBuf>, connect: Connect) -> Result<(), NoWindow> {
+    let archive = if arguments.input() == Some(Input::Example) { "--example" } else { "ARCHIVE" };
+    run(arguments, second, connect).map_err(|cause| NoWindow { cause, archive })
+}
