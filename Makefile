@@ -31,13 +31,13 @@ run: build
 # In the release profile, so that the dependencies are compiled once and the tested binary is the one that is used.
 test:
 	@scripts/install-packages test
-	$(CARGO) test --release --locked
+	$(CARGO) test --release --locked --workspace
 
 # The reader's tests again, against the libotf2 that knows matched probes.
 test-otf2-3.2:
 	@scripts/install-packages newer-otf2
 	scripts/build-otf2 3.2 shared "$(abspath $(TARGET))/otf2-3.2"
-	OTF2_CONFIG="$(abspath $(TARGET))/otf2-3.2/bin/otf2-config" $(CARGO) test --release --locked --lib -- load:: otf2::
+	OTF2_CONFIG="$(abspath $(TARGET))/otf2-3.2/bin/otf2-config" $(CARGO) test --release --locked --package otf2
 
 lint:
 	@scripts/install-packages build
@@ -47,7 +47,7 @@ lint:
 
 fuzz:
 	@scripts/install-packages build
-	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test mutation -- --nocapture
+	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test commands_direct -- mutation --nocapture
 
 # BENCH picks parts: load window shapes huge. The last needs 40 GB of disk.
 bench:

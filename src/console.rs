@@ -69,7 +69,8 @@ pub fn load<T>(asker: &Asker, question: impl Question<Answer = Loading<T>>) -> R
 
 /// Names each file that is lost.
 pub fn warn_of_losses(diagnostics: &Diagnostics) {
-    for Occurrences { count, places, .. } in diagnostics.iter().filter(|found| found.kind.severity() == Severity::Loss) {
+    for Occurrences { count, places, .. } in diagnostics.iter().filter(|found| found.kind.severity() == Severity::Loss)
+    {
         for place in places {
             say(&format!("warning: {}", text::printable(&place.detail)));
         }

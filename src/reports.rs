@@ -53,7 +53,9 @@ fn write(run: &OpenRun, command: &Command, connect: &Connect) -> Result<(), Erro
         Command::Io(report) => table(TableKind::Files, report, why_empty::IO),
         Command::Events(report) => table(TableKind::Events { lane: None }, report, why_empty::EVENTS),
         Command::Findings(options) => findings(run, options),
-        Command::Waits { per_rank, report } => table(TableKind::Waits { per_rank: *per_rank }, report, why_empty::WAITS),
+        Command::Waits { per_rank, report } => {
+            table(TableKind::Waits { per_rank: *per_rank }, report, why_empty::WAITS)
+        }
         Command::Causes(report) => table(TableKind::Causes, report, why_empty::WAITS),
         Command::CriticalPath(report) => table(TableKind::CriticalPath, report, why_empty::PATH),
         Command::Efficiency { parts, diagnosis } => efficiency(run, diagnosis, usize::from(*parts)),

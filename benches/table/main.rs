@@ -1,102 +1,14 @@
 //! Prints the figures in docs/performance.md. Run it with `make bench`, with nothing else running.
 
 mod shapes;
+mod timing;
 mod window;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-
-const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
-
-/// Inputs are kept here from run to run.
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench")
-}
-
-fn command(line: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &format!("ulimit -n 1024; exec {line}"), BINARY]).current_dir(folder());
-    command.env("XDG_CACHE_HOME", folder().join("cache")).env("XDG_CONFIG_HOME", folder().join("config"));
-    command
-}
-
-#[derive(Clone)]
-struct Run {
-    seconds: f64,
-    /// The most bytes in memory, and the most that were not backed by a file.
-    peak: f64,
-    anonymous: f64,
-    said: String,
-}
-
-/// Runs a shell line, in which `$0` is tracelane.
-fn run(line: &str) -> Run {
-    let (started, mut child) =
-        (Instant::now(), command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-    let (mut peak, mut anonymous) = (0.0_f64, 0.0_f64);
-    while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let bytes = |key: &str| {
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse::<f64>().ok())
-                .unwrap_or(0.0)
-                * 1024.0
-        };
-        (peak, anonymous) = (peak.max(bytes("VmHWM:")), anonymous.max(bytes("RssAnon:")));
-        std::thread::sleep(Duration::from_millis(4));
-    }
-    let (seconds, output) = (started.elapsed().as_secs_f64(), child.wait_with_output().unwrap());
-    let said = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert!(output.status.success(), "{line}: {said}");
-    Run { seconds, peak, anonymous, said }
-}
-
-/// The median run of each line. They take turns, so that a slow spell of the machine hits all alike.
-///
-/// Each follows two untimed runs of its own. A virtual machine's host takes idle memory back within seconds, and is slow to return it.
-fn medians<const N: usize>(lines: [String; N]) -> [Run; N] {
-    const ROUNDS: usize = 5;
-    let rounds: Vec<_> =
-        (0..ROUNDS).map(|_| lines.each_ref().map(|line| (run(line), run(line), run(line)).2)).collect();
-    std::array::from_fn(|line| {
-        let mut runs: Vec<_> = rounds.iter().map(|round| &round[line]).collect();
-        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        runs[ROUNDS / 2].clone()
-    })
-}
-
-/// The time that follows `words` in what tracelane said, in seconds.
-fn time_after(said: &str, words: &[&str]) -> f64 {
-    let rest = words
-        .iter()
-        .fold(said, |rest, word| rest.split_once(word).unwrap_or_else(|| panic!("no `{word}` in {said}")).1);
-    let mut parts = rest.split([' ', ',']).filter(|part| !part.is_empty());
-    let (number, unit) = (parts.next().unwrap().parse::<f64>().unwrap(), parts.next().unwrap());
-    number / 1000f64.powi(["s", "ms", "µs", "ns"].iter().position(|own| *own == unit).unwrap() as i32)
-}
-
-fn row(what: &str, figure: f64, detail: String) {
-    println!("| {what} | {figure:.3} | {detail} |");
-}
-
-/// Writes a stencil archive unless it is there, and returns its events.
-fn stencil(name: &str, ranks: u64, steps: u64) -> f64 {
-    if !folder().join(name).join("traces.otf2").exists() {
-        _ = std::fs::remove_dir_all(folder().join(name));
-        run(&format!("./stencil {name} {ranks} {steps}"));
-        run("sync");
-    }
-    (ranks * (4 + 52 * steps)) as f64
-}
-
-fn render(name: &str) -> String {
-    format!("\"$0\" render {name} -o picture.png --no-index")
-}
+use timing::{Run, folder, medians, render, row, run, stencil, time_after};
 
 fn load() {
-    let (small, large) = (stencil("10M", 64, 3000), stencil("100M", 64, 30_000));
+    let small = stencil("10M", 64, 3000);
+    let large = stencil("100M", 64, 30_000);
     stencil("wide", 10_240, 20);
     let bare = |name: &str| format!("./bare_read {name}/traces.otf2");
     let ratio = |what, ours: &Run, other: &Run| {
@@ -140,7 +52,8 @@ fn load() {
 /// These are deleted again, since they take 30 GB.
 fn huge() {
     stencil("1G", 256, 75_000);
-    let (index, picture) = (run("\"$0\" index 1G"), run("\"$0\" render 1G -o picture.png"));
+    let index = run("\"$0\" index 1G");
+    let picture = run("\"$0\" render 1G -o picture.png");
     row("1G: GB not backed by a file, `index`", index.anonymous / 1e9, format!("{:.0} s", index.seconds));
     let browsing = window::drive("1G");
     row(
@@ -150,7 +63,8 @@ fn huge() {
     );
     run("\"$0\" index --delete-all");
     std::fs::remove_dir_all(folder().join("1G")).unwrap();
-    let (events, long) = (stencil("long", 1, 7_000_000), run(&render("long")));
+    let events = stencil("long", 1, 7_000_000);
+    let long = run(&render("long"));
     let bytes = folder().join("long/traces/0.evt").metadata().unwrap().len() as f64;
     row(
         "One event file above 4 GiB: ns per event",

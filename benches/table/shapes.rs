@@ -3,11 +3,12 @@
 use synthetic::Record::*;
 use synthetic::{ALLREDUCE, Archive, Collective, Envelope, Region, UNDEFINED, WORLD};
 
-use super::*;
+use crate::timing::{folder, medians, render, row, stencil};
 
 /// Chains of 200 calls, over and over.
 fn deep_stacks(quarters: u32) -> Archive {
-    let (mut archive, functions) = (Archive::mpi(8, 8), 5000 * quarters);
+    let mut archive = Archive::mpi(8, 8);
+    let functions = 5000 * quarters;
     archive.regions = (0..functions)
         .map(|id| Region { id, name: format!("function_{id}").into(), paradigm: 2, file: String::new(), line: 0 })
         .collect();
@@ -16,21 +17,27 @@ fn deep_stacks(quarters: u32) -> Archive {
         .step_by(50)
         .zip(chains.flat_map(|chain| chain.clone().map(Enter).chain(chain.rev().map(Leave))))
         .collect();
-    archive.locations.iter_mut().for_each(|location| location.records = records.clone());
+    for location in &mut archive.locations {
+        location.records = records.clone();
+    }
     archive
 }
 
 fn all_to_all(quarters: u32) -> Archive {
     let ranks = 512 * quarters.isqrt();
-    let (mut archive, to) = (Archive::mpi(ranks, 32), |peer| Envelope { peer, comm: WORLD, tag: 0, bytes: 64 });
+    let mut archive = Archive::mpi(ranks, 32);
+    let to = |peer| Envelope { peer, comm: WORLD, tag: 0, bytes: 64 };
     let records: Vec<_> =
         (1..).zip((0..ranks).map(|peer| Send(to(peer))).chain((0..ranks).map(|peer| Recv(to(peer))))).collect();
-    (0..ranks as usize).for_each(|rank| archive.call(rank, "MPI_Alltoall", (0, 3 * u64::from(ranks)), &records));
+    for rank in 0..ranks as usize {
+        archive.call(rank, "MPI_Alltoall", (0, 3 * u64::from(ranks)), &records);
+    }
     archive
 }
 
 fn communicators(quarters: u32) -> Archive {
-    let (mut archive, everyone) = (Archive::mpi(64, 32), Vec::from_iter(0..64));
+    let mut archive = Archive::mpi(64, 32);
+    let everyone = Vec::from_iter(0..64);
     for time in (0..2500 * u64::from(quarters)).map(|nth| nth * 100) {
         let end = CollectiveEnd(Collective {
             operation: ALLREDUCE,
@@ -38,9 +45,9 @@ fn communicators(quarters: u32) -> Archive {
             root: UNDEFINED,
             bytes: 8,
         });
-        (0..64).for_each(|rank| {
-            archive.call(rank, "MPI_Allreduce", (time, time + 50), &[(time, CollectiveBegin), (time + 50, end)])
-        });
+        for rank in 0..64 {
+            archive.call(rank, "MPI_Allreduce", (time, time + 50), &[(time, CollectiveBegin), (time + 50, end)]);
+        }
     }
     archive
 }

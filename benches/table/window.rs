@@ -1,8 +1,9 @@
 //! Real zooms and pans under Xvfb.
 
 use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
-use super::*;
+use crate::timing::{Run, command, folder, render, row, run, stencil, time_after};
 
 /// Opens an archive, zooms in, pans and zooms out twice, and quits.
 pub fn drive(name: &str) -> Run {
@@ -38,7 +39,11 @@ pub fn measure() {
     }
     const ROUNDS: usize = 3;
     // As in `medians`: in turns, and each after a run that warms the memory.
-    let rounds = [(); ROUNDS].map(|()| ["100k", "100M", "wide"].map(|name| (run(&render(name)), drive(name)).1.said));
+    let warmed = |name| {
+        run(&render(name));
+        drive(name).said
+    };
+    let rounds = [(); ROUNDS].map(|()| ["100k", "100M", "wide"].map(warmed));
     let median = |archive: usize, of: &dyn Fn(&str) -> f64| {
         let mut figures = rounds.each_ref().map(|round| of(&round[archive]));
         figures.sort_by(f64::total_cmp);
@@ -52,7 +57,8 @@ pub fn measure() {
         format!("95th percentile {:.0} ms", small * 1e3),
     );
     for (archive, name) in [(1, "100M"), (2, "wide")] {
-        let (slow, picture) = (time(archive, ["frames:", "percentile"]), time(archive, ["pictures:", "percentile"]));
+        let slow = time(archive, ["frames:", "percentile"]);
+        let picture = time(archive, ["pictures:", "percentile"]);
         row(
             &format!("{name}: frame time over that of 100,000 events, 95th percentile"),
             slow / small,

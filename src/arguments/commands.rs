@@ -152,7 +152,8 @@ impl Command {
     pub fn options_without_effect(&self) -> Vec<&'static str> {
         let view = &self.input().view;
         let is_glossary = matches!(self, Command::Glossary(_));
-        let ignores_groups = matches!(self, Command::Efficiency { .. } | Command::Devices(_) | Command::Counters { .. });
+        let ignores_groups =
+            matches!(self, Command::Efficiency { .. } | Command::Devices(_) | Command::Counters { .. });
         let options = [
             ("--group", ignores_groups && !view.group.is_empty()),
             ("--from", is_glossary && view.from.is_some()),

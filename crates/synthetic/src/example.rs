@@ -49,7 +49,9 @@ pub fn example() -> Archive {
         if step % 2 == 1 {
             run.collective("MPI_Allreduce", reduce(WORLD), &everyone);
         } else {
-            rows.iter().for_each(|(comm, ranks)| run.collective("MPI_Allreduce", reduce(*comm), ranks));
+            for (comm, ranks) in rows {
+                run.collective("MPI_Allreduce", reduce(comm), &ranks);
+            }
         }
         run.on_all(|run, rank| run.leave(rank, "timestep"));
         if step % 4 == 3 {
@@ -66,7 +68,9 @@ pub fn example() -> Archive {
 
 impl Run {
     fn on_all(&mut self, act: impl Fn(&mut Run, usize)) {
-        (0..RANKS).for_each(|rank| act(self, rank));
+        for rank in 0..RANKS {
+            act(self, rank);
+        }
     }
 
     fn advance(&mut self, rank: usize, by: u64) -> u64 {
@@ -107,9 +111,10 @@ impl Run {
     fn relax(&mut self, rank: usize) {
         let cost = if rank == SLOW_RANK { 6400 } else { 4000 };
         let start = self.now[rank] + GAP;
-        let threads = [(rank, start + self.about(cost)), (RANKS + rank, start + self.about(cost * 9 / 10))];
-        let join = threads[0].1.max(threads[1].1) + 60 * MICROSECOND;
-        for (location, done) in threads {
+        let master_done = start + self.about(cost);
+        let worker_done = start + self.about(cost * 9 / 10);
+        let join = master_done.max(worker_done) + 60 * MICROSECOND;
+        for (location, done) in [(rank, master_done), (RANKS + rank, worker_done)] {
             self.archive.enter(location, start, "!$omp parallel");
             self.archive.call(location, "relax_grid", (start + GAP, done), &[]);
             self.archive.call(location, "!$omp implicit barrier", (done + GAP, join), &[]);
@@ -121,7 +126,8 @@ impl Run {
     fn exchange_halos(&mut self, comm: u32, ranks: [usize; COLUMNS], step: u64) {
         let neighbours = |column: usize| (0..COLUMNS).filter(move |other| other.abs_diff(column) == 1);
         let halo = |peer: usize| Envelope { peer: peer as u32, comm, tag: step as u32, bytes: 64 << 10 };
-        let (receive_request, send_request) = (|peer: usize| peer as u64, |peer: usize| (COLUMNS + peer) as u64);
+        let receive_request = |peer: usize| peer as u64;
+        let send_request = |peer: usize| (COLUMNS + peer) as u64;
         let mut sent = [[0; COLUMNS]; COLUMNS];
         for (column, rank) in ranks.into_iter().enumerate() {
             self.enter(rank, "exchange_halos");

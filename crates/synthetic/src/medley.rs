@@ -7,11 +7,14 @@ use crate::{Archive, COMM_GROUP, COMM_LOCATIONS, Counter, HIP, Process, WORLD};
 pub fn medley() -> Archive {
     let mut archive = Archive::mpi(2, 1);
     archive.processes.push(Process { id: 7, name: "GPU 0".into(), node: 1, creator: Some(0) });
-    let (worker, stream, meter) =
-        (archive.add_thread(0, "Worker"), archive.add_thread(7, "Stream 1"), archive.add_thread(0, "Meter"));
+    let worker = archive.add_thread(0, "Worker");
+    let stream = archive.add_thread(7, "Stream 1");
+    let meter = archive.add_thread(0, "Meter");
     archive.locations[stream].accelerator = true;
     let gpu_groups = [archive.add_group(COMM_LOCATIONS, &[0, stream as u64]), archive.add_group(COMM_GROUP, &[0, 1])];
-    gpu_groups.into_iter().for_each(|group| archive.groups[group as usize].paradigm = HIP);
+    for group in gpu_groups {
+        archive.groups[group as usize].paradigm = HIP;
+    }
     archive.windows = vec![WORLD, archive.add_comm_on("GPU", gpu_groups[1], None)];
     let counter = |name: &str, unit: &str, mode, exponent, node| Counter {
         name: name.into(),
@@ -25,7 +28,8 @@ pub fn medley() -> Archive {
         counter("instructions", "#", 0, 0, None),
         counter("node/power", "W", 0x31, -3, Some(1)),
     ];
-    (archive.files, archive.markers) = (vec![["/data/out.h5", "MPI-IO"]], vec![(500, "half way".into())]);
+    archive.files = vec![["/data/out.h5", "MPI-IO"]];
+    archive.markers = vec![(500, "half way".into())];
     let counts = |time, cycles, instructions| [(time, Metric(0, cycles)), (time, Metric(1, instructions))];
 
     archive.record(0, 0, ProgramBegin { arguments: 1 });

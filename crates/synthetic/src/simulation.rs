@@ -40,9 +40,11 @@ impl Simulation {
     /// A synchronous send returns only once its receive has begun.
     pub fn message(&mut self, [from, to]: [usize; 2], bytes: u64, is_synchronous: bool) {
         let envelope = |peer: usize| Envelope { peer: peer as u32, comm: WORLD, tag: 0, bytes };
-        let (sent, posted) = (self.now[from], self.now[to]);
+        let sent = self.now[from];
+        let posted = self.now[to];
         let arrived = sent.max(posted) + LATENCY;
-        (self.now[from], self.now[to]) = (if is_synchronous { arrived } else { sent + LATENCY }, arrived);
+        self.now[from] = if is_synchronous { arrived } else { sent + LATENCY };
+        self.now[to] = arrived;
         self.archive.call(from, "MPI_Send", (sent, self.now[from]), &[(sent, Send(envelope(to)))]);
         self.archive.call(to, "MPI_Recv", (posted, arrived), &[(arrived, Recv(envelope(from)))]);
     }
@@ -58,7 +60,8 @@ impl Simulation {
 
     /// One parallel region, in which each of `threads` works for so many ticks. The first is the rank's main thread.
     pub fn parallel(&mut self, threads: &[(usize, u64)]) {
-        let (rank, start) = (threads[0].0, self.now[threads[0].0]);
+        let (rank, _) = threads[0];
+        let start = self.now[rank];
         let end = start + threads.iter().map(|(_, ticks)| ticks + 10).max().unwrap_or(0);
         for &(location, ticks) in threads {
             self.archive.enter(location, start, "!$omp parallel");

@@ -9,21 +9,29 @@ use crate::{ALLREDUCE, Archive, BCAST, COMM_GROUP, COMM_SELF, Collective, Envelo
 ///
 /// The communicators are: 0 the world, 1 ranks (3, 1), 2 between (0, 1) and (2, 3), 3 self, 4 ranks (2, 0) by world rank.
 pub fn tangle(seed: u64, records: usize) -> Archive {
-    let (mut archive, mut random) = (Archive::mpi(4, 2), Rng::with_seed(seed));
-    (0..4).for_each(|rank| _ = archive.add_thread(rank, "Worker"));
+    let mut archive = Archive::mpi(4, 2);
+    let mut random = Rng::with_seed(seed);
+    for rank in 0..4 {
+        archive.add_thread(rank, "Worker");
+    }
     archive.add_comm("odd", &[3, 1]);
-    let (west, east) = (archive.add_group(COMM_GROUP, &[0, 1]), archive.add_group(COMM_GROUP, &[2, 3]));
+    let west = archive.add_group(COMM_GROUP, &[0, 1]);
+    let east = archive.add_group(COMM_GROUP, &[2, 3]);
     archive.add_comm_on("bridge", west, Some(east));
-    let own = archive.add_group(COMM_SELF, &[]);
-    archive.add_comm_on("self", own, None);
-    archive.add_comm("", &[2, 0]);
-    archive.groups.last_mut().into_iter().for_each(|group| group.global_members = true);
+    let self_group = archive.add_group(COMM_SELF, &[]);
+    archive.add_comm_on("self", self_group, None);
+    let by_world_rank = archive.add_group(COMM_GROUP, &[2, 0]);
+    archive.groups[by_world_rank as usize].global_members = true;
+    archive.add_comm_on("", by_world_rank, None);
     let regions = ["main", "solve", "kernel", "MPI_Wait", "MPI_Send"].map(|name| archive.region(name));
 
-    let (mut time, mut stacks) = (1 << 60, vec![Vec::new(); 8]);
+    let mut time = 1 << 60;
+    let mut stacks = vec![Vec::new(); 8];
     for _ in 0..records {
         time += if random.u8(..40) == 0 { random.u64(1..2000) } else { random.u64(1..20) };
-        let (location, request, region) = (random.usize(..8), random.u64(..3), regions[random.usize(..regions.len())]);
+        let location = random.usize(..8);
+        let request = random.u64(..3);
+        let region = regions[random.usize(..regions.len())];
         let envelope =
             Envelope { peer: random.u32(..3), comm: random.u32(..5), tag: random.u32(..2), bytes: random.u64(..5000) };
         let collective =
@@ -36,7 +44,10 @@ pub fn tangle(seed: u64, records: usize) -> Archive {
             }
             0..52 => Leave(stack.pop().unwrap_or(region)),
             52..55 => {
-                _ = stack.iter().rposition(|&open| open == region).map(|at| stack.remove(at)).or_else(|| stack.pop());
+                let ended = stack.iter().rposition(|&open| open == region).or(stack.len().checked_sub(1));
+                if let Some(ended) = ended {
+                    stack.remove(ended);
+                }
                 Leave(region)
             }
             55..60 => Send(envelope),

@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 
 use otf2_sys::*;
 
-use crate::{Archive, Location, Record, UNDEFINED};
+use crate::{Archive, Group, Location, Record, Region, UNDEFINED};
 
 /// The smallest that libotf2 takes, so that small archives still span several chunks.
 const CHUNK_BYTES: u64 = 256 * 1024;
@@ -100,13 +100,16 @@ impl Archive {
             if let Some(&id) = known.get(text) {
                 return Ok(id);
             }
-            let (id, c_text) = (known.len() as u32, CString::new(text)?);
+            let id = known.len() as u32;
+            let c_text = CString::new(text)?;
             known.insert(text.to_vec(), id);
             // SAFETY: `writer` is open, and copies the string.
             check(unsafe { OTF2_GlobalDefWriter_WriteString(writer, id, c_text.as_ptr()) }).map(|()| id)
         };
         let empty = string(b"")?;
-        crate::CATEGORIES.iter().try_for_each(|category| string(category.as_bytes()).map(drop))?;
+        for category in crate::CATEGORIES {
+            string(category.as_bytes())?;
+        }
         // SAFETY: `writer` is open, and each array is passed with its own length.
         unsafe {
             if let Some(rate) = self.ticks_per_second {
@@ -119,21 +122,28 @@ impl Archive {
                 check(OTF2_GlobalDefWriter_WriteRmaWin(writer, id, string(b"window")?, comm, 0))?;
             }
             for (id, [file, layer]) in (0..).zip(&self.files) {
-                let (paradigm, layer) = (id as u8, string(layer.as_bytes())?);
-                let (properties, values) = (std::ptr::null(), std::ptr::null());
+                let paradigm = id as u8;
+                let layer = string(layer.as_bytes())?;
                 check(OTF2_GlobalDefWriter_WriteIoParadigm(
-                    writer, paradigm, layer, layer, 0, 0, 0, properties, properties, values,
+                    writer,
+                    paradigm,
+                    layer,
+                    layer,
+                    0,
+                    0,
+                    0,
+                    null(),
+                    null(),
+                    null(),
                 ))?;
                 check(OTF2_GlobalDefWriter_WriteIoRegularFile(writer, id, string(file.as_bytes())?, 0))?;
                 check(OTF2_GlobalDefWriter_WriteIoHandle(writer, id, empty, id, paradigm, 0, UNDEFINED, UNDEFINED))?;
             }
             for (id, counter) in (0..).zip(&self.counters) {
-                let (name, unit, kind, base) = (
-                    string(counter.name.as_bytes())?,
-                    string(counter.unit.as_bytes())?,
-                    OTF2_TYPE_DOUBLE as _,
-                    OTF2_BASE_DECIMAL as _,
-                );
+                let name = string(counter.name.as_bytes())?;
+                let unit = string(counter.unit.as_bytes())?;
+                let kind = OTF2_TYPE_DOUBLE as _;
+                let base = OTF2_BASE_DECIMAL as _;
                 check(OTF2_GlobalDefWriter_WriteMetricMember(
                     writer,
                     id,
@@ -164,7 +174,8 @@ impl Archive {
                 }
             }
             for node in &self.nodes {
-                let (name, class) = (string(node.name.as_bytes())?, string(b"node")?);
+                let name = string(node.name.as_bytes())?;
+                let class = string(b"node")?;
                 check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, node.id, name, class, node.parent))?;
             }
             for process in &self.processes {
@@ -183,7 +194,8 @@ impl Archive {
                 ))?;
             }
             for location in &self.locations {
-                let (name, events) = (string(location.name.as_bytes())?, location.records.len() as u64);
+                let name = string(location.name.as_bytes())?;
+                let events = location.records.len() as u64;
                 let kind = if location.accelerator {
                     OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
                 } else {
@@ -199,17 +211,19 @@ impl Archive {
                 ))?;
             }
             for region in &self.regions {
-                let (name, file) = (string(&region.name)?, string(region.file.as_bytes())?);
-                let (id, role, paradigm, line) =
-                    (region.id, OTF2_REGION_ROLE_FUNCTION as _, region.paradigm, region.line);
+                let name = string(&region.name)?;
+                let file = string(region.file.as_bytes())?;
+                let role = OTF2_REGION_ROLE_FUNCTION as _;
+                let Region { id, paradigm, line, .. } = *region;
                 check(OTF2_GlobalDefWriter_WriteRegion(
                     writer, id, name, name, empty, role, paradigm, 0, file, line, line,
                 ))?;
             }
             for group in &self.groups {
                 let flags = if group.global_members { OTF2_GROUP_FLAG_GLOBAL_MEMBERS } else { OTF2_GROUP_FLAG_NONE };
-                let (count, members) = (group.members.len() as u32, group.members.as_ptr());
-                let (id, kind, paradigm) = (group.id, group.kind, group.paradigm);
+                let count = group.members.len() as u32;
+                let members = group.members.as_ptr();
+                let Group { id, kind, paradigm, .. } = *group;
                 check(OTF2_GlobalDefWriter_WriteGroup(writer, id, empty, kind, paradigm, flags, count, members))?;
             }
             for comm in &self.comms {

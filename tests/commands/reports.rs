@@ -1,17 +1,18 @@
 //! The commands, their options and their formats.
 
-mod common;
-
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
-use common::*;
 use serde_json::json;
 use synthetic::Record::*;
 use synthetic::{Archive, BCAST, Collective, Envelope, WORLD};
 
+use super::sandbox::{BINARY, Outcome, Sandbox};
+
 /// In milliseconds: a message from 1 to 3, a lost send at 5, and a broadcast from 6 to 10.
 fn small_run() -> Sandbox {
-    let (mut archive, to) = (Archive::mpi(2, 1), |peer| Envelope { peer, comm: WORLD, tag: 7, bytes: 5 << 32 });
+    let mut archive = Archive::mpi(2, 1);
+    let to = |peer| Envelope { peer, comm: WORLD, tag: 7, bytes: 5 << 32 };
     archive.ticks_per_second = Some(1000);
     archive.call(0, "MPI_Send", (100, 102), &[(101, Send(to(1)))]);
     archive.call(0, "MPI_Send", (104, 105), &[(105, Send(to(1)))]);
@@ -126,9 +127,12 @@ fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
 
 #[test]
 fn names_stay_text_in_every_format() {
-    let (sandbox, mut archive) = (Sandbox::new(), Archive::mpi(1, 1));
+    let sandbox = Sandbox::new();
+    let mut archive = Archive::mpi(1, 1);
     let names = ["=1+1", " @cmd", "a,\"b\"\nc", "\x1b[31m\u{9b}\x7f", ""];
-    (0..).zip(names).for_each(|(nth, name)| archive.call(0, name, (nth * 10, nth * 10 + 9 - nth), &[]));
+    for (nth, name) in (0..).zip(names) {
+        archive.call(0, name, (nth * 10, nth * 10 + 9 - nth), &[]);
+    }
     archive.write(&sandbox.path("run")).unwrap();
     let [table, csv, json] =
         ["table", "csv", "json"].map(|format| sandbox.run(&format!("profile run --format {format}")));
@@ -155,6 +159,36 @@ fn a_closed_pipe_ends_quietly() {
         );
         assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""));
     }
+}
+
+#[test]
+fn a_table_of_several_pages_is_whole_and_aligned() {
+    const CALLS: u64 = 5000;
+    let sandbox = Sandbox::new();
+    let mut archive = Archive::mpi(1, 1);
+    for nth in 0..CALLS {
+        let name = if nth + 1 == CALLS { "the_last_and_by_far_the_longest_name" } else { "f" };
+        archive.call(0, name, (nth * 10, nth * 10 + 5), &[]);
+    }
+    archive.write(&sandbox.path("run")).unwrap();
+    let rows = sandbox.run("events run --format json").json();
+    let times: Vec<_> = rows.as_array().unwrap().iter().map(|row| row["time_s"].as_f64().unwrap()).collect();
+    assert_eq!(times, Vec::from_iter((0..2 * CALLS).map(|entry| (entry * 5) as f64 / 1e9)));
+    assert_eq!(sandbox.run("events run --format csv").out.lines().count() as u64, 1 + 2 * CALLS);
+    let table = sandbox.run("events run").out;
+    assert_eq!(table.lines().count() as u64, 1 + 2 * CALLS);
+    assert!(table.lines().next().unwrap().contains(&format!("{:36}  Attributes", "Details")));
+}
+
+#[test]
+fn the_relay_stands_between_a_command_and_its_archive() {
+    let sandbox = Sandbox::with_example();
+    let relayed = |delay| Outcome::of(sandbox.command(BINARY).args(["info", "run"]).env("TRACELANE_RELAY_MS", delay));
+    let started = Instant::now();
+    relayed("300").says(0, &[]);
+    // Two queries, each there and back. No machine is too slow for a least time.
+    assert!(started.elapsed() >= Duration::from_millis(4 * 300));
+    relayed("soon").says(1, &["TRACELANE_RELAY_MS", "milliseconds"]);
 }
 
 #[test]
@@ -191,7 +225,8 @@ fn the_other_reports_have_their_promised_keys() {
 #[test]
 fn layers_of_io_are_not_summed() {
     use synthetic::Record::{IoBegin, IoComplete};
-    let (sandbox, mut archive) = (Sandbox::new(), Archive::mpi(1, 1));
+    let sandbox = Sandbox::new();
+    let mut archive = Archive::mpi(1, 1);
     archive.files = vec![["/out.dat", "MPI-IO"], ["/out.dat", "POSIX I/O"]];
     let begin = |handle| IoBegin { handle, mode: 1, bytes: 1000, id: 1 };
     let end = |handle| IoComplete { handle, bytes: 1000, id: 1 };

@@ -1,9 +1,8 @@
 //! The commands that say why a run is slow.
 
-mod common;
-
-use common::Sandbox;
 use serde_json::{Value, json};
+
+use super::sandbox::Sandbox;
 
 fn sum(rows: &Value, key: &str) -> f64 {
     rows.as_array().unwrap().iter().map(|row| row[key].as_f64().unwrap()).sum()
@@ -18,7 +17,9 @@ fn all_reports_point_at_the_examples_slow_rank() {
         (&first["locations"], &first["kind"], &first["caveat"]),
         (&json!([5]), &json!("imbalance"), &Value::Null)
     );
-    let (path, causes, waits) = (json("critical-path"), json("causes"), json("waits"));
+    let path = json("critical-path");
+    let causes = json("causes");
+    let waits = json("waits");
     assert_eq!(
         [&path[0], &causes[0]].map(|row| (row["location"].as_u64(), row["region"].as_str())),
         [(Some(5), Some("relax_grid")); 2]
@@ -61,10 +62,9 @@ fn compare_matches_functions_by_name_across_clocks() {
     let sandbox = Sandbox::new();
     for (name, rate, calls) in [("a", 1000, [("same", 10), ("old", 2)]), ("b", 2000, [("same", 20), ("new", 60)])] {
         let mut archive = synthetic::Archive { ticks_per_second: Some(rate), ..synthetic::Archive::mpi(1, 1) };
-        (0..)
-            .step_by(100)
-            .zip(calls)
-            .for_each(|(start, (function, ticks))| archive.call(0, function, (start, start + ticks), &[]));
+        for (start, (function, ticks)) in (0..).step_by(100).zip(calls) {
+            archive.call(0, function, (start, start + ticks), &[]);
+        }
         archive.write(&sandbox.path(name)).unwrap();
     }
     let rows = sandbox.run("compare a b --format json").json();
@@ -81,11 +81,15 @@ fn compare_matches_functions_by_name_across_clocks() {
 
 #[test]
 fn clock_repair_works_through_an_index_and_leaves_it_as_it_was() {
-    let (sandbox, mut archive) = (Sandbox::new(), synthetic::example());
-    archive.locations[1].records.iter_mut().for_each(|(time, _)| *time += 2_000_000);
+    let sandbox = Sandbox::new();
+    let mut archive = synthetic::example();
+    for (time, _) in &mut archive.locations[1].records {
+        *time += 2_000_000;
+    }
     archive.write(&sandbox.path("run")).unwrap();
     let info = |options: &str| sandbox.run(&format!("info run --format json {options}")).json();
-    let (before, repaired) = (info(""), info("--repair-clocks"));
+    let before = info("");
+    let repaired = info("--repair-clocks");
     assert!(
         before["diagnostics"]["receive_before_send"].as_u64() > Some(0)
             && repaired["diagnostics"]["receive_before_send"].is_null()

@@ -1,11 +1,32 @@
 //! Indices: the same answers, and no trust where it isn't due.
 
-mod common;
-
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use common::*;
+use super::sandbox::{BINARY, Outcome, Sandbox};
+
+const REPORTS: &[&str] = &[
+    "info run --format json",
+    "profile run --format json",
+    "messages run --unmatched --format json",
+    "collectives run --format json",
+    "matrix run --format json",
+    "transfers run --format json",
+    "devices run --format json",
+    "counters run --format json",
+    "io run --format json",
+    "events run --format json",
+    "findings run --format json",
+    "findings run --repair-clocks --format json",
+    "waits run --per-rank --format json",
+    "causes run --format json",
+    "critical-path run --format json",
+    "efficiency run --parts 5 --format json",
+    "compare run run --format json",
+    "glossary run",
+    "export run -o -",
+];
 
 fn index_files(sandbox: &Sandbox, folder: &str) -> Vec<PathBuf> {
     fs::read_dir(sandbox.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
@@ -24,33 +45,38 @@ fn every_report_is_the_same_with_an_index() {
         archive.write(&sandbox.path("run")).unwrap();
         sandbox.run("index run").says(0, &[]);
         assert!(uses_index(&sandbox));
-        for command in [
-            "info",
-            "profile",
-            "messages --unmatched",
-            "collectives",
-            "matrix",
-            "transfers",
-            "devices",
-            "counters",
-            "io",
-            "events",
-        ] {
-            let [mapped, read] =
-                ["", "--no-index"].map(|flag| sandbox.run(&format!("{command} run --format json {flag}")).json());
-            assert_eq!(mapped, read, "{command}");
+        for command in REPORTS {
+            let report = |flag| sandbox.run(&format!("{command} {flag}"));
+            let mapped = report("");
+            mapped.says(0, &[]);
+            assert!(!mapped.out.is_empty(), "{command}");
+            assert_eq!(mapped.out, report("--no-index").out, "{command}");
         }
-        sandbox.run("render run -o a.svg").says(0, &[]);
-        sandbox.run("render run -o b.svg --no-index").says(0, &[]);
-        assert_eq!(sandbox.read("a.svg"), sandbox.read("b.svg"));
+        for options in ["", "--colour waiting --critical-path"] {
+            sandbox.run(&format!("render run -o a.svg {options}")).says(0, &[]);
+            sandbox.run(&format!("render run -o b.svg {options} --no-index")).says(0, &[]);
+            assert_eq!(sandbox.read("a.svg"), sandbox.read("b.svg"), "{options}");
+        }
     }
+}
+
+#[test]
+fn no_report_is_left_out_of_that_comparison() {
+    const NO_REPORTS: [&str; 5] = ["render", "index", "desktop", "completions", "help"];
+    let help = Sandbox::new().run("--help").out;
+    let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: BTreeSet<_> = listing.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    let compared = REPORTS.iter().filter_map(|line| line.split(' ').next());
+    // A description that wraps leaves an empty first word.
+    assert_eq!(&commands - &BTreeSet::from([""]), compared.chain(NO_REPORTS).collect());
 }
 
 #[test]
 fn a_stale_cut_or_foreign_index_is_ignored() {
     let sandbox = Sandbox::with_example();
     sandbox.run("index run").says(0, &[]);
-    let (path, whole) = (&index_files(&sandbox, "cache/tracelane")[0], sandbox.run("profile run").out);
+    let path = &index_files(&sandbox, "cache/tracelane")[0];
+    let whole = sandbox.run("profile run").out;
     let sound = fs::read(path).unwrap();
     let flipped = |at: usize| [&sound[..at], &[!sound[at]], &sound[at + 1..]].concat();
     for (bytes, cause) in [
@@ -82,7 +108,11 @@ fn a_full_disk_a_killed_writer_and_two_at_once_leave_nothing_half_written() {
         None
     );
     assert!(index_files(&sandbox, "cache/tracelane").len() == 1 && !uses_index(&sandbox));
-    std::thread::scope(|threads| _ = [(); 3].map(|()| threads.spawn(|| sandbox.run("index run").says(0, &[]))));
+    std::thread::scope(|threads| {
+        for _ in 0..3 {
+            threads.spawn(|| sandbox.run("index run").says(0, &[]));
+        }
+    });
     let sizes = index_files(&sandbox, "cache/tracelane").into_iter().map(|path| path.metadata().unwrap().len());
     assert!(sizes.filter(|&bytes| bytes > 0).count() == 1 && uses_index(&sandbox));
 }

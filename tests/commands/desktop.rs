@@ -1,14 +1,10 @@
 //! The real window under Xvfb, and the files that make a double-click open it.
 
-#![cfg(all(feature = "gui", target_os = "linux"))]
-
-mod common;
-
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use common::*;
+use super::sandbox::{BINARY, Outcome, Sandbox};
 
 struct Running(Child);
 

@@ -1,11 +1,9 @@
 //! What real jobs and copies leave behind, and the ways of pointing at an archive.
 
-mod common;
-
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use common::*;
+use super::sandbox::{BINARY, Outcome, Sandbox};
 
 #[test]
 fn damaged_event_files_are_salvaged_and_named() {
@@ -36,19 +34,26 @@ fn damaged_event_files_are_salvaged_and_named() {
     assert!(sandbox.run("info run").out.contains("Event files that are cut short or missing: 4 (incomplete_location)"));
 }
 
+fn remove_local_definitions(sandbox: &Sandbox) {
+    for location in 0..16 {
+        fs::remove_file(sandbox.path(&format!("run/traces/{location}.def"))).unwrap();
+    }
+}
+
 #[test]
 fn an_archive_without_any_local_definitions_is_fine() {
     let sandbox = Sandbox::with_example();
-    (0..16).for_each(|location| fs::remove_file(sandbox.path(&format!("run/traces/{location}.def"))).unwrap());
+    remove_local_definitions(&sandbox);
     assert_eq!(sandbox.run("profile run").err, "");
 }
 
 #[test]
 fn score_p_without_any_local_definitions_has_lost_them() {
-    let (sandbox, mut archive) = (Sandbox::new(), synthetic::example());
+    let sandbox = Sandbox::new();
+    let mut archive = synthetic::example();
     archive.creator = "Score-P 8.4".into();
     archive.write(&sandbox.path("run")).unwrap();
-    (0..16).for_each(|location| fs::remove_file(sandbox.path(&format!("run/traces/{location}.def"))).unwrap());
+    remove_local_definitions(&sandbox);
     assert_eq!(sandbox.run("info run --format json").json()["diagnostics"]["local_definitions_lost"], 16);
 }
 
@@ -71,7 +76,9 @@ fn what_cannot_be_opened_gets_its_cause_and_what_to_do() {
     };
     let remove = |names: &'static [&str]| {
         move |sandbox: &Sandbox| {
-            names.iter().for_each(|name| fs::rename(sandbox.path(name), sandbox.path("gone")).unwrap())
+            for name in names {
+                fs::rename(sandbox.path(name), sandbox.path("gone")).unwrap();
+            }
         }
     };
     let cut = |name: &'static str, kept: usize| move |sandbox: &Sandbox| sandbox.put(name, &sandbox.read(name)[..kept]);

@@ -1,7 +1,5 @@
 //! Runs the real binary on archives in a temporary folder.
 
-#![allow(dead_code, reason = "each test program uses a part")]
-
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
@@ -43,11 +41,13 @@ impl Outcome {
     }
 }
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+}
 
 impl Sandbox {
     pub fn new() -> Self {
-        Sandbox(tempfile::tempdir().unwrap())
+        Sandbox { folder: tempfile::tempdir().unwrap() }
     }
 
     /// With the example in the folder `run`.
@@ -58,7 +58,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn put(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -73,8 +73,9 @@ impl Sandbox {
     /// With no display, and none of the user's own files.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.current_dir(self.folder.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.env("XDG_CONFIG_HOME", self.path("config")).env("XDG_CACHE_HOME", self.path("cache"));
+        command.env("TRACELANE_RELAY_MS", crate::RELAY_MS);
         command
     }
 

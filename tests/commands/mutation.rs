@@ -1,13 +1,12 @@
 //! Runs the binary on damaged copies of our own archives, under caps on memory and time. `make fuzz` runs more of them.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::fs;
 
-use common::*;
 use rayon::prelude::*;
 use synthetic::{Archive, Record};
+
+use super::sandbox::{BINARY, Outcome, Sandbox};
 
 const COMMANDS: &[&str] = &[
     "info run",
@@ -39,7 +38,7 @@ fn archive(seed: u64) -> Archive {
         _ => synthetic::tangle(seed, 600),
     };
     for location in &mut archive.locations {
-        let first = location.records[0].0;
+        let (first, _) = location.records[0];
         location.records.splice(
             ..0,
             [(first, Record::ProgramBegin { arguments: 2 }), (first, Record::BufferFlush { until: first + 9 })],
@@ -50,9 +49,18 @@ fn archive(seed: u64) -> Archive {
     archive
 }
 
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Ending {
+    Opened,
+    Salvaged,
+    Refused,
+    Crashed { seed: u64, command: &'static str, code: Option<i32>, said: String },
+}
+
 /// How the binary ended on the copy that `seed` damages.
-fn outcome(seed: u64) -> Result<&'static str, String> {
-    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(seed));
+fn ending(seed: u64) -> Ending {
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(seed);
     archive(seed).write(&sandbox.path("run")).unwrap();
     for _ in 0..random.usize(1..3) {
         let name = match (random.u8(..10), random.u8(..5)) {
@@ -67,24 +75,26 @@ fn outcome(seed: u64) -> Result<&'static str, String> {
     let command = COMMANDS[random.usize(..COMMANDS.len())];
     // The cap on processor time only tells a hang from an answer.
     let capped = format!("ulimit -v 2000000; ulimit -t 20; exec \"$0\" {command}");
-    match Outcome::of(sandbox.command("sh").args(["-c", &capped, BINARY]).env("RAYON_NUM_THREADS", "2")) {
-        Outcome { err, .. } if err.contains("[OTF2]") || err.contains("panicked") => {
-            Err(format!("seed {seed}, {command}: {err}"))
-        }
-        Outcome { code: Some(0), err, .. } => Ok(if err.contains("/run/traces") { "salvaged" } else { "opened" }),
-        Outcome { code: Some(1), err, .. } if err.contains("/run/traces") => Ok("refused"),
-        Outcome { code, err, .. } => Err(format!("seed {seed}, {command}: status {code:?}: {err}")),
+    let Outcome { code, err: said, .. } =
+        Outcome::of(sandbox.command("sh").args(["-c", &capped, BINARY]).env("RAYON_NUM_THREADS", "2"));
+    let names_a_file = said.contains("/run/traces");
+    match code {
+        _ if said.contains("[OTF2]") || said.contains("panicked") => Ending::Crashed { seed, command, code, said },
+        Some(0) if names_a_file => Ending::Salvaged,
+        Some(0) => Ending::Opened,
+        Some(1) if names_a_file => Ending::Refused,
+        _ => Ending::Crashed { seed, command, code, said },
     }
 }
 
 #[test]
 fn no_mutation_hangs_or_crashes() {
     let count = std::env::var("MUTATIONS").map_or(200, |count| count.parse().unwrap());
-    let (mut tally, mut failures) = (BTreeMap::<_, u64>::new(), Vec::new());
-    for outcome in (0..count).into_par_iter().map(outcome).collect::<Vec<_>>() {
-        outcome.map_or_else(|failure| failures.push(failure), |kind| *tally.entry(kind).or_default() += 1);
+    let mut tally = BTreeMap::<Ending, u64>::new();
+    for ending in (0..count).into_par_iter().map(ending).collect::<Vec<_>>() {
+        *tally.entry(ending).or_default() += 1;
     }
-    println!("{count} mutated archives: {tally:?}, {} failures", failures.len());
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert_eq!(tally.len(), 3, "the mutations should lead to every kind of outcome");
+    println!("{count} mutated archives: {tally:?}");
+    // Mutations that miss one of these are too mild, or too wild.
+    assert_eq!(Vec::from_iter(tally.into_keys()), [Ending::Opened, Ending::Salvaged, Ending::Refused]);
 }

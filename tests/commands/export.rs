@@ -1,12 +1,11 @@
 //! `export`, and what a failed or interrupted write leaves behind.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::fs;
 
-use common::{BINARY, Outcome, Sandbox};
 use serde_json::Value;
+
+use super::sandbox::{BINARY, Outcome, Sandbox};
 
 fn exported(sandbox: &Sandbox, options: &str) -> Vec<Value> {
     sandbox.run(&format!("export run -o out.json {options}")).says(0, &[]);
@@ -26,11 +25,13 @@ fn every_call_nests_on_a_named_track_and_every_flow_has_two_ends() {
     for archive in [synthetic::example(), synthetic::tangle(3, 3000), synthetic::medley()] {
         let sandbox = Sandbox::new();
         archive.write(&sandbox.path("run")).unwrap();
-        let (events, info) = (exported(&sandbox, ""), sandbox.run("info run --format json").json());
+        let events = exported(&sandbox, "");
+        let info = sandbox.run("info run --format json").json();
         let named = of_phase(&events, "M").filter(|event| event["name"] == "thread_name");
         let mut open: BTreeMap<_, Vec<u64>> = named.map(|event| (event["tid"].as_u64(), Vec::new())).collect();
         for call in of_phase(&events, "X") {
-            let (start, ends) = (nanoseconds(call, "ts"), open.get_mut(&call["tid"].as_u64()).unwrap());
+            let start = nanoseconds(call, "ts");
+            let ends = open.get_mut(&call["tid"].as_u64()).unwrap();
             ends.retain(|&end| end > start);
             ends.push(start + nanoseconds(call, "dur"));
             assert!(ends.iter().rev().is_sorted(), "{call} overlaps another call");
@@ -68,7 +69,8 @@ fn no_file_of_the_archive_is_overwritten_by_any_name() {
     let sandbox = Sandbox::with_example();
     sandbox.put("run/traces.0.thumb", "thumbnail");
     for (number, file) in ["traces.otf2", "traces.def", "traces/0.evt", "traces.0.thumb"].into_iter().enumerate() {
-        let (file, link) = (format!("run/{file}"), format!("link{number}.png"));
+        let file = format!("run/{file}");
+        let link = format!("link{number}.png");
         let before = sandbox.read(&file);
         std::os::unix::fs::symlink(sandbox.path(&file), sandbox.path(&link)).unwrap();
         for command in [

@@ -1,0 +1,102 @@
+//! Runs programs, and reads their time and memory.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
+
+/// Inputs are kept here from run to run.
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench")
+}
+
+pub fn command(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("ulimit -n 1024; exec {line}"), BINARY]).current_dir(folder());
+    command.env("XDG_CACHE_HOME", folder().join("cache")).env("XDG_CONFIG_HOME", folder().join("config"));
+    command
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub seconds: f64,
+    /// The most bytes in memory, and the most that were not backed by a file.
+    pub peak: f64,
+    pub anonymous: f64,
+    pub said: String,
+}
+
+/// Runs a shell line, in which `$0` is tracelane.
+pub fn run(line: &str) -> Run {
+    let started = Instant::now();
+    let mut child = command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut peak = 0.0_f64;
+    let mut anonymous = 0.0_f64;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let bytes = |key: &str| {
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse::<f64>().ok())
+                .unwrap_or(0.0)
+                * 1024.0
+        };
+        peak = peak.max(bytes("VmHWM:"));
+        anonymous = anonymous.max(bytes("RssAnon:"));
+        std::thread::sleep(Duration::from_millis(4));
+    }
+    let seconds = started.elapsed().as_secs_f64();
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{line}: {said}");
+    Run { seconds, peak, anonymous, said }
+}
+
+/// The median run of each line. They take turns, so that a slow spell of the machine hits all alike.
+///
+/// Each follows two untimed runs of its own. A virtual machine's host takes idle memory back within seconds, and is slow to return it.
+pub fn medians<const N: usize>(lines: [String; N]) -> [Run; N] {
+    const ROUNDS: usize = 5;
+    let warmed = |line: &String| {
+        run(line);
+        run(line);
+        run(line)
+    };
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| lines.each_ref().map(warmed)).collect();
+    std::array::from_fn(|line| {
+        let mut runs: Vec<_> = rounds.iter().map(|round| &round[line]).collect();
+        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        runs[ROUNDS / 2].clone()
+    })
+}
+
+/// The time that follows `words` in what tracelane said, in seconds.
+pub fn time_after(said: &str, words: &[&str]) -> f64 {
+    let mut rest = said;
+    for word in words {
+        (_, rest) = rest.split_once(word).unwrap_or_else(|| panic!("no `{word}` in {said}"));
+    }
+    let mut parts = rest.split([' ', ',']).filter(|part| !part.is_empty());
+    let number: f64 = parts.next().unwrap().parse().unwrap();
+    let unit = parts.next().unwrap();
+    number / 1000f64.powi(["s", "ms", "µs", "ns"].iter().position(|symbol| *symbol == unit).unwrap() as i32)
+}
+
+pub fn row(what: &str, figure: f64, detail: String) {
+    println!("| {what} | {figure:.3} | {detail} |");
+}
+
+/// Writes a stencil archive unless it is there, and returns its events.
+pub fn stencil(name: &str, ranks: u64, steps: u64) -> f64 {
+    if !folder().join(name).join("traces.otf2").exists() {
+        _ = std::fs::remove_dir_all(folder().join(name));
+        run(&format!("./stencil {name} {ranks} {steps}"));
+        run("sync");
+    }
+    (ranks * (4 + 52 * steps)) as f64
+}
+
+pub fn render(name: &str) -> String {
+    format!("\"$0\" render {name} -o picture.png --no-index")
+}

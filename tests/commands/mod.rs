@@ -1,0 +1,12 @@
+//! Tests of the real binary. Two test programs run them, each with its own `RELAY_MS`.
+
+mod analysis;
+mod damage;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod desktop;
+mod export;
+mod index;
+mod mutation;
+mod reports;
+mod sandbox;
+mod snapshots;
