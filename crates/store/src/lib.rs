@@ -1,6 +1,7 @@
 //! The columns of a trace, and the builder that readers fill.
 
 mod attributes;
+pub mod build;
 mod calls;
 mod causal;
 mod collectives;

@@ -1,0 +1,176 @@
+//! The phases of a build, from the definitions to the finished trace.
+
+use model::query::Part;
+use model::{Clock, Diagnostic, Diagnostics, IndexVec, LaneId, Location, Phase, Place, Progress, Span, Tick};
+use rayon::prelude::*;
+
+use super::batches::{self, Batch};
+use super::budget::Budget;
+use super::built_lane::BuiltLane;
+use super::context::BuildContext;
+use super::definitions::Definitions;
+use super::error::BuildError;
+use super::source::{EventSource, LaneReader};
+use super::tables::CommUsage;
+use super::{collectives, matching, requests};
+use crate::{ColumnFile, Lane, Trace};
+
+#[derive(Default)]
+pub struct Options<'a> {
+    pub part: Part,
+    /// Each batch's columns are moved here as soon as it is read.
+    pub spill_to: Option<&'a ColumnFile>,
+    /// The bytes that it may take, in place of those that are free.
+    pub memory: Option<u64>,
+}
+
+/// `free_memory` is asked unless the options name a limit.
+pub fn build<S: EventSource>(
+    mut definitions: Definitions,
+    source: &S,
+    progress: &Progress,
+    options: &Options,
+    free_memory: fn() -> u64,
+) -> Result<Trace, S::Error> {
+    progress.lane_names.get_or_init(|| {
+        let names = |location: &Location| [definitions.processes[location.process].name.clone(), location.name.clone()];
+        definitions.locations.iter().map(names).collect()
+    });
+    if options.part != Part::default() {
+        definitions.diagnostics.add(Diagnostic::PartialLoad, || Place::elsewhere(options.part.describe()));
+    }
+    let memory = options.memory.unwrap_or_else(free_memory);
+    let batches = read_events(&definitions, source, progress, options, memory)?;
+    Ok(assemble(definitions, batches, progress)?)
+}
+
+fn read_events<S: EventSource>(
+    definitions: &Definitions,
+    source: &S,
+    progress: &Progress,
+    options: &Options,
+    memory: u64,
+) -> Result<Vec<Batch>, S::Error> {
+    let Options { part, spill_to, .. } = options;
+    let wanted_bytes = |lane| if definitions.is_in_part(lane, part) { source.input_bytes(lane) } else { 0 };
+    let input_bytes: IndexVec<LaneId, u64> = definitions.locations.indices().map(wanted_bytes).collect();
+    let total_bytes = input_bytes.iter().copied().fold(0, u64::saturating_add);
+    progress.begin(Phase::Events).map_err(BuildError::from)?;
+    progress.expect_bytes(total_bytes);
+    // Spilled columns leave memory, so the input so far says nothing of the rest.
+    let projected_bytes = if spill_to.is_some() { 0 } else { total_bytes };
+    let budget = Budget::new(memory, projected_bytes, &definitions.facts.anchor);
+    let range = range_of(part, definitions, source)?;
+    let context = BuildContext { definitions, input_bytes, budget, progress, part, range, spill_to: *spill_to };
+    batches::read_all(&context, source)
+}
+
+/// The part's range in ticks, if it has one. It takes a look at each lane's first event to find time zero.
+fn range_of<S: EventSource>(part: &Part, definitions: &Definitions, source: &S) -> Result<Option<Span>, S::Error> {
+    if part.from.is_none() && part.to.is_none() {
+        return Ok(None);
+    }
+    let lanes = definitions.locations.indices().filter(|&lane| definitions.is_in_part(lane, part));
+    let wanted: Vec<_> = lanes.map(|lane| &definitions.locations[lane]).collect();
+    let earliest_of = |locations: &[&Location]| -> Result<Option<Tick>, S::Error> {
+        let mut reader = source.reader(locations)?;
+        Ok(locations.iter().filter_map(|location| reader.first_event(location)).min())
+    };
+    let firsts = wanted.par_chunks(S::LANES_PER_READER).map(earliest_of).collect::<Result<Vec<_>, _>>()?;
+    let time_zero = firsts.into_iter().flatten().min().unwrap_or_default();
+    let clock = Clock { ticks_per_second: definitions.ticks_per_second, run: Span::at(time_zero) };
+    let from = clock.tick_at(part.from.unwrap_or(0.0));
+    let to = part.to.map_or(Tick(u64::MAX), |to| clock.tick_at(to));
+    Ok(Some(Span::between(from, to)))
+}
+
+/// Links the processes to each other.
+fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progress) -> Result<Trace, BuildError> {
+    progress.begin(Phase::Matching)?;
+    let mut usage = CommUsage::default();
+    let mut lanes = IndexVec::with_capacity(definitions.locations.len());
+    let mut orders = Vec::with_capacity(definitions.processes.len());
+    for batch in batches {
+        for built in batch.lanes {
+            lanes.push(adopt(built, &mut definitions, &mut usage));
+        }
+        orders.extend(batch.orders);
+    }
+    let diagnostics = &mut definitions.diagnostics;
+    definitions.counters.relabel_gauges(&mut lanes.raw, diagnostics);
+    requests::report_unfinished(&orders, &mut definitions.processes, &lanes, diagnostics);
+    matching::pair(&mut lanes, &definitions.processes, &orders);
+    matching::survey_all(&mut lanes, &definitions.processes, diagnostics);
+
+    progress.begin(Phase::Collectives)?;
+    let collectives = collectives::assemble(&lanes, &orders, &definitions.comms, diagnostics);
+    drop(orders);
+    for collective in collectives.operations.iter() {
+        usage.add_collective(collective);
+    }
+    let comms = definitions.comms.finish(usage, diagnostics);
+    let run = lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default();
+    let clock = Clock { ticks_per_second: definitions.ticks_per_second, run };
+    report_wild_timestamps(&clock, &lanes, diagnostics);
+
+    let mut trace = Trace {
+        facts: definitions.facts,
+        clock,
+        nodes: definitions.nodes,
+        processes: definitions.processes,
+        lanes,
+        functions: definitions.functions.functions,
+        regions: definitions.functions.regions,
+        comms,
+        collectives,
+        counters: definitions.counters.counters,
+        windows: definitions.windows,
+        markers: definitions.markers,
+        names: definitions.names,
+        diagnostics: definitions.diagnostics,
+        repair: None,
+    };
+    collectives::report_early_leavers(&mut trace);
+    progress.finish();
+    Ok(trace)
+}
+
+/// Adds to the definitions what only a lane's events tell.
+fn adopt(built: BuiltLane, definitions: &mut Definitions, usage: &mut CommUsage) -> Lane {
+    let mut lane = built.lane;
+    definitions.functions.adopt(&mut lane, &built.undefined_regions, &mut definitions.diagnostics);
+    definitions.functions.note_categories(&lane, &definitions.names);
+    for used in built.traffic {
+        usage.add(lane.location.process, used.comm, used.traffic);
+    }
+    definitions.diagnostics.merge(built.diagnostics);
+    if lane.location.name.is_empty() {
+        let counter = lane.series.first().map(|series| &definitions.counters.counters[series.counter]);
+        lane.location.name = counter.map_or("Counters".into(), |counter| counter.name.clone());
+    }
+    lane
+}
+
+/// A timestamp is wild if it lies an hour, and a hundred runs' lengths, outside the median lane's extent.
+fn report_wild_timestamps(clock: &Clock, lanes: &IndexVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
+    const YEAR_SECONDS: f64 = 365.0 * 86_400.0;
+    let mut starts: Vec<_> = lanes.iter().filter_map(|lane| Some(lane.extent?.start)).collect();
+    let mut ends: Vec<_> = lanes.iter().filter_map(|lane| Some(lane.extent?.end)).collect();
+    starts.sort_unstable();
+    ends.sort_unstable();
+    let Some(&start) = starts.get(starts.len() / 2) else { return };
+    let typical = Span::between(start, ends[(ends.len() - 1) / 2]);
+    let slack = typical.ticks().saturating_mul(100).max(clock.ticks_per_second.saturating_mul(3600));
+    for (id, lane) in lanes.iter_enumerated() {
+        let Some(extent) = lane.extent else { continue };
+        let mut report = |which: &str, time: Tick| {
+            let place = || Place::at(id, time, format!("its {which} event is at tick {}", time.0));
+            diagnostics.add(Diagnostic::WildTimestamp, place);
+        };
+        if typical.start.since(extent.start) > slack {
+            report("first", extent.start);
+        } else if extent.end.since(typical.end) > slack || clock.seconds(extent.ticks()) > YEAR_SECONDS {
+            report("last", extent.end);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Assembles collectives: a process's k-th on a communicator belongs to that communicator's k-th operation.
+
+use model::{CommId, CommKind, Diagnostic, Diagnostics, IndexVec, LaneId, Place, RecordRef, Tick, Topology};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::requests::ProcessOrder;
+use super::tables::CommTable;
+use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, LaneMember, Operation, Site, Trace};
+
+/// The operations on one communicator or window.
+#[derive(Default)]
+struct Sequence {
+    operations: Vec<u32>,
+    current_process: usize,
+    /// How many of them the current process has joined.
+    joined: usize,
+}
+
+/// The first member of an operation that differs from those before it.
+struct Disagreement {
+    lane: LaneId,
+    member: CollectiveMember,
+    expected: Operation,
+}
+
+struct Grouping {
+    operations: Vec<Collective>,
+    /// For the members of each process in turn.
+    operation_of_member: Vec<u32>,
+}
+
+pub fn assemble(
+    lanes: &IndexVec<LaneId, Lane>,
+    orders: &[ProcessOrder],
+    comms: &CommTable,
+    diagnostics: &mut Diagnostics,
+) -> Collectives {
+    let Grouping { mut operations, operation_of_member } = group(lanes, orders, comms, diagnostics);
+    let members = list_members(&mut operations, orders, operation_of_member);
+    sort_by_start(&mut operations);
+    for operation in &operations {
+        let recorded = operation.members as usize;
+        let size = comms.size(operation.comm);
+        if recorded < size && !operation.is_on_window() {
+            let detail =
+                || format!("{} on communicator {}: {recorded} of {size} members", operation.operation, operation.comm);
+            let lane = members[operation.first_member as usize].lane;
+            diagnostics.add(Diagnostic::CollectiveIncomplete, || Place::at(lane, operation.span.start, detail()));
+        }
+    }
+    let extents = Extents::new(&operations, |operation| operation.span);
+    Collectives { operations: operations.into(), members: members.into(), extents }
+}
+
+pub fn sort_by_start(operations: &mut [Collective]) {
+    operations.par_sort_unstable_by_key(|operation| (operation.span.start, operation.first_member));
+}
+
+fn group(
+    lanes: &IndexVec<LaneId, Lane>,
+    orders: &[ProcessOrder],
+    comms: &CommTable,
+    diagnostics: &mut Diagnostics,
+) -> Grouping {
+    let mut operations: Vec<Collective> = Vec::new();
+    let mut operation_of_member = Vec::with_capacity(orders.iter().map(|order| order.collectives.len()).sum());
+    let mut by_comm_and_window = FxHashMap::<(CommId, u32), Sequence>::default();
+    let mut disagreements = FxHashMap::default();
+    for (process, order) in orders.iter().enumerate() {
+        for record in &order.collectives {
+            let member = &lanes[record.lane].collective_members[record.index as usize];
+            let sequence = by_comm_and_window.entry((member.comm, member.window)).or_default();
+            if sequence.current_process != process {
+                sequence.current_process = process;
+                sequence.joined = 0;
+                if comms.is_self(member.comm) {
+                    sequence.operations.clear();
+                }
+            }
+            if sequence.joined == sequence.operations.len() {
+                sequence.operations.push(operations.len() as u32);
+                operations.push(begun_by(member));
+            }
+            let index = sequence.operations[sequence.joined];
+            sequence.joined += 1;
+            operation_of_member.push(index);
+            let collective = &mut operations[index as usize];
+            if !join(collective, member) {
+                let disagreement = Disagreement { lane: record.lane, member: *member, expected: collective.operation };
+                disagreements.entry(index).or_insert(disagreement);
+            }
+        }
+    }
+    report_disagreements(disagreements.into_values().collect(), diagnostics);
+    Grouping { operations, operation_of_member }
+}
+
+/// Puts each operation's members together, and tells it where they stand.
+fn list_members(
+    operations: &mut [Collective],
+    orders: &[ProcessOrder],
+    operation_of_member: Vec<u32>,
+) -> Vec<RecordRef> {
+    let mut end = 0;
+    for operation in operations.iter_mut() {
+        operation.first_member = end;
+        end += u64::from(operation.members);
+        operation.members = 0;
+    }
+    let mut members = vec![RecordRef::NONE; operation_of_member.len()];
+    for (&record, index) in orders.iter().flat_map(|order| &order.collectives).zip(operation_of_member) {
+        let operation = &mut operations[index as usize];
+        members[operation.first_member as usize + operation.members as usize] = record;
+        operation.members += 1;
+    }
+    members
+}
+
+fn begun_by(member: &CollectiveMember) -> Collective {
+    let &CollectiveMember { comm, root, window, operation, non_blocking, padding, .. } = member;
+    let span = member.span();
+    Collective { span, first_member: 0, members: 0, comm, root, window, operation, non_blocking, padding }
+}
+
+/// Returns whether `member` agrees with those before it.
+fn join(collective: &mut Collective, member: &CollectiveMember) -> bool {
+    collective.span = collective.span.union(member.span());
+    collective.members += 1;
+    if collective.known_root().is_none() {
+        collective.root = member.root;
+    }
+    member.operation == collective.operation && [collective.root, CollectiveMember::NO_ROOT].contains(&member.root)
+}
+
+fn report_disagreements(mut found: Vec<Disagreement>, diagnostics: &mut Diagnostics) {
+    found.sort_by_key(|disagreement| (disagreement.member.begin.time, disagreement.lane));
+    for Disagreement { lane, member, expected } in found {
+        let CollectiveMember { begin, operation, comm, .. } = member;
+        let detail = || {
+            if operation == expected {
+                format!("{operation} on communicator {comm} names another root than the others' does")
+            } else {
+                format!("{operation} on communicator {comm}, where the others have {expected}")
+            }
+        };
+        diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(lane, begin.time, detail()));
+    }
+}
+
+struct EarlyLeaver {
+    lane: LaneId,
+    left: Tick,
+    operation: Operation,
+    last_arrival: Site,
+}
+
+/// Nobody can leave a barrier, or get everyone's data, before all have come.
+fn needs_all(member: &CollectiveMember) -> bool {
+    match member.operation.name() {
+        Some("barrier") => true,
+        Some("allreduce" | "allgather" | "alltoall") => member.sent > 0 || member.received > 0,
+        _ => false,
+    }
+}
+
+fn early_leaver(trace: &Trace, collective: &Collective) -> Option<EarlyLeaver> {
+    let members = || trace.members(collective).filter(|part| needs_all(part.member));
+    let LaneMember { lane, member: first } = members().min_by_key(|part| part.member.end)?;
+    let last_arrival = members().map(|part| part.member.begin).max_by_key(|begin| begin.time)?;
+    let is_inter = || trace.comm(collective.comm).is_some_and(|comm| comm.kind == CommKind::Inter);
+    let is_early = first.end < last_arrival.time && !collective.is_on_window() && !is_inter();
+    is_early.then_some(EarlyLeaver { lane, left: first.end, operation: first.operation, last_arrival })
+}
+
+/// Replaces what was reported of them before.
+pub fn report_early_leavers(trace: &mut Trace) {
+    let operations = trace.collectives.operations.raw.par_iter();
+    let found: Vec<_> = operations.filter_map(|collective| early_leaver(trace, collective)).collect();
+    let mut diagnostics = Diagnostics::default();
+    for EarlyLeaver { lane, left, operation, last_arrival } in found {
+        diagnostics.add(Diagnostic::CollectiveLeftEarly, || {
+            let lead = trace.clock.duration(last_arrival.time.since(left));
+            let rank = trace.process_of(last_arrival.lane).rank;
+            Place::at(lane, left, format!("left {operation} {lead} before rank {rank} entered"))
+        });
+    }
+    trace.diagnostics.forget(Diagnostic::CollectiveLeftEarly);
+    trace.diagnostics.merge(diagnostics);
+}

@@ -1,0 +1,91 @@
+//! What a reader feeds a lane. Ids are those under which the reader declared things, and may lead nowhere.
+
+use model::CommId;
+
+use crate::schema::{AnyFields, RecordKind};
+use crate::{AttributeValue, Operation};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    /// A rank in `comm`.
+    pub peer: u32,
+    pub comm: CommId,
+    pub tag: u32,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Root {
+    /// In the collective's communicator.
+    Rank(u32),
+    ThisProcess,
+    None,
+}
+
+/// One process's part in a collective.
+#[derive(Clone, Copy, Debug)]
+pub struct CollectivePart {
+    pub operation: Operation,
+    pub root: Root,
+    pub sent: u64,
+    pub received: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EventAttribute {
+    /// A key of the attributes' names.
+    pub id: u32,
+    pub value: AttributeValue,
+}
+
+/// An operation with a `request` is non-blocking.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Enter { region: u32 },
+    Leave { region: u32 },
+    Send { envelope: Envelope, request: Option<u64> },
+    SendCompleted { request: u64 },
+    ReceivePosted { request: u64 },
+    Receive { envelope: Envelope, request: Option<u64> },
+    MatchedReceive { message: u64, bytes: u64 },
+    MatchedReceiveCompleted { request: u64, bytes: u64 },
+    CollectiveBegin { request: Option<u64> },
+    CollectiveEnd { comm: CommId, part: CollectivePart, request: Option<u64> },
+    WindowCollectiveBegin,
+    WindowCollectiveEnd { window: u32, part: CollectivePart },
+    Metric { metric: u32, values: &'a [f64] },
+    ContextEnter { context: u32, unwind_distance: u32 },
+    ContextLeave { context: u32 },
+    ProgramBegin { program: u32, arguments: &'a [u32] },
+    Record(AnyFields),
+}
+
+impl Event<'_> {
+    /// The kind that it is counted as.
+    #[inline(always)]
+    pub(super) fn kind(&self) -> RecordKind {
+        match self {
+            Event::Enter { .. } => RecordKind::Enter,
+            Event::Leave { .. } => RecordKind::Leave,
+            Event::Send { request: None, .. } => RecordKind::MpiSend,
+            Event::Send { request: Some(_), .. } => RecordKind::MpiIsend,
+            Event::SendCompleted { .. } => RecordKind::MpiIsendComplete,
+            Event::ReceivePosted { .. } => RecordKind::MpiIrecvRequest,
+            Event::Receive { request: None, .. } => RecordKind::MpiRecv,
+            Event::Receive { request: Some(_), .. } => RecordKind::MpiIrecv,
+            Event::MatchedReceive { .. } => RecordKind::MpiMrecv,
+            Event::MatchedReceiveCompleted { .. } => RecordKind::MpiImrecv,
+            Event::CollectiveBegin { request: None } => RecordKind::MpiCollectiveBegin,
+            Event::CollectiveBegin { request: Some(_) } => RecordKind::NonBlockingCollectiveRequest,
+            Event::CollectiveEnd { request: None, .. } => RecordKind::MpiCollectiveEnd,
+            Event::CollectiveEnd { request: Some(_), .. } => RecordKind::NonBlockingCollectiveComplete,
+            Event::WindowCollectiveBegin => RecordKind::RmaCollectiveBegin,
+            Event::WindowCollectiveEnd { .. } => RecordKind::RmaCollectiveEnd,
+            Event::Metric { .. } => RecordKind::Metric,
+            Event::ContextEnter { .. } => RecordKind::CallingContextEnter,
+            Event::ContextLeave { .. } => RecordKind::CallingContextLeave,
+            Event::ProgramBegin { .. } => RecordKind::ProgramBegin,
+            Event::Record(fields) => fields.kind(),
+        }
+    }
+}

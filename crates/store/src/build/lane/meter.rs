@@ -1,0 +1,106 @@
+//! Reports a lane's progress, and holds it to the limits and the memory budget.
+
+use std::path::PathBuf;
+
+use model::{LaneId, limits};
+
+use super::calls::CallBuilder;
+use super::forecast::Forecast;
+use crate::build::context::BuildContext;
+use crate::build::error::{BuildError, PastLimit};
+
+/// Events between two looks at the cancel flag, the progress and the memory budget.
+const CHECK_INTERVAL: u64 = 1 << 14;
+
+pub struct Meter<'a> {
+    context: &'a BuildContext<'a>,
+    file: PathBuf,
+    until_check: u64,
+    bytes_per_check: u64,
+    unreported_bytes: u64,
+    claimed_lasting: u64,
+    claimed_passing: u64,
+    /// Memory that the forecast did not cover, as far as it is claimed.
+    claimed_growth: u64,
+    failure: Option<BuildError>,
+}
+
+impl<'a> Meter<'a> {
+    /// Claims what the forecast calls for, unless only a range of time is to be loaded.
+    pub fn new(
+        context: &'a BuildContext,
+        lane: LaneId,
+        forecast: &Forecast,
+        file: PathBuf,
+    ) -> Result<Self, BuildError> {
+        context.progress.check()?;
+        if forecast.events > limits::EVENTS_PER_LOCATION {
+            let what = format!("{} events", forecast.events);
+            return Err(PastLimit { path: file, what, limit: limits::EVENTS_PER_LOCATION }.into());
+        }
+        let claimed_lasting = if context.range.is_some() { 0 } else { forecast.lasting_bytes() };
+        let claimed_passing = if context.range.is_some() { 0 } else { forecast.passing_bytes() };
+        let input_bytes = context.input_bytes[lane];
+        context.budget.claim(claimed_lasting + claimed_passing, input_bytes)?;
+        Ok(Meter {
+            context,
+            file,
+            until_check: CHECK_INTERVAL,
+            bytes_per_check: input_bytes / (forecast.events / CHECK_INTERVAL + 1),
+            unreported_bytes: input_bytes,
+            claimed_lasting,
+            claimed_passing,
+            claimed_growth: 0,
+            failure: None,
+        })
+    }
+
+    /// Returns whether a check is due.
+    #[inline(always)]
+    pub fn count_event(&mut self) -> bool {
+        self.until_check -= 1;
+        self.until_check == 0
+    }
+
+    pub fn report_progress(&mut self) {
+        self.until_check = CHECK_INTERVAL;
+        self.unreported_bytes = self.unreported_bytes.saturating_sub(self.bytes_per_check);
+        self.context.progress.add_bytes(self.bytes_per_check);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// Checks the calls against the limits, and claims what the lane has grown by. The first failure is kept.
+    pub fn admit(&mut self, calls: &CallBuilder, grown_bytes: u64) {
+        if self.has_failed() {
+            return;
+        }
+        if calls.depth() > limits::STACK_DEPTH {
+            self.fail_at_limit(format!("a call stack {} deep", calls.depth()), limits::STACK_DEPTH.into());
+        } else if u64::from(calls.entries()) > 2 * limits::EVENTS_PER_LOCATION {
+            self.fail_at_limit("too many calls".into(), limits::EVENTS_PER_LOCATION);
+        } else if grown_bytes > self.claimed_growth {
+            self.failure = self.context.budget.claim(grown_bytes - self.claimed_growth, 0).err();
+            self.claimed_growth = grown_bytes;
+        }
+    }
+
+    fn fail_at_limit(&mut self, what: String, limit: u64) {
+        self.failure = Some(PastLimit { path: self.file.clone(), what, limit }.into());
+    }
+
+    /// Reports the rest of the input as read, and says whether the lane was stopped.
+    pub fn finish(&mut self) -> Result<(), BuildError> {
+        self.context.progress.add_bytes(self.unreported_bytes);
+        self.context.progress.check()?;
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Releases what was needed only for reading, and returns the bytes that stay claimed.
+    pub fn settle(self) -> u64 {
+        self.context.budget.release(self.claimed_passing);
+        self.claimed_lasting + self.claimed_growth
+    }
+}

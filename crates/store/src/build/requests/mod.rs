@@ -1,0 +1,9 @@
+//! Follows one process's requests across its threads, to put its sends, receives and collectives in the order they
+//! started.
+
+mod linker;
+mod order;
+mod queue;
+
+pub use linker::link;
+pub use order::{ProcessOrder, report_unfinished};

@@ -1,0 +1,84 @@
+//! Operations of one kind in the order they started, and those that are still to complete.
+
+use model::RecordRef;
+use rustc_hash::FxHashMap;
+
+use crate::Site;
+
+/// A log entry in its place among those of all the process's lanes.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub number: usize,
+    pub site: Site,
+    pub request: u64,
+}
+
+/// An operation that has started, with its slot in the order.
+#[derive(Clone, Copy)]
+pub struct Pending {
+    pub slot: usize,
+    pub start: Step,
+}
+
+/// An operation whose id was reused before it completed.
+struct Displaced {
+    pending: Pending,
+    reuse: Site,
+}
+
+/// A slot stays empty until its record is known.
+#[derive(Default)]
+pub struct Queue {
+    pub order: Vec<RecordRef>,
+    pub pending: FxHashMap<u64, Pending>,
+    displaced: FxHashMap<u64, Displaced>,
+    unfinished: Vec<Pending>,
+}
+
+pub struct FinishedQueue {
+    pub order: Vec<RecordRef>,
+    pub never_completed: Vec<Pending>,
+}
+
+impl Queue {
+    pub fn reserve(&mut self, record: RecordRef, start: Step) -> Pending {
+        self.order.push(record);
+        Pending { slot: self.order.len() - 1, start }
+    }
+
+    pub fn start(&mut self, pending: Pending) {
+        let Step { request, site, .. } = pending.start;
+        if let Some(replaced) = self.pending.insert(request, pending)
+            && let Some(older) = self.displaced.insert(request, Displaced { pending: replaced, reuse: site })
+        {
+            self.unfinished.push(older.pending);
+        }
+    }
+
+    /// The operation that a completion means. Within one tick the order of threads is unknown, so an id may seem to be
+    /// reused by one thread before another has completed it.
+    pub fn take(&mut self, completion: Step) -> Option<Pending> {
+        let Step { request, site, .. } = completion;
+        let is_simultaneous = |old: &Displaced| old.reuse.time == site.time && old.reuse.lane != site.lane;
+        if !self.displaced.is_empty() && self.displaced.get(&request).is_some_and(is_simultaneous) {
+            return self.displaced.remove(&request).map(|old| old.pending);
+        }
+        self.pending.remove(&request)
+    }
+
+    /// Fills the slot of an operation that completes, or gives it a new one if its start is unknown.
+    pub fn complete(&mut self, started: Option<Pending>, record: RecordRef) {
+        match started {
+            Some(pending) => self.order[pending.slot] = record,
+            None => self.order.push(record),
+        }
+    }
+
+    pub fn finish(mut self) -> FinishedQueue {
+        self.unfinished.extend(self.pending.into_values());
+        self.unfinished.extend(self.displaced.into_values().map(|old| old.pending));
+        self.unfinished.sort_unstable_by_key(|pending| pending.slot);
+        self.order.retain(|record| record.some().is_some());
+        FinishedQueue { order: self.order, never_completed: self.unfinished }
+    }
+}
