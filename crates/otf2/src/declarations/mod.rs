@@ -1,0 +1,46 @@
+//! Interprets an archive's definitions, and declares them to the builder.
+
+mod comms;
+mod counters;
+mod facts;
+mod names;
+mod nodes;
+mod regions;
+mod repeats;
+mod system;
+mod tree;
+
+use model::Diagnostics;
+use store::build::Definitions;
+
+use crate::archive::Archive;
+use crate::definitions::GlobalDefinitions;
+use comms::Comms;
+use system::System;
+
+pub fn declare(archive: &Archive, recorded: &GlobalDefinitions) -> Definitions {
+    let mut diagnostics = Diagnostics::default();
+    let system = System::new(recorded, &mut diagnostics);
+    let functions = regions::functions(recorded, &mut diagnostics);
+    let Comms { comms, windows } = Comms::new(recorded, &system, &mut diagnostics);
+    let contexts = regions::contexts(recorded, &mut diagnostics);
+    let ticks_per_second = facts::tick_rate(recorded, &mut diagnostics);
+    let counters = counters::counters(recorded, &system, &mut diagnostics);
+    let markers = facts::markers(archive, &system, &mut diagnostics);
+    names::check_strings(recorded, &mut diagnostics);
+    Definitions {
+        facts: facts::facts(archive, recorded),
+        ticks_per_second,
+        nodes: system.tree.nodes,
+        processes: system.processes,
+        locations: system.locations,
+        functions,
+        contexts,
+        comms,
+        windows,
+        counters,
+        names: names::names(recorded),
+        markers,
+        diagnostics,
+    }
+}
