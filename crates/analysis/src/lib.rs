@@ -8,6 +8,8 @@ mod logical_time;
 mod mpi_waits;
 mod path;
 pub mod start_up;
+#[cfg(test)]
+mod tests;
 mod thread_waits;
 mod waits;
 

@@ -1,0 +1,101 @@
+//! Reads an archive into a new index.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use model::query::BuiltIndex;
+use model::{Phase, Progress};
+use otf2::LoadError;
+use platform::ArchivePaths;
+use store::build::{BuildError, Options};
+use store::{ColumnFile, Trace};
+use tempfile::NamedTempFile;
+
+use super::error::IndexError;
+use super::format::{EncodedTrace, Header};
+use super::hashes::{fingerprint, hash, path_in};
+use super::{cache, partial};
+
+pub(crate) struct Built {
+    pub index: BuiltIndex,
+    pub events: u64,
+}
+
+/// Writes the index into `folder`, or else into `cache`, where later opens find it either way.
+pub(crate) fn build(
+    paths: &ArchivePaths,
+    cache: &Path,
+    folder: Option<&Path>,
+    progress: &Progress,
+) -> Result<Built, IndexError> {
+    let folder = std::path::absolute(folder.unwrap_or(cache)).unwrap_or_default();
+    let not_written = |cause| IndexError::of_writing(&folder, cause);
+    prepare_folders(paths, cache, &folder)?;
+    let partial = partial::create(&folder).map_err(not_written)?;
+    // Taken first, so that an archive that changes while it is read makes the index stale.
+    let fingerprint = fingerprint(paths);
+    let file = partial.as_file().try_clone().map_err(not_written)?;
+    // SAFETY: the file is new, and no one looks for it under its temporary name. It is renamed only after the trace,
+    // which has all its columns, is dropped.
+    let columns = Arc::new(unsafe { ColumnFile::new(file, Header::size(&paths.anchor)) });
+    let trace = read_into(&columns, paths, &folder, progress)?;
+
+    progress.begin(Phase::Indexing)?;
+    let encoded = append_trace(columns, &trace).map_err(not_written)?;
+    let events = trace.lanes.iter().map(|lane| lane.events).sum();
+    let diagnostics = trace.diagnostics.clone();
+    drop(trace);
+    let header = Header::new(partial.as_file(), &paths.anchor, fingerprint, encoded).map_err(not_written)?;
+    let target = path_in(&folder, &paths.anchor);
+    publish(partial, &header, &target, cache).map_err(not_written)?;
+    progress.finish();
+
+    let bytes = target.metadata().map_or(0, |file| file.len());
+    Ok(Built { index: BuiltIndex { path: target.into(), bytes, diagnostics }, events })
+}
+
+/// Fails before any work is done, if it can.
+fn prepare_folders(paths: &ArchivePaths, cache: &Path, folder: &Path) -> Result<(), IndexError> {
+    if folder.ancestors().any(|place| paths.owns(&place.join("index"))) {
+        return Err(IndexError::of_writing(folder, io::Error::other("that is inside the archive")));
+    }
+    if folder != cache {
+        let tried = fs::create_dir_all(cache).and_then(|()| tempfile::tempfile_in(cache));
+        tried.map_err(|error| IndexError::CacheNotWritten { cache: cache.into(), cause: error.kind() })?;
+    }
+    fs::create_dir_all(folder).map_err(|cause| IndexError::of_writing(folder, cause))
+}
+
+fn read_into(
+    columns: &ColumnFile,
+    paths: &ArchivePaths,
+    folder: &Path,
+    progress: &Progress,
+) -> Result<Trace, IndexError> {
+    let loaded = otf2::load(&paths.anchor, progress, &Options { spill_to: Some(columns), ..Options::default() });
+    // A read that was stopped half way can look like damage.
+    progress.check()?;
+    loaded.map_err(|error| match error {
+        LoadError::Build(BuildError::SpillFailed(cause)) => IndexError::of_writing(folder, cause),
+        LoadError::Build(BuildError::OutOfMemory { .. }) => IndexError::OutOfMemory,
+        other => IndexError::Load(other),
+    })
+}
+
+/// Appends the columns that are still in memory, and then all that is not a column.
+fn append_trace(columns: Arc<ColumnFile>, trace: &Trace) -> io::Result<EncodedTrace> {
+    let encoded = store::with_columns_into(&columns, || postcard::to_stdvec(trace))?.map_err(io::Error::other)?;
+    Ok(EncodedTrace { place: columns.append(&encoded)?, hash: hash(&encoded) })
+}
+
+/// Completes the file, gives it its name, and makes the cache lead to it.
+fn publish(partial: NamedTempFile, header: &Header, target: &Path, cache: &Path) -> io::Result<()> {
+    header.write(partial.as_file())?;
+    partial.as_file().sync_all()?;
+    let in_cache = path_in(cache, &header.anchor);
+    cache::delete_superseded(&in_cache, target);
+    partial.persist(target)?;
+    cache::link(&in_cache, target)
+}
