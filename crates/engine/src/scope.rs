@@ -12,7 +12,9 @@ use store::{
     Calls, Collective, CollectiveMember, Direction, IndexedRecord, Lane, LaneMember, Message, MessageEnd, Record, Trace,
 };
 
-/// A trace as one query sees it. Its iterators do not look at `cancel`: the loops over them do.
+use crate::cancellable::Cancellable;
+
+/// A trace as one query sees it. After a cancel its iterators over kept things end early, so check `cancel` after them.
 #[derive(Clone)]
 pub struct Scope {
     pub trace: Arc<Trace>,
@@ -147,7 +149,7 @@ impl Scope {
             has_lane[id.lane]
                 || (record.is_transfer() && record.partner.some().is_some_and(|target| has_lane[target.lane]))
         };
-        let all = self.trace.lanes.indices().flat_map(of_lane);
+        let all = self.trace.lanes.indices().flat_map(of_lane).until_cancelled(&self.cancel);
         all.filter(move |&(id, record)| is_shown(id, record) && self.keeps_record(id))
     }
 
@@ -195,7 +197,8 @@ impl Scope {
         let first = sends.partition_point(|send| send.time < span.start);
         let end = sends.partition_point(|send| send.time <= span.end);
         let sent = (first..end).map(move |index| self.sent_message(lane, index));
-        sent.chain(self.unmatched_receives(lane, span)).filter(|message| self.keeps_message(message))
+        let all = sent.chain(self.unmatched_receives(lane, span)).until_cancelled(&self.cancel);
+        all.filter(|message| self.keeps_message(message))
     }
 
     /// The message of one of a lane's sends. Unfiltered.
@@ -242,6 +245,6 @@ impl Scope {
         let first = all.raw.partition_point(|collective| collective.span.start < span.start);
         let end = all.raw.partition_point(|collective| collective.span.start <= span.end);
         let inside = (first..end).map(CollectiveId::from_usize).map(move |id| (id, &all[id]));
-        inside.filter(|(_, collective)| self.keeps_collective(collective))
+        inside.until_cancelled(&self.cancel).filter(|(_, collective)| self.keeps_collective(collective))
     }
 }

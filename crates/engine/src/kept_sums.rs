@@ -1,0 +1,51 @@
+//! The sums that several queries in a row are answered from.
+
+use std::sync::Arc;
+
+use model::Cancelled;
+use model::query::{Diagnosis, Shares, Subject, TimeShares};
+
+use crate::findings;
+use crate::last::Last;
+use crate::responder::Responder;
+use crate::scope::Scope;
+use crate::sums::{self, CallTree};
+
+#[derive(Default)]
+pub struct KeptSums {
+    /// For its table, however that is unfolded, and for the flame graph.
+    call_tree: Last<Subject, CallTree>,
+    /// For each page of the functions.
+    shares: Last<Shares, TimeShares>,
+    /// For the findings and for their table.
+    diagnosis: Last<Subject, Diagnosis>,
+}
+
+impl KeptSums {
+    pub fn call_tree(
+        &self,
+        scope: &Scope,
+        subject: &Subject,
+        responder: &Responder,
+    ) -> Result<Arc<CallTree>, Cancelled> {
+        self.call_tree.get(subject.clone(), &scope.cancel, || responder.run(|| sums::call_tree(scope, subject.span))?)
+    }
+
+    pub fn shares(&self, scope: &Scope, question: &Shares, responder: &Responder) -> Result<TimeShares, Cancelled> {
+        let of_any_page = Shares { functions: 0..0, ..question.clone() };
+        let all =
+            self.shares.get(of_any_page, &scope.cancel, || responder.run(|| sums::all_shares(scope, question))?)?;
+        Ok(sums::page_of_shares(&all, &question.functions))
+    }
+
+    pub fn diagnosis(
+        &self,
+        scope: &Scope,
+        subject: &Subject,
+        responder: &Responder,
+    ) -> Result<Arc<Diagnosis>, Cancelled> {
+        let with_any_counters = Subject { counter_sets: Arc::default(), ..subject.clone() };
+        self.diagnosis
+            .get(with_any_counters, &scope.cancel, || responder.run(|| findings::diagnosis(scope, subject.span)))
+    }
+}

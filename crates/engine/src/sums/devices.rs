@@ -1,0 +1,198 @@
+//! What each GPU spends its time on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use model::{Cancel, Cancelled, Function, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span};
+use store::{Calls, Direction, Trace};
+
+use crate::cancellable::Cancellable;
+use crate::scope::Scope;
+
+/// Times are ticks in which at least one of the device's streams does that, within the window.
+pub struct DeviceUse {
+    pub name: Arc<str>,
+    pub streams: Vec<LaneId>,
+    pub kernels: u64,
+    pub to_device: Copies,
+    pub to_host: Copies,
+    pub on_device: Copies,
+    pub idle: u64,
+    pub longest_idle: Span,
+    /// Summed over the process's threads.
+    pub host_synchronising: u128,
+}
+
+pub struct Copies {
+    pub ticks: u64,
+    pub bytes: u128,
+}
+
+pub fn devices(scope: &Scope, span: Span) -> Result<Vec<DeviceUse>, Cancelled> {
+    let trace = &*scope.trace;
+    let work_of = trace.functions.map(Work::of_function);
+    let is_synchronisation = trace.functions.map(Function::is_gpu_synchronisation);
+    let mut all = Vec::new();
+    for &process in &scope.shown.processes {
+        let mut by_name = BTreeMap::<_, Activity>::new();
+        for lane in scope.lanes_of(process) {
+            if let Some(name) = &trace.lanes[lane].location.device {
+                let activity = by_name.entry(name.clone()).or_default();
+                activity.streams.push(lane);
+                activity.add_calls(&trace.lanes[lane].calls, span, &work_of, &scope.cancel)?;
+            }
+        }
+        if by_name.is_empty() {
+            continue;
+        }
+        add_copies(scope, span, process, &mut by_name)?;
+        let host_synchronising = ticks_within(trace, span, process, &is_synchronisation);
+        all.extend(by_name.into_iter().map(|(name, activity)| activity.summed(name, span, host_synchronising)));
+    }
+    Ok(all)
+}
+
+#[derive(Clone, Copy)]
+enum Work {
+    CopyToDevice,
+    CopyToHost,
+    CopyOnDevice,
+    Kernel,
+}
+
+impl Work {
+    const ALL: [Work; 4] = [Work::CopyToDevice, Work::CopyToHost, Work::CopyOnDevice, Work::Kernel];
+
+    /// What a stream's call counts as.
+    fn of_function(function: &Function) -> Option<Work> {
+        let is_copy = function.role_name() == "data_transfer" || &*function.category == "memory_copy";
+        if function.is_idle() {
+            None
+        } else if !is_copy {
+            Some(Work::Kernel)
+        } else if function.name.contains("HOST_TO_DEVICE") {
+            Some(Work::CopyToDevice)
+        } else if function.name.contains("DEVICE_TO_HOST") {
+            Some(Work::CopyToHost)
+        } else {
+            Some(Work::CopyOnDevice)
+        }
+    }
+
+    fn of_transfer(direction: Direction) -> Option<Work> {
+        match direction {
+            Direction::BetweenRanks => None,
+            Direction::ToDevice => Some(Work::CopyToDevice),
+            Direction::ToHost => Some(Work::CopyToHost),
+            Direction::OnDevice => Some(Work::CopyOnDevice),
+        }
+    }
+
+    fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// All that one device does. The arrays have an item for each kind of [`Work`].
+#[derive(Default)]
+struct Activity {
+    streams: Vec<LaneId>,
+    spans: [Vec<Span>; Work::ALL.len()],
+    bytes: [u128; Work::ALL.len()],
+}
+
+impl Activity {
+    fn add_calls(
+        &mut self,
+        calls: &Calls,
+        span: Span,
+        work_of: &IndexVec<FunctionId, Option<Work>>,
+        cancel: &Cancel,
+    ) -> Result<(), Cancelled> {
+        let mut open_work = calls.paths.map(|_| 0);
+        for (id, path) in calls.paths.iter_enumerated().skip(1) {
+            open_work[id] = open_work[path.parent] | work_of[path.function].map_or(0, Work::bit);
+        }
+        let ticks = calls.ticks();
+        let inside = calls.entries_in(span);
+        let touching = inside.start.saturating_sub(1)..inside.end.min(ticks.len().saturating_sub(1));
+        for entry in touching.until_cancelled(cancel) {
+            let open = open_work[calls.stack_after(entry + 1)];
+            for work in Work::ALL.into_iter().filter(|work| open & work.bit() != 0) {
+                self.spans[work as usize].push(Span::between(ticks[entry], ticks[entry + 1]));
+            }
+        }
+        cancel.check()
+    }
+
+    fn summed(mut self, name: Arc<str>, window: Span, host_synchronising: u128) -> DeviceUse {
+        let busy = covered(&mut self.spans.concat(), window);
+        let ticks = self.spans.each_mut().map(|spans| covered(spans, window).ticks);
+        let copies = |work: Work| Copies { ticks: ticks[work as usize], bytes: self.bytes[work as usize] };
+        DeviceUse {
+            name,
+            kernels: ticks[Work::Kernel as usize],
+            to_device: copies(Work::CopyToDevice),
+            to_host: copies(Work::CopyToHost),
+            on_device: copies(Work::CopyOnDevice),
+            streams: self.streams,
+            idle: window.ticks() - busy.ticks,
+            longest_idle: busy.longest_gap,
+            host_synchronising,
+        }
+    }
+}
+
+/// The copies that are recorded as transfers, on any of the process's lanes.
+fn add_copies(
+    scope: &Scope,
+    span: Span,
+    process: ProcessId,
+    by_name: &mut BTreeMap<Arc<str>, Activity>,
+) -> Result<(), Cancelled> {
+    let trace = &*scope.trace;
+    let device_of = |lane: Option<LaneId>| trace.lanes[lane?].location.device.as_ref();
+    for lane in trace.processes[process].lane_ids() {
+        let candidates = trace.lanes[lane].record_extents.candidates(span).flatten().until_cancelled(&scope.cancel);
+        for copy in candidates.filter_map(|index| trace.transfer(RecordRef { lane, index: index as u32 })) {
+            let Some(work) = Work::of_transfer(copy.direction) else { continue };
+            let device = device_of(copy.destination).or_else(|| device_of(copy.source));
+            let Some(activity) = device.and_then(|name| by_name.get_mut(name)) else { continue };
+            activity.spans[work as usize].push(copy.record.span);
+            if span.contains(copy.record.span.start) {
+                activity.bytes[work as usize] += u128::from(copy.bytes);
+            }
+        }
+    }
+    scope.cancel.check()
+}
+
+/// The time of all a process's lanes in the `wanted` functions and their callees.
+fn ticks_within(trace: &Trace, span: Span, process: ProcessId, wanted: &IndexVec<FunctionId, bool>) -> u128 {
+    let of_lane = |lane: LaneId| {
+        let calls = &trace.lanes[lane].calls;
+        u128::from(calls.ticks_among(span, &calls.paths_within(|function| wanted[function])))
+    };
+    trace.processes[process].lane_ids().map(of_lane).sum()
+}
+
+/// How much of a window some spans cover, and the longest part that they leave free.
+struct Covered {
+    ticks: u64,
+    longest_gap: Span,
+}
+
+fn covered(spans: &mut [Span], window: Span) -> Covered {
+    spans.sort_unstable_by_key(|span| span.start);
+    let mut covered = Covered { ticks: 0, longest_gap: Span::at(window.start) };
+    let mut reached = window.start;
+    for span in spans.iter().map(|span| span.within(window)).chain([Span::at(window.end)]) {
+        let gap = Span { start: reached, end: span.start }.within(window);
+        if gap.ticks() > covered.longest_gap.ticks() {
+            covered.longest_gap = gap;
+        }
+        covered.ticks += span.end.since(span.start.max(reached));
+        reached = reached.max(span.end);
+    }
+    covered
+}

@@ -1,0 +1,131 @@
+//! Calls and time per function, within a window.
+
+use std::cmp::Reverse;
+
+use model::{Cancelled, FunctionId, IndexVec, MapItems, PathId, ProcessId, Span};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use store::Calls;
+
+use crate::scope::Scope;
+
+/// Times are in ticks.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Totals {
+    pub calls: u64,
+    pub inclusive: u128,
+    pub exclusive: u128,
+}
+
+impl std::ops::AddAssign for Totals {
+    fn add_assign(&mut self, more: Totals) {
+        self.calls += more.calls;
+        self.inclusive += more.inclusive;
+        self.exclusive += more.exclusive;
+    }
+}
+
+impl Totals {
+    pub fn is_zero(&self) -> bool {
+        self.calls == 0 && self.inclusive == 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct FunctionProfile {
+    pub function: FunctionId,
+    pub totals: Totals,
+    /// Exclusive ticks of the shown rank that has the least, and of the one that has the most.
+    pub least: u128,
+    pub most: u128,
+    /// Its share of all exclusive time, that of hidden functions included.
+    pub share: f64,
+    ranks: usize,
+}
+
+impl FunctionProfile {
+    fn of_one_rank(function: FunctionId, totals: Totals) -> Self {
+        FunctionProfile { function, totals, least: totals.exclusive, most: totals.exclusive, share: 0.0, ranks: 1 }
+    }
+
+    fn add(&mut self, more: &FunctionProfile) {
+        self.totals += more.totals;
+        self.least = self.least.min(more.least);
+        self.most = self.most.max(more.most);
+        self.ranks += more.ranks;
+    }
+}
+
+pub fn path_totals(calls: &Calls, span: Span) -> IndexVec<PathId, Totals> {
+    let inside = calls.entries_in(span);
+    let mut time = calls.paths.map(|_| 0);
+    calls.time_by_path(span, inside.clone(), &mut |path, ticks| time[path] += ticks);
+    let mut count = calls.paths.map(|_| 0);
+    calls.calls_by_path(inside, &mut |path, more| count[path] += more);
+    let without_callees =
+        |path: PathId| Totals { calls: count[path], inclusive: time[path].into(), exclusive: time[path].into() };
+    let mut totals: IndexVec<PathId, Totals> = calls.paths.indices().map(without_callees).collect();
+    for (id, path) in calls.paths.iter_enumerated().rev().filter(|(_, path)| path.depth > 1) {
+        let below = totals[id].inclusive;
+        totals[path.parent].inclusive += below;
+    }
+    totals
+}
+
+/// The totals of a process's shown lanes.
+pub(super) fn of_process(
+    scope: &Scope,
+    process: ProcessId,
+    span: Span,
+) -> Result<FxHashMap<FunctionId, Totals>, Cancelled> {
+    let mut by_function = FxHashMap::<_, Totals>::default();
+    for lane in scope.lanes_of(process) {
+        scope.cancel.check()?;
+        let calls = &scope.trace.lanes[lane].calls;
+        let all_paths = calls.paths.iter().zip(path_totals(calls, span));
+        for (path, totals) in all_paths.skip(1).filter(|(_, totals)| !totals.is_zero()) {
+            // Recursion counts once: the outermost call's time covers the others'.
+            let inclusive = if path.recursion == 0 { totals.inclusive } else { 0 };
+            *by_function.entry(path.function).or_default() += Totals { inclusive, ..totals };
+        }
+    }
+    Ok(by_function)
+}
+
+/// The shown functions that are called or open in `span`, by falling exclusive time.
+pub fn profile(scope: &Scope, span: Span) -> Result<Vec<FunctionProfile>, Cancelled> {
+    let mut rows = with_hidden_functions(scope, span)?;
+    rows.retain(|row| scope.shown.has_function[row.function]);
+    Ok(rows)
+}
+
+type Profiles = FxHashMap<FunctionId, FunctionProfile>;
+
+pub(super) fn with_hidden_functions(scope: &Scope, span: Span) -> Result<Vec<FunctionProfile>, Cancelled> {
+    let processes = &scope.shown.processes;
+    let add_process = |profiles, &process| {
+        let totals = of_process(scope, process, span)?.into_iter();
+        Ok(merged(profiles, totals.map(|(function, totals)| FunctionProfile::of_one_rank(function, totals))))
+    };
+    let profiles = processes
+        .par_iter()
+        .try_fold(Profiles::default, add_process)
+        .try_reduce(Profiles::default, |profiles, more| Ok(merged(profiles, more.into_values())))?;
+    let all_time = profiles.values().map(|row| row.totals.exclusive).sum::<u128>().max(1);
+    let mut rows: Vec<_> = profiles.into_values().collect();
+    for row in &mut rows {
+        row.share = row.totals.exclusive as f64 / all_time as f64;
+        if row.ranks < processes.len() {
+            row.least = 0;
+        }
+    }
+    rows.sort_unstable_by_key(|row| (Reverse(row.totals.exclusive), &scope.trace.functions[row.function].name));
+    Ok(rows)
+}
+
+fn merged(mut profiles: Profiles, others: impl Iterator<Item = FunctionProfile>) -> Profiles {
+    for more in others {
+        profiles.entry(more.function).and_modify(|profile| profile.add(&more)).or_insert(more);
+    }
+    profiles
+}
