@@ -1,0 +1,8 @@
+//! The view and its pictures, with the engine as their source.
+
+mod comparison;
+mod fixture;
+mod pictures;
+mod snapshots;
+mod transcript;
+mod view;
