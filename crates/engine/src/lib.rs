@@ -3,22 +3,34 @@
 mod calls;
 mod cancellable;
 mod catalogue;
+mod computed_once;
+mod dispatch;
+mod engine;
 mod export;
 mod findings;
+mod idle_work;
 mod index;
 mod items;
 mod kept_sums;
 mod last;
+mod links;
 mod load_failure;
+mod loading;
 mod marks;
 mod opening;
 mod records;
 mod responder;
+mod run;
 mod scope;
+mod selection;
+mod steps;
 mod sums;
 mod tables;
+mod timeline;
 mod tracks;
 mod waits;
+
+pub use engine::Engine;
 
 #[cfg(test)]
 mod testing;

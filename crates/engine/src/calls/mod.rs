@@ -9,3 +9,6 @@ pub use lengths::{compare, histogram};
 pub use neighbours::{nearest_edge, neighbour};
 pub use scan::{CallPosition, wanted_among};
 pub use search::{call_at, count, displayed_call, longest, longest_of_path, most_within, next, previous};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,18 @@
+//! What a picture of the timeline shows, in buckets of time and rows of lanes.
+
+mod collective_rows;
+mod communication;
+mod critical_path;
+mod folding;
+mod gaps;
+mod levels;
+mod mark_cells;
+mod picture;
+mod rows;
+mod strips;
+mod waiting;
+
+pub use picture::{overview, stack_depths, timeline};
+
+#[cfg(test)]
+mod tests;
