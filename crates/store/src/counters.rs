@@ -163,3 +163,54 @@ impl Series {
         summaries.iter().copied().fold(head, Levels::and).and(tail)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn series(mode: CounterMode, ticks: impl IntoIterator<Item = u64>, values: Vec<f64>) -> Series {
+        Series::new(CounterId(0), mode, ticks.into_iter().map(Tick).collect(), values, 1)
+    }
+
+    #[test]
+    fn every_mode_has_its_levels_and_a_nan_spoils_only_itself() {
+        let levels = |mode: u8, values: [f64; 4]| {
+            let series = series(CounterMode(mode), [0, 2, 4, 6], values.into());
+            format!("{:?}", [1, 3, 5, 7].map(|tick| series.level_at(Tick(tick))))
+        };
+        let plain = [2.0, 4.0, 8.0, 16.0];
+        let spoilt = [2.0, f64::NAN, 8.0, 16.0];
+        assert_eq!(levels(0x00, plain), "[1.0, 2.0, 4.0, NaN]");
+        assert_eq!(levels(0x00, spoilt), "[1.5, 1.5, 4.0, NaN]");
+        assert_eq!(levels(0x20, plain), "[2.0, 4.0, 8.0, NaN]");
+        assert_eq!(levels(0x30, spoilt), "[1.0, NaN, 4.0, NaN]");
+        assert_eq!(levels(0x11, spoilt), "[2.0, NaN, 8.0, NaN]");
+        assert_eq!(levels(0x21, plain), "[4.0, 8.0, 16.0, NaN]");
+        assert_eq!(levels(0x31, plain), "[2.0, 4.0, 8.0, 16.0]");
+        assert_eq!(levels(0x22, plain), "[4.0, 8.0, 16.0, NaN]");
+    }
+
+    #[test]
+    fn a_running_total_that_claims_to_restart_is_still_a_total() {
+        let series = series(CounterMode(0x20), 0..100, (0..100).map(|at| f64::from(7 * at)).collect());
+        assert_eq!(series.level_at(Tick(50)), 7.0);
+    }
+
+    #[test]
+    fn a_windows_levels_agree_with_a_plain_scan() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let values = (0..1000).map(|_| if random.u8(..30) == 0 { f64::NAN } else { f64::from(random.i16(..)) });
+        let series = series(CounterMode::HELD, (0..1000).map(|sample| 10 + 3 * sample), values.collect());
+        let last_sample = 3007;
+        for _ in 0..500 {
+            let start = random.u64(..3000);
+            let end = start + random.u64(10..1500);
+            let each: Vec<_> =
+                (start..end).map(|tick| series.level_at(Tick(tick))).filter(|level| level.is_finite()).collect();
+            let levels = series.levels_in(Span { start: Tick(start), end: Tick(end) });
+            assert_eq!(levels.area, each.iter().sum::<f64>());
+            assert_eq!(levels.ticks, each.len() as f64);
+            assert!(end == last_sample || levels.most == each.iter().copied().fold(f64::NEG_INFINITY, f64::max));
+        }
+    }
+}

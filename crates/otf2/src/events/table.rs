@@ -48,7 +48,8 @@ pub fn has_no_length(tag: u8) -> bool {
 }
 
 // A row without `=>` fills the schema's struct of its name. A row can be `decoded` only if the decoder translates all
-// the ids in it, as their types say. `Unknown` stands for every tag that is not here.
+// the ids in it, as their types say. `Unknown` stands for every tag that is not here. `_numbers` names the room for a
+// metric's values.
 records! {
     decoded {
         12 OTF2_EvtReaderCallbacks_SetEnterCallback

@@ -1,1 +1,11 @@
+//! Tests on archives that libotf2 wrote.
 
+mod calls;
+mod collectives;
+mod decoder;
+mod helpers;
+mod loading;
+mod messages;
+mod odd_contents;
+mod records;
+mod repair;

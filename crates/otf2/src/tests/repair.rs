@@ -1,0 +1,119 @@
+use model::{Diagnostic, LaneId, Repair, Tick};
+use store::build::repair_clocks;
+use store::{Lane, Trace};
+use synthetic::Record::{Recv, Send};
+use synthetic::{Archive, Envelope, Simulation};
+
+use super::helpers::{loaded, with_peer};
+
+fn repaired(archive: &Archive) -> Trace {
+    let mut trace = loaded(archive);
+    repair_clocks(&mut trace);
+    trace
+}
+
+#[test]
+fn events_move_as_little_as_needed_and_the_shift_is_passed_on() {
+    let mut archive = Archive::mpi(3, 3);
+    archive.call(0, "MPI_Send", (90, 110), &[(100, Send(with_peer(1)))]);
+    archive.call(1, "MPI_Recv", (10, 21), &[(20, Recv(with_peer(0)))]);
+    archive.call(1, "MPI_Send", (30, 120), &[(40, Send(with_peer(2)))]);
+    archive.call(2, "MPI_Recv", (45, 60), &[(50, Recv(with_peer(1)))]);
+    let trace = repaired(&archive);
+    let ticks = |lane| trace.lanes[LaneId(lane)].calls.ticks();
+    assert_eq!(ticks(0), [90, 110].map(Tick));
+    assert_eq!(ticks(1), [10, 100, 100, 120].map(Tick));
+    assert_eq!(ticks(2), [45, 100].map(Tick));
+    assert_eq!(trace.repair, Some(Repair { receives: 2, median: 50, largest: 80 }));
+    assert_eq!(trace.diagnostics.count(Diagnostic::ReceiveBeforeSend), 0);
+    assert_eq!(trace.diagnostics.count(Diagnostic::ClocksRepaired), 2);
+}
+
+#[test]
+fn pairs_that_contradict_each_other_are_left_and_counted() {
+    let mut archive = Archive::mpi(2, 2);
+    for (rank, peer) in [1, 0].into_iter().enumerate() {
+        archive.call(rank, "MPI_Recv", (5, 11), &[(10, Recv(with_peer(peer)))]);
+        archive.call(rank, "MPI_Send", (15, 25), &[(20, Send(with_peer(peer)))]);
+    }
+    archive.call(0, "MPI_Recv", (30, 41), &[(40, Recv(Envelope { tag: 1, ..with_peer(1) }))]);
+    archive.call(1, "MPI_Send", (65, 75), &[(70, Send(Envelope { tag: 1, ..with_peer(0) }))]);
+    let trace = repaired(&archive);
+    let received: Vec<_> = trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time).collect();
+    assert_eq!(received, [10, 70, 10].map(Tick));
+    assert_eq!(trace.diagnostics.count(Diagnostic::ReceiveBeforeSend), 2);
+}
+
+const RANKS: usize = 5;
+
+fn skewed_run(seed: u64) -> Archive {
+    let mut run = Simulation::new(RANKS as _, seed);
+    for _ in 0..200 {
+        let sender = run.random.usize(..RANKS);
+        let receiver = (sender + run.random.usize(1..RANKS)) % RANKS;
+        run.compute(sender, "work", 3000);
+        run.message([sender, receiver], 8, false);
+    }
+    let skews: Vec<_> = (0..RANKS).map(|_| run.random.u64(..20_000)).collect();
+    let mut archive = run.finish();
+    for (location, skew) in archive.locations.iter_mut().zip(skews) {
+        for (time, _) in &mut location.records {
+            *time += skew;
+        }
+    }
+    archive
+}
+
+/// Moves each of a rank's records behind its predecessor, and each receive behind its send.
+fn delay_receives(archive: &mut Archive, rank: usize) {
+    let mut received_from = [0; RANKS];
+    let mut now = 0;
+    for index in 0..archive.locations[rank].records.len() {
+        let (time, record) = archive.locations[rank].records[index];
+        now = now.max(time);
+        if let Recv(Envelope { peer, .. }) = record {
+            let peer = peer as usize;
+            let records = archive.locations[peer].records.iter();
+            let mut sends = records.filter(|(_, record)| matches!(record, Send(to) if to.peer as usize == rank));
+            let &(sent, _) = sends.nth(received_from[peer]).unwrap();
+            now = now.max(sent);
+            received_from[peer] += 1;
+        }
+        archive.locations[rank].records[index] = (now, record);
+    }
+}
+
+#[test]
+fn skewed_clocks_get_the_times_that_plain_iteration_finds() {
+    for seed in 0..10 {
+        let mut archive = skewed_run(seed);
+        let trace = repaired(&archive);
+        assert!(trace.repair.unwrap().receives > 0);
+        for _sweep in 0..200 {
+            for rank in 0..RANKS {
+                delay_receives(&mut archive, rank);
+            }
+        }
+        let plain = loaded(&archive);
+        let message_times = |lane: &Lane| Vec::from_iter(lane.sends.iter().chain(&lane.receives).map(|end| end.time));
+        for (lane, expected) in trace.lanes.iter().zip(&plain.lanes) {
+            assert_eq!(lane.calls.ticks(), expected.calls.ticks());
+            assert_eq!(message_times(lane), message_times(expected));
+        }
+        assert_eq!(trace.clock, plain.clock);
+    }
+}
+
+#[test]
+fn tangled_archives_keep_each_columns_order() {
+    for seed in 0..10 {
+        let trace = repaired(&synthetic::tangle(seed, 2000));
+        for lane in &trace.lanes {
+            assert!(lane.calls.ticks().is_sorted());
+            assert!(lane.records.is_sorted_by_key(|record| record.span.start));
+            assert!(lane.sends.is_sorted_by_key(|send| send.time));
+            assert!(lane.receives.is_sorted_by_key(|receive| receive.time));
+        }
+        assert!(trace.collectives.operations.iter().is_sorted_by_key(|collective| collective.span.start));
+    }
+}
