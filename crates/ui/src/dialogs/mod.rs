@@ -1,0 +1,16 @@
+//! The dialogs.
+
+mod browsing;
+mod document;
+mod keys;
+mod open;
+mod prompt;
+mod save;
+mod typed_path;
+
+pub use browsing::FileDialogs;
+pub use document::Document;
+pub use keys::keys;
+pub use open::OpenDialog;
+pub use prompt::{Prompt, PromptLabels, PromptOutcome};
+pub use save::{SaveDialog, SaveOutcome};

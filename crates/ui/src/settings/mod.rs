@@ -1,0 +1,14 @@
+//! What is remembered between runs. docs/settings.md describes the file.
+//!
+//! Files of every released version must keep opening whole: give a new field a default, and never rename one.
+
+mod file;
+mod saved_view;
+mod store;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub use saved_view::{SavedBookmark, SavedView};
+pub use store::SettingsStore;
+pub use values::{Preferences, Settings, Tab, ThemeChoice};
