@@ -30,7 +30,7 @@ fn all_to_all(quarters: u32) -> Archive {
     let records: Vec<_> =
         (1..).zip((0..ranks).map(|peer| Send(to(peer))).chain((0..ranks).map(|peer| Recv(to(peer))))).collect();
     for rank in 0..ranks as usize {
-        archive.call(rank, "MPI_Alltoall", (0, 3 * u64::from(ranks)), &records);
+        archive.call(rank, "MPI_Alltoall", 0..3 * u64::from(ranks), &records);
     }
     archive
 }
@@ -46,7 +46,7 @@ fn communicators(quarters: u32) -> Archive {
             bytes: 8,
         });
         for rank in 0..64 {
-            archive.call(rank, "MPI_Allreduce", (time, time + 50), &[(time, CollectiveBegin), (time + 50, end)]);
+            archive.call(rank, "MPI_Allreduce", time..time + 50, &[(time, CollectiveBegin), (time + 50, end)]);
         }
     }
     archive

@@ -63,7 +63,7 @@ fn compare_matches_functions_by_name_across_clocks() {
     for (name, rate, calls) in [("a", 1000, [("same", 10), ("old", 2)]), ("b", 2000, [("same", 20), ("new", 60)])] {
         let mut archive = synthetic::Archive { ticks_per_second: Some(rate), ..synthetic::Archive::mpi(1, 1) };
         for (start, (function, ticks)) in (0..).step_by(100).zip(calls) {
-            archive.call(0, function, (start, start + ticks), &[]);
+            archive.call(0, function, start..start + ticks, &[]);
         }
         archive.write(&sandbox.path(name)).unwrap();
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use rayon::prelude::*;
-use synthetic::{Archive, Record};
+use synthetic::{Archive, ClockOffset, Record};
 
 use super::sandbox::{BINARY, Outcome, Sandbox};
 
@@ -44,7 +44,8 @@ fn archive(seed: u64) -> Archive {
             [(first, Record::ProgramBegin { arguments: 2 }), (first, Record::BufferFlush { until: first + 9 })],
         );
         location.region_mapping = (0..archive.regions.len() as u32).collect();
-        location.clock_offsets = vec![(first, 0), (first + 1000, 3)];
+        location.clock_offsets =
+            vec![ClockOffset { time: first, offset: 0 }, ClockOffset { time: first + 1000, offset: 3 }];
     }
     archive
 }

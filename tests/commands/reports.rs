@@ -14,12 +14,12 @@ fn small_run() -> Sandbox {
     let mut archive = Archive::mpi(2, 1);
     let to = |peer| Envelope { peer, comm: WORLD, tag: 7, bytes: 5 << 32 };
     archive.ticks_per_second = Some(1000);
-    archive.call(0, "MPI_Send", (100, 102), &[(101, Send(to(1)))]);
-    archive.call(0, "MPI_Send", (104, 105), &[(105, Send(to(1)))]);
-    archive.call(1, "MPI_Recv", (100, 104), &[(103, Recv(to(0)))]);
+    archive.call(0, "MPI_Send", 100..102, &[(101, Send(to(1)))]);
+    archive.call(0, "MPI_Send", 104..105, &[(105, Send(to(1)))]);
+    archive.call(1, "MPI_Recv", 100..104, &[(103, Recv(to(0)))]);
     for (rank, begin) in [(0, 106), (1, 108)] {
         let end = CollectiveEnd(Collective { operation: BCAST, comm: WORLD, root: 1, bytes: 4 });
-        archive.call(rank, "MPI_Bcast", (begin, 110), &[(begin, CollectiveBegin), (110, end)]);
+        archive.call(rank, "MPI_Bcast", begin..110, &[(begin, CollectiveBegin), (110, end)]);
     }
     let sandbox = Sandbox::new();
     archive.write(&sandbox.path("run")).unwrap();
@@ -131,7 +131,7 @@ fn names_stay_text_in_every_format() {
     let mut archive = Archive::mpi(1, 1);
     let names = ["=1+1", " @cmd", "a,\"b\"\nc", "\x1b[31m\u{9b}\x7f", ""];
     for (nth, name) in (0..).zip(names) {
-        archive.call(0, name, (nth * 10, nth * 10 + 9 - nth), &[]);
+        archive.call(0, name, nth * 10..nth * 10 + 9 - nth, &[]);
     }
     archive.write(&sandbox.path("run")).unwrap();
     let [table, csv, json] =
@@ -168,7 +168,7 @@ fn a_table_of_several_pages_is_whole_and_aligned() {
     let mut archive = Archive::mpi(1, 1);
     for nth in 0..CALLS {
         let name = if nth + 1 == CALLS { "the_last_and_by_far_the_longest_name" } else { "f" };
-        archive.call(0, name, (nth * 10, nth * 10 + 5), &[]);
+        archive.call(0, name, nth * 10..nth * 10 + 5, &[]);
     }
     archive.write(&sandbox.path("run")).unwrap();
     let rows = sandbox.run("events run --format json").json();
@@ -227,7 +227,7 @@ fn layers_of_io_are_not_summed() {
     use synthetic::Record::{IoBegin, IoComplete};
     let sandbox = Sandbox::new();
     let mut archive = Archive::mpi(1, 1);
-    archive.files = vec![["/out.dat", "MPI-IO"], ["/out.dat", "POSIX I/O"]];
+    archive.files = ["MPI-IO", "POSIX I/O"].map(|io_paradigm| synthetic::File { name: "/out.dat", io_paradigm }).into();
     let begin = |handle| IoBegin { handle, mode: 1, bytes: 1000, id: 1 };
     let end = |handle| IoComplete { handle, bytes: 1000, id: 1 };
     archive.locations[0].records = vec![(1, begin(0)), (2, begin(1)), (10, end(1)), (11, end(0))];

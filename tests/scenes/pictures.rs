@@ -39,9 +39,9 @@ fn one_message() -> Archive {
     let mut archive = Archive::mpi(2, 2);
     let envelope = |peer| Envelope { peer, comm: WORLD, tag: 3, bytes: 64 };
     archive.enter(0, 0, "compute");
-    archive.call(0, "MPI_Send", (400, 410), &[(405, Send(envelope(1)))]);
+    archive.call(0, "MPI_Send", 400..410, &[(405, Send(envelope(1)))]);
     archive.leave(0, 500, "compute");
-    archive.call(1, "MPI_Recv", (0, 1000), &[(905, Recv(envelope(0)))]);
+    archive.call(1, "MPI_Recv", 0..1000, &[(905, Recv(envelope(0)))]);
     archive
 }
 

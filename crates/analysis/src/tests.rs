@@ -33,16 +33,16 @@ fn waits_of(archive: &Archive) -> Vec<(WaitKind, u32, u64, u64, u32)> {
 #[test]
 fn a_call_has_its_longest_wait_for_a_sender_or_else_for_a_receiver() {
     let mut archive = Archive::mpi(3, 3);
-    archive.call(0, "MPI_Isend", (0, 5), &[(1, IrecvRequest(1)), (1, IrecvRequest(2)), (2, Isend(to(1), 3))]);
-    archive.call(0, "MPI_Waitall", (10, 100), &[(97, Irecv(to(1), 1)), (98, Irecv(to(2), 2)), (99, IsendComplete(3))]);
-    archive.call(1, "MPI_Send", (30, 35), &[(31, Send(to(0)))]);
-    archive.call(2, "MPI_Send", (50, 55), &[(51, Send(to(0)))]);
-    archive.call(1, "MPI_Recv", (80, 90), &[(89, Recv(to(0)))]);
-    archive.call(1, "MPI_Ssend", (200, 260), &[(201, Send(to(2)))]);
-    archive.call(2, "MPI_Recv", (240, 261), &[(260, Recv(to(1)))]);
-    archive.call(0, "MPI_Test", (300, 400), &[(399, Recv(to(1)))]);
-    archive.call(1, "MPI_Send", (350, 355), &[(351, Send(to(0)))]);
-    archive.call(2, "MPI_Recv", (500, 510), &[(509, Recv(to(0)))]);
+    archive.call(0, "MPI_Isend", 0..5, &[(1, IrecvRequest(1)), (1, IrecvRequest(2)), (2, Isend(to(1), 3))]);
+    archive.call(0, "MPI_Waitall", 10..100, &[(97, Irecv(to(1), 1)), (98, Irecv(to(2), 2)), (99, IsendComplete(3))]);
+    archive.call(1, "MPI_Send", 30..35, &[(31, Send(to(0)))]);
+    archive.call(2, "MPI_Send", 50..55, &[(51, Send(to(0)))]);
+    archive.call(1, "MPI_Recv", 80..90, &[(89, Recv(to(0)))]);
+    archive.call(1, "MPI_Ssend", 200..260, &[(201, Send(to(2)))]);
+    archive.call(2, "MPI_Recv", 240..261, &[(260, Recv(to(1)))]);
+    archive.call(0, "MPI_Test", 300..400, &[(399, Recv(to(1)))]);
+    archive.call(1, "MPI_Send", 350..355, &[(351, Send(to(0)))]);
+    archive.call(2, "MPI_Recv", 500..510, &[(509, Recv(to(0)))]);
     archive.record(0, 700, Send(to(2)));
     let expected = [
         (WaitKind::LateSender, 0, 10, 50, 2),
@@ -60,7 +60,7 @@ fn each_kind_of_collective_has_its_waiters() {
     {
         for (rank, begin) in [start, start + 20, start + 50].into_iter().enumerate() {
             let end = CollectiveEnd(Collective { operation, comm: WORLD, root: 1, bytes });
-            archive.call(rank, "MPI_Some", (begin, start + 60), &[(begin, CollectiveBegin), (start + 60, end)]);
+            archive.call(rank, "MPI_Some", begin..start + 60, &[(begin, CollectiveBegin), (start + 60, end)]);
         }
     }
     use WaitKind::*;
@@ -79,16 +79,16 @@ fn each_kind_of_collective_has_its_waiters() {
 fn a_probe_waits_for_the_next_receives_sender_and_alltoallv_for_its_last_member() {
     const ALLTOALLV: u8 = 9;
     let mut archive = Archive::mpi(2, 2);
-    archive.call(0, "MPI_Probe", (10, 55), &[]);
-    archive.call(0, "MPI_Get_count", (56, 57), &[]);
-    archive.call(0, "MPI_Recv", (58, 60), &[(59, Recv(to(1)))]);
-    archive.call(0, "MPI_Recv", (60, 80), &[(79, Recv(to(1)))]);
+    archive.call(0, "MPI_Probe", 10..55, &[]);
+    archive.call(0, "MPI_Get_count", 56..57, &[]);
+    archive.call(0, "MPI_Recv", 58..60, &[(59, Recv(to(1)))]);
+    archive.call(0, "MPI_Recv", 60..80, &[(79, Recv(to(1)))]);
     for at in [50, 70] {
-        archive.call(1, "MPI_Send", (at, at + 2), &[(at + 1, Send(to(0)))]);
+        archive.call(1, "MPI_Send", at..at + 2, &[(at + 1, Send(to(0)))]);
     }
     let end = CollectiveEnd(Collective { operation: ALLTOALLV, comm: WORLD, root: 0, bytes: 8 });
     for (rank, begin) in [(0, 130), (1, 100)] {
-        archive.call(rank, "MPI_Alltoallv", (begin, 140), &[(begin, CollectiveBegin), (140, end)]);
+        archive.call(rank, "MPI_Alltoallv", begin..140, &[(begin, CollectiveBegin), (140, end)]);
     }
     use WaitKind::*;
     assert_eq!(waits_of(&archive), [(Probe, 0, 10, 50, 1), (LateSender, 0, 60, 70, 1), (AllToAllV, 1, 100, 130, 0)]);
@@ -145,8 +145,8 @@ fn steps_line_up_through_jitter_and_show_who_is_late() {
         for rank in 0..4 {
             run.spend(rank, "compute", if rank == 2 { 9000 } else { 2000 });
         }
-        for pair in [[0, 1], [2, 3]] {
-            run.message(pair, 8, false);
+        for sender in [0, 2] {
+            run.message(sender, sender + 1, 8);
         }
         run.allreduce();
     }
@@ -164,8 +164,8 @@ fn the_critical_path_crosses_a_thread_that_has_messages_but_no_calls() {
     for time in [10, 50] {
         archive.record(helper, time, Send(to(1)));
     }
-    archive.call(1, "MPI_Recv", (11, 12), &[(12, Recv(to(0)))]);
-    archive.call(1, "MPI_Recv", (20, 60), &[(59, Recv(to(0)))]);
+    archive.call(1, "MPI_Recv", 11..12, &[(12, Recv(to(0)))]);
+    archive.call(1, "MPI_Recv", 20..60, &[(59, Recv(to(0)))]);
     let path = Analysis::new(&loaded(&archive), &Cancel::default()).unwrap().path;
     let stretches = Vec::from_iter(path.iter().map(|stretch| (stretch.lane.0, stretch.span)));
     assert_eq!(stretches, [(1, span(10, 50)), (2, span(50, 60))]);

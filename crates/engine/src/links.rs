@@ -53,7 +53,9 @@ fn message_link(scope: &Scope, id: MessageId) -> Link {
         _ => LinkKind::Unmatched,
     };
     let to = match kind {
-        LinkKind::Presumed => scope.far_lane(message.first).map(|lane| Anchor { lane, level: 0, time: message.first.time }),
+        LinkKind::Presumed => {
+            scope.far_lane(message.first).map(|lane| Anchor { lane, level: 0, time: message.first.time })
+        }
         _ => recorded(Side::Receive),
     };
     Link { item: Item::Message(id), kind, from: recorded(Side::Send), to, missing }

@@ -75,11 +75,6 @@ impl Scope {
         Scope { analysis, counter_sets, cancel, ..self }
     }
 
-    pub fn filtered(&self, filter: Filter) -> Self {
-        let scope = Scope::new(self.trace.clone(), self.catalogue.clone(), Arc::new(filter));
-        scope.for_query(self.analysis.clone(), self.counter_sets.clone(), self.cancel.clone())
-    }
-
     #[inline]
     pub fn legend(&self) -> &Legend {
         &self.catalogue.legend

@@ -67,7 +67,7 @@ pub fn periodic() -> Archive {
         let start = time + random.u64(..3);
         let name = ["solve", "kernel", "MPI_Wait"][random.usize(..3)];
         time = start + random.u64(..30);
-        archive.call(0, name, (start, time), &[]);
+        archive.call(0, name, start..time, &[]);
     }
     archive.leave(0, time, "main");
     archive

@@ -1,5 +1,7 @@
 //! An archive as plain values. Nothing is checked, so tests can describe archives that break the rules.
 
+use std::ops::Range;
+
 use otf2_sys as sys;
 
 pub const UNDEFINED: u32 = sys::OTF2_UNDEFINED_UINT32;
@@ -201,8 +203,8 @@ pub struct Location {
     pub process: u32,
     pub accelerator: bool,
     pub records: Vec<(u64, Record)>,
-    /// Pairs of time and offset, for the local definitions.
-    pub clock_offsets: Vec<(u64, i64)>,
+    /// For the local definitions.
+    pub clock_offsets: Vec<ClockOffset>,
     /// The global region of each local one, for the local definitions.
     pub region_mapping: Vec<u32>,
 }
@@ -246,6 +248,31 @@ pub struct Counter {
     pub node: Option<u32>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct ClockOffset {
+    pub time: u64,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CallingContext {
+    pub id: u32,
+    pub region: u32,
+    pub parent: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct File {
+    pub name: &'static str,
+    pub io_paradigm: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Marker {
+    pub time: u64,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Archive {
     pub creator: String,
@@ -256,15 +283,13 @@ pub struct Archive {
     pub regions: Vec<Region>,
     pub groups: Vec<Group>,
     pub comms: Vec<Comm>,
-    /// Triples of id, region and parent.
-    pub calling_contexts: Vec<(u32, u32, u32)>,
+    pub calling_contexts: Vec<CallingContext>,
     /// Each window's communicator. Here and below, an index is also the id.
     pub windows: Vec<u32>,
-    /// Pairs of name and I/O paradigm. Each has one handle.
-    pub files: Vec<[&'static str; 2]>,
+    /// Each has one handle.
+    pub files: Vec<File>,
     pub counters: Vec<Counter>,
-    /// Pairs of time and text.
-    pub markers: Vec<(u64, String)>,
+    pub markers: Vec<Marker>,
 }
 
 impl Archive {
@@ -344,9 +369,9 @@ impl Archive {
     }
 
     /// A whole call, with the records inside it.
-    pub fn call(&mut self, location: usize, name: &str, (start, end): (u64, u64), inside: &[(u64, Record)]) {
-        self.enter(location, start, name);
+    pub fn call(&mut self, location: usize, name: &str, time: Range<u64>, inside: &[(u64, Record)]) {
+        self.enter(location, time.start, name);
         self.locations[location].records.extend(inside);
-        self.leave(location, end, name);
+        self.leave(location, time.end, name);
     }
 }

@@ -116,8 +116,8 @@ impl Run {
         let join = master_done.max(worker_done) + 60 * MICROSECOND;
         for (location, done) in [(rank, master_done), (RANKS + rank, worker_done)] {
             self.archive.enter(location, start, "!$omp parallel");
-            self.archive.call(location, "relax_grid", (start + GAP, done), &[]);
-            self.archive.call(location, "!$omp implicit barrier", (done + GAP, join), &[]);
+            self.archive.call(location, "relax_grid", start + GAP..done, &[]);
+            self.archive.call(location, "!$omp implicit barrier", done + GAP..join, &[]);
             self.archive.leave(location, join + GAP, "!$omp parallel");
         }
         self.now[rank] = join + GAP;

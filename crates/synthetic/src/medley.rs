@@ -1,7 +1,7 @@
 //! A small archive with a little of everything but messages.
 
 use crate::Record::*;
-use crate::{Archive, COMM_GROUP, COMM_LOCATIONS, Counter, HIP, Process, WORLD};
+use crate::{Archive, COMM_GROUP, COMM_LOCATIONS, Counter, File, HIP, Marker, Process, WORLD};
 
 /// Over 1000 ns. The locations are 0 and 1, the two ranks; 2, rank 0's worker; 3, its GPU stream; and 4, a power meter.
 pub fn medley() -> Archive {
@@ -28,8 +28,8 @@ pub fn medley() -> Archive {
         counter("instructions", "#", 0, 0, None),
         counter("node/power", "W", 0x31, -3, Some(1)),
     ];
-    archive.files = vec![["/data/out.h5", "MPI-IO"]];
-    archive.markers = vec![(500, "half way".into())];
+    archive.files = vec![File { name: "/data/out.h5", io_paradigm: "MPI-IO" }];
+    archive.markers = vec![Marker { time: 500, text: "half way".into() }];
     let counts = |time, cycles, instructions| [(time, Metric(0, cycles)), (time, Metric(1, instructions))];
 
     archive.record(0, 0, ProgramBegin { arguments: 1 });
@@ -44,7 +44,7 @@ pub fn medley() -> Archive {
     archive.call(
         0,
         "solve",
-        (100, 300),
+        100..300,
         &[
             &team[..],
             &[(120, Parameter { parameter: 0, value: -4 }), (290, TeamEnd { team: 9 }), (295, Join)],
@@ -52,31 +52,31 @@ pub fn medley() -> Archive {
         ]
         .concat(),
     );
-    archive.call(0, "MPI_Put", (310, 320), &[(315, Put { window: 0, target: 1, bytes: 4096, id: 1 })]);
-    archive.call(0, "MPI_Get", (330, 340), &[(335, Get { window: 0, target: 1, bytes: 512, id: 1 })]);
+    archive.call(0, "MPI_Put", 310..320, &[(315, Put { window: 0, target: 1, bytes: 4096, id: 1 })]);
+    archive.call(0, "MPI_Get", 330..340, &[(335, Get { window: 0, target: 1, bytes: 512, id: 1 })]);
     archive.call(
         0,
         "MPI_Win_fence",
-        (350, 420),
+        350..420,
         &[(355, WindowBegin), (415, TransferComplete { window: 0, id: 1 }), (418, WindowBarrier { window: 0 })],
     );
-    archive.call(0, "hipDeviceSynchronize", (600, 800), &[]);
+    archive.call(0, "hipDeviceSynchronize", 600..800, &[]);
     archive.leave(0, 1000, "main");
     archive.record(0, 1000, ProgramEnd { status: 3 });
 
-    archive.call(1, "MPI_Win_fence", (200, 420), &[(205, WindowBegin), (418, WindowBarrier { window: 0 })]);
+    archive.call(1, "MPI_Win_fence", 200..420, &[(205, WindowBegin), (418, WindowBarrier { window: 0 })]);
     let atomic = [
         (455, Atomic { window: 0, target: 0, sent: 8, received: 8, id: 1 }),
         (480, TransferComplete { window: 0, id: 1 }),
     ];
-    archive.call(1, "MPI_Win_lock", (430, 440), &[(435, LockWindow { window: 0, target: 0, lock: 0 })]);
-    archive.call(1, "MPI_Fetch_and_op", (450, 485), &atomic);
+    archive.call(1, "MPI_Win_lock", 430..440, &[(435, LockWindow { window: 0, target: 0, lock: 0 })]);
+    archive.call(1, "MPI_Fetch_and_op", 450..485, &atomic);
     archive.record(1, 490, ReleaseWindow { window: 0, target: 0, lock: 0 });
-    archive.call(1, "shmem_quiet", (500, 530), &[]);
+    archive.call(1, "shmem_quiet", 500..530, &[]);
     archive.call(
         1,
         "fwrite",
-        (600, 900),
+        600..900,
         &[
             (610, IoBegin { handle: 0, mode: 1, bytes: 9000, id: 5 }),
             (860, IoComplete { handle: 0, bytes: 8000, id: 5 }),

@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 
 use otf2_sys::*;
 
-use crate::{Archive, Group, Location, Record, Region, UNDEFINED};
+use crate::{Archive, CallingContext, ClockOffset, File, Group, Location, Marker, Record, Region, UNDEFINED};
 
 /// The smallest that libotf2 takes, so that small archives still span several chunks.
 const CHUNK_BYTES: u64 = 256 * 1024;
@@ -77,7 +77,7 @@ impl Archive {
             if !self.markers.is_empty() {
                 let writer = non_null(OTF2_Archive_GetMarkerWriter(handle))?;
                 check(OTF2_MarkerWriter_WriteDefMarker(writer, 0, c"user".as_ptr(), c"note".as_ptr(), 0))?;
-                for (time, text) in &self.markers {
+                for Marker { time, text } in &self.markers {
                     check(OTF2_MarkerWriter_WriteMarker(
                         writer,
                         *time,
@@ -121,7 +121,7 @@ impl Archive {
             for (id, &comm) in (0..).zip(&self.windows) {
                 check(OTF2_GlobalDefWriter_WriteRmaWin(writer, id, string(b"window")?, comm, 0))?;
             }
-            for (id, [file, layer]) in (0..).zip(&self.files) {
+            for (id, File { name: file, io_paradigm: layer }) in (0..).zip(&self.files) {
                 let paradigm = id as u8;
                 let layer = string(layer.as_bytes())?;
                 check(OTF2_GlobalDefWriter_WriteIoParadigm(
@@ -235,7 +235,7 @@ impl Archive {
                     None => OTF2_GlobalDefWriter_WriteComm(writer, comm.id, name, comm.group, UNDEFINED, 0),
                 })?;
             }
-            for &(id, region, parent) in &self.calling_contexts {
+            for &CallingContext { id, region, parent } in &self.calling_contexts {
                 check(OTF2_GlobalDefWriter_WriteCallingContext(writer, id, region, UNDEFINED, parent))?;
             }
         }
@@ -246,7 +246,7 @@ impl Archive {
 unsafe fn write_local_definitions(writer: *mut OTF2_DefWriter, location: &Location) -> io::Result<()> {
     // SAFETY: `writer` is open, and the map is freed after its last use.
     unsafe {
-        for &(time, offset) in &location.clock_offsets {
+        for &ClockOffset { time, offset } in &location.clock_offsets {
             check(OTF2_DefWriter_WriteClockOffset(writer, time, offset, 0.0))?;
         }
         let regions = &location.region_mapping;

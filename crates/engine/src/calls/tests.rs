@@ -56,7 +56,10 @@ fn stepping_visits_every_match_once_and_wraps() {
     let run = scope.trace.clock.run;
     assert_eq!(longest(&scope, run, wanted).unwrap().as_ref().map(length), visited.iter().map(length).max());
     let subject = subject(&scope, run);
-    assert_eq!(count(&scope, &CountCalls { subject: subject.clone(), functions: Arc::new([allreduce].into()) }), Ok(64));
+    assert_eq!(
+        count(&scope, &CountCalls { subject: subject.clone(), functions: Arc::new([allreduce].into()) }),
+        Ok(64)
+    );
     let bins = histogram(&scope, &LengthHistogram { subject, function: allreduce }).unwrap();
     assert_eq!(bins.iter().map(|bin| bin.calls).sum::<u64>(), 64);
 }
@@ -64,10 +67,10 @@ fn stepping_visits_every_match_once_and_wraps() {
 /// Calls of `work` that take 10, 20 and 30 ticks on rank 0, and 100 on rank 1.
 fn four_calls() -> Archive {
     let mut archive = Archive::mpi(2, 2);
-    for times in [(0, 10), (20, 40), (70, 100)] {
+    for times in [0..10, 20..40, 70..100] {
         archive.call(0, "work", times, &[]);
     }
-    archive.call(1, "work", (0, 100), &[]);
+    archive.call(1, "work", 0..100, &[]);
     archive
 }
 
@@ -99,7 +102,7 @@ fn a_cancelled_scan_stops_within_its_lane_and_gives_no_result() {
     const CALLS: u64 = 100_000;
     let mut archive = Archive::mpi(1, 1);
     for nth in 0..CALLS {
-        archive.call(0, "work", (nth, nth + 1), &[]);
+        archive.call(0, "work", nth..nth + 1, &[]);
     }
     let scope = scope_of(&archive);
     let run = scope.trace.clock.run;

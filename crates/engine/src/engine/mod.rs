@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use legend::Layers;
-use model::query::{
-    BuildIndex, DeleteIndices, HoldIdleWork, ListIndices, Loading, Open, Query, Reply, Timings,
-};
+use model::query::{BuildIndex, DeleteIndices, HoldIdleWork, ListIndices, Loading, Open, Query, Reply, Timings};
 use model::{Cancel, Failure, Priority, Progress, Source};
 
 use crate::dispatch::Dispatch;

@@ -71,7 +71,9 @@ fn the_analysis_is_made_once_and_counts_as_a_phase() {
     };
     asker.ask(Overview { subject: Subject::whole(&catalogue), buckets: 10 }).unwrap();
     assert_eq!(analyses(), 0);
-    asker.ask(Overview { subject: Subject { with_analysis: true, ..Subject::whole(&catalogue) }, buckets: 10 }).unwrap();
+    asker
+        .ask(Overview { subject: Subject { with_analysis: true, ..Subject::whole(&catalogue) }, buckets: 10 })
+        .unwrap();
     assert_eq!(analyses(), 1);
     assert!(asker.ask(Analyse).unwrap().has_waits);
     assert_eq!(analyses(), 1);

@@ -23,8 +23,8 @@ fn play(mut run: Simulation, mut fault: impl FnMut(&mut Simulation, usize)) -> (
         (0..run.now.len()).for_each(|rank| run.compute(rank, "compute", WORK));
         fault(&mut run, step);
         for rank in (0..run.now.len()).step_by(2) {
-            run.message([rank, rank + 1], 8, false);
-            run.message([rank + 1, rank], 8, false);
+            run.message(rank, rank + 1, 8);
+            run.message(rank + 1, rank, 8);
         }
         run.allreduce();
     }
@@ -99,7 +99,11 @@ fn a_late_sender_and_a_late_receiver_are_found_where_work_is_even() {
         let (other, delay) = ((late + 1 + run.random.usize(..ranks - 1)) % ranks, run.random.u64(400_000..2_000_000));
         let (found, _) = play(run, |run, _| {
             run.spend(late, "pack", delay);
-            run.message(if is_receiver { [other, late] } else { [late, other] }, 1 << 20, is_receiver);
+            if is_receiver {
+                run.synchronous_message(other, late, 1 << 20)
+            } else {
+                run.message(late, other, 1 << 20)
+            }
             (0..ranks).filter(|&rank| rank != late).for_each(|rank| run.spend(rank, "pack", delay));
             run.allreduce();
         });
@@ -117,7 +121,7 @@ fn a_serialised_chain_is_found() {
         let (found, _) = play(run, |run, _| {
             for (place, &rank) in order.iter().enumerate() {
                 run.spend(rank, "sweep", ticks);
-                order.get(place + 1).into_iter().for_each(|&next| run.message([rank, next], 4096, false));
+                order.get(place + 1).into_iter().for_each(|&next| run.message(rank, next, 4096));
             }
         });
         first_is(&found, "serialised_chain", &Vec::from_iter(0..ranks));
@@ -138,7 +142,7 @@ fn a_flood_of_small_messages_is_found() {
     for seed in SEEDS {
         let (mut run, ranks, from) = stage(seed);
         let (to, count, bytes) = ((from + 1) % ranks, run.random.usize(300..900), run.random.u64(..500));
-        let (found, _) = play(run, |run, _| (0..count).for_each(|_| run.message([from, to], bytes, false)));
+        let (found, _) = play(run, |run, _| (0..count).for_each(|_| run.message(from, to, bytes)));
         first_is(&found, "small_messages", &[from.min(to), from.max(to)]);
     }
 }
@@ -179,7 +183,10 @@ fn an_idle_gpu_goes_with_the_group_of_kernels() {
     let scope = analysed(&loaded(&run.finish()));
     let kinds_without = |group| {
         let hidden_groups = [scope.legend().find_group(group).unwrap()].into();
-        let scope = scope.filtered(Filter { hidden_groups, ..Default::default() });
+        let scope = Scope {
+            analysis: scope.analysis.clone(),
+            ..crate::testing::filtered(&scope.trace, Filter { hidden_groups, ..Default::default() })
+        };
         findings(&scope, scope.trace.clock.run).into_iter().map(|finding| finding.kind).collect::<Vec<_>>()
     };
     assert_eq!(["MPI", "GPU kernels"].map(kinds_without), [vec!["idle_gpu"], vec![]]);
@@ -195,9 +202,7 @@ fn a_slow_thread_is_found() {
         let (slow, extra) = (run.random.usize(..4), run.random.u64(WORK / 2..2 * WORK));
         let (found, _) = play(run, |run, _| {
             for own in &threads {
-                run.parallel(&Vec::from_iter(
-                    (0..4).map(|thread| (own[thread], WORK + if thread == slow { extra } else { 0 })),
-                ));
+                run.parallel(&own[..], &[0, 1, 2, 3].map(|thread| WORK + if thread == slow { extra } else { 0 }));
             }
         });
         assert!(first_is(&found, "thread_imbalance", &[slow, 4 + slow]).title.contains("`loop`"));
@@ -277,8 +282,8 @@ fn a_master_thread_that_is_slow_in_two_loops_is_not_said_to_run_main_alone() {
         let (start, parallel) = (run.now[0], format!("!$omp parallel @{name}"));
         for (location, ticks) in [(0, 2 * WORK), (worker, WORK)] {
             run.archive.enter(location, start, &parallel);
-            run.archive.call(location, name, (start, start + ticks), &[]);
-            run.archive.call(location, "!$omp implicit barrier", (start + ticks, start + 2 * WORK + 1), &[]);
+            run.archive.call(location, name, start..start + ticks, &[]);
+            run.archive.call(location, "!$omp implicit barrier", start + ticks..start + 2 * WORK + 1, &[]);
             run.archive.leave(location, start + 2 * WORK + 1, &parallel);
         }
         run.now[0] += 2 * WORK + 1;
@@ -308,7 +313,7 @@ fn a_helper_threads_short_wait_does_not_dilute_a_cost() {
         for rank in (0..3).filter(|_| has_helpers) {
             let (helper, now) = (run.archive.add_thread(rank, "Helper"), run.now[3]);
             let envelope = |peer| synthetic::Envelope { peer, comm: 0, tag: 7, bytes: 1 };
-            run.archive.call(helper, "MPI_Recv", (now, now + 900), &[(now + 900, Record::Recv(envelope(3)))]);
+            run.archive.call(helper, "MPI_Recv", now..now + 900, &[(now + 900, Record::Recv(envelope(3)))]);
             run.now[3] += 100;
             run.archive.record(3, run.now[3], Record::Send(envelope(rank)));
         }

@@ -49,7 +49,9 @@ fn item_of(scope: &Scope, span: Span, target: &Target) -> Result<Option<Item>, C
         Target::Item(item) => Some(item),
         Target::At(pick) => picked(scope, pick)?,
         Target::Function(wanted) => calls::longest(scope, span, &|function| function == wanted)?.map(Item::Call),
-        Target::Path { lane, path } => on_lane(lane, calls::longest_of_path(calls_of(lane), span, path, &scope.cancel)?),
+        Target::Path { lane, path } => {
+            on_lane(lane, calls::longest_of_path(calls_of(lane), span, path, &scope.cancel)?)
+        }
         Target::PathIn { lane, path, span } => {
             on_lane(lane, calls::most_within(calls_of(lane), span, path, &scope.cancel)?)
         }

@@ -22,6 +22,8 @@ pub fn outline(scope: &Scope, item: Item) -> Outline {
             let members = scope.trace.members(collective).map(member_span).collect();
             Outline::Collective { is_blocking: collective.is_blocking(), members }
         }
-        Item::Message(_) | Item::Record(_) | Item::Marker(_) => link_of(scope, item).map_or(Outline::Span, Outline::Link),
+        Item::Message(_) | Item::Record(_) | Item::Marker(_) => {
+            link_of(scope, item).map_or(Outline::Span, Outline::Link)
+        }
     }
 }

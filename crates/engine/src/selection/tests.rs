@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use model::query::{Find, Found, Match, Outline, Pick, Target};
 use model::{Item, LaneCall, LaneId, Side, Span, Tick};
-use synthetic::{Archive, Envelope, Record, WORLD, medley};
+use synthetic::{Archive, Envelope, Record, Simulation, WORLD, medley};
 
 use super::*;
 use crate::marks::marks_in;
@@ -14,11 +14,11 @@ fn late_sender() -> Archive {
     let envelope = |peer| Envelope { peer, comm: WORLD, tag: 3, bytes: 64 };
     let mut archive = Archive::mpi(2, 2);
     archive.enter(0, 0, "main");
-    archive.call(0, "compute", (0, 400), &[]);
-    archive.call(0, "MPI_Send", (400, 410), &[(405, Record::Send(envelope(1)))]);
-    archive.call(0, "compute", (500, 600), &[]);
+    archive.call(0, "compute", 0..400, &[]);
+    archive.call(0, "MPI_Send", 400..410, &[(405, Record::Send(envelope(1)))]);
+    archive.call(0, "compute", 500..600, &[]);
     archive.leave(0, 1000, "main");
-    archive.call(1, "MPI_Recv", (0, 1000), &[(905, Record::Recv(envelope(0)))]);
+    archive.call(1, "MPI_Recv", 0..1000, &[(905, Record::Recv(envelope(0)))]);
     archive
 }
 
@@ -96,4 +96,28 @@ fn a_mark_is_picked_before_a_call_only_where_it_is_preferred() {
     let in_call = picks.find(|&pick| matches!(picked(pick), Item::Call(_))).unwrap();
     assert!(matches!(picked(Pick { prefers_mark: true, ..in_call }), Item::Record(_)));
     assert!(matches!(picked(Pick { call_at: None, ..in_call }), Item::Record(_)));
+}
+
+#[test]
+fn stepping_from_a_wait_ends_at_the_computation_that_started_it() {
+    let mut run = Simulation::new(4, 0);
+    for rank in 0..4 {
+        run.spend(rank, "even", 50_000);
+        if rank == 3 {
+            run.spend(rank, "odd", 90_000);
+        }
+        run.spend(rank, "more", 70_000);
+    }
+    for sender in [3, 2, 1] {
+        run.message(sender, sender - 1, 8);
+    }
+    let scope = analysed(&loaded(&run.finish()));
+    let (index, _) = scope.waits(LaneId(0), scope.trace.clock.run).next().unwrap();
+    let first = found(&scope, Target::Wait(index)).selection;
+    let steps = std::iter::successors(Some(first), |step| Some(found(&scope, Target::Upstream(step.wait?)).selection));
+    let described = steps.map(|step| match step.item {
+        Item::Call(LaneCall { lane, .. }) => format!("{} {}", lane.0, step.details.title),
+        other => panic!("{other:?} is no call"),
+    });
+    assert_eq!(Vec::from_iter(described), ["0 MPI_Recv", "1 MPI_Recv", "2 MPI_Recv", "3 odd"]);
 }

@@ -15,6 +15,8 @@ mod profile;
 mod ranks;
 mod shares;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod transfers;
 mod waiting;
 

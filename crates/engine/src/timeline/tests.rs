@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use model::query::{
-    Budget, Buckets, Folded, Overview, PathRequest, Representative, RowKind, RowRequest, RowSpan, Shading,
-    StackDepths, Timeline, TimelineData, WaitDetail,
+    Buckets, Budget, Folded, Overview, PathRequest, Representative, RowKind, RowRequest, RowSpan, Shading, StackDepths,
+    Timeline, TimelineData, WaitDetail,
 };
 use model::{Cancelled, Filter, LaneId, MapItems, TrackId};
 use rayon::prelude::*;
@@ -69,7 +69,7 @@ fn ring(rounds: u64) -> Archive {
             run.compute(rank, "solve", if rank as u64 == round % 4 { 9000 } else { 3000 });
         }
         for rank in 0..4 {
-            run.message([rank, (rank + 1) % 4], 64, false);
+            run.message(rank, (rank + 1) % 4, 64);
         }
         run.allreduce();
     }
@@ -97,7 +97,7 @@ fn a_collective_is_on_the_rows_of_its_members_calls() {
     let mut archive = Archive::mpi(3, 3);
     for (rank, begin) in [10, 20, 30].into_iter().enumerate() {
         archive.enter(rank, 0, "main");
-        archive.call(rank, "MPI_Barrier", (begin, 50), &[(begin, Record::CollectiveBegin), (40 + rank as u64, barrier)]);
+        archive.call(rank, "MPI_Barrier", begin..50, &[(begin, Record::CollectiveBegin), (40 + rank as u64, barrier)]);
         archive.leave(rank, 100, "main");
     }
     let scope = scope_of(&archive);
@@ -116,9 +116,9 @@ fn a_collective_is_on_the_rows_of_its_members_calls() {
 #[test]
 fn a_representative_is_chosen_among_the_lanes_that_call_mpi() {
     let mut archive = Archive::mpi(3, 3);
-    archive.call(0, "solve", (0, 100), &[]);
-    archive.call(1, "MPI_Wait", (0, 10), &[]);
-    archive.call(2, "MPI_Wait", (0, 100), &[]);
+    archive.call(0, "solve", 0..100, &[]);
+    archive.call(1, "MPI_Wait", 0..10, &[]);
+    archive.call(2, "MPI_Wait", 0..100, &[]);
     let scope = scope_of(&archive);
     let merged_row = |representative| {
         let rows = vec![row(RowKind::Merged, &[0, 1, 2])];
@@ -148,7 +148,7 @@ fn a_heat_map_replaces_the_calls_and_a_line_does_not() {
 fn a_stacks_depth_counts_only_shown_functions() {
     let mut archive = Archive::mpi(2, 2);
     archive.enter(0, 0, "main");
-    archive.call(0, "solve", (1, 9), &[]);
+    archive.call(0, "solve", 1..9, &[]);
     archive.leave(0, 10, "main");
     let trace = loaded(&archive);
     let depths = |filter| {

@@ -1,6 +1,6 @@
 use model::{Diagnostic, LaneId, Place, Tick};
 use synthetic::Record::{ContextEnter, ContextLeave, Sample};
-use synthetic::{Archive, UNDEFINED};
+use synthetic::{Archive, CallingContext, ClockOffset, UNDEFINED};
 
 use super::helpers::{diagnostics, loaded, row, script, totals};
 
@@ -40,14 +40,16 @@ fn regions_of_one_name_are_one_function() {
 fn local_mappings_and_clock_offsets_apply() {
     let mut archive = script("+a@100 -a@200");
     archive.locations[0].region_mapping = vec![archive.region("mapped")];
-    archive.locations[0].clock_offsets = vec![(100, 0), (200, 50)];
+    archive.locations[0].clock_offsets =
+        vec![ClockOffset { time: 100, offset: 0 }, ClockOffset { time: 200, offset: 50 }];
     assert_eq!(totals(&loaded(&archive)), [row("mapped", 1, 150, 150)]);
 }
 
 #[test]
 fn an_event_before_its_predecessor_takes_that_time() {
     let mut archive = script("+a@1000 -a@1100");
-    archive.locations[0].clock_offsets = vec![(1000, 0), (1100, -300)];
+    archive.locations[0].clock_offsets =
+        vec![ClockOffset { time: 1000, offset: 0 }, ClockOffset { time: 1100, offset: -300 }];
     let trace = loaded(&archive);
     assert_eq!(totals(&trace), [row("a", 1, 0, 0)]);
     assert_eq!(diagnostics(&trace), [("time_went_backwards", 1)]);
@@ -60,7 +62,12 @@ fn calling_contexts_and_samples_become_calls() {
     let solve = archive.region("solve");
     let kernel = archive.region("kernel");
     // Context 3 is another line of solve.
-    archive.calling_contexts = vec![(2, kernel, 1), (0, main, UNDEFINED), (1, solve, 0), (3, solve, 0)];
+    archive.calling_contexts = vec![
+        CallingContext { id: 2, region: kernel, parent: 1 },
+        CallingContext { id: 0, region: main, parent: UNDEFINED },
+        CallingContext { id: 1, region: solve, parent: 0 },
+        CallingContext { id: 3, region: solve, parent: 0 },
+    ];
     let sample = |time, context, distance| (time, Sample { context, distance });
     archive.locations[0].records =
         vec![sample(0, 2, 4), sample(10, 2, 0), sample(20, 3, 1), sample(30, 2, 3), sample(40, 0, 1), sample(50, 0, 1)];

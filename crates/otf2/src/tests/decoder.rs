@@ -1,6 +1,6 @@
 use model::Tick;
 use store::build::Event;
-use synthetic::Record;
+use synthetic::{ClockOffset, Record};
 
 use crate::archive::Archive;
 use crate::events::{Attributes, EventSink};
@@ -66,8 +66,12 @@ fn it_reads_what_libotf2_reads_across_chunks_mappings_and_clock_offsets() {
         }
         let (start, _) = location.records[0];
         location.region_mapping = [3, 1, 0][..nth % 4].into();
-        location.clock_offsets =
-            [(start + 9000, -70), (start + 4_000_000, 333), (start + 6_000_000, 12)][..nth % 4].into();
+        let offsets = [
+            ClockOffset { time: start + 9000, offset: -70 },
+            ClockOffset { time: start + 4_000_000, offset: 333 },
+            ClockOffset { time: start + 6_000_000, offset: 12 },
+        ];
+        location.clock_offsets = offsets[..nth % 4].into();
     }
     assert!(decoded_alike(&archive) > 150_000);
 }

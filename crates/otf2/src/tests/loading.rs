@@ -11,7 +11,7 @@ use crate::{LoadError, load};
 fn any_record_sets_the_ends_of_the_run() {
     let mut archive = Archive::mpi(2, 1);
     archive.record(0, 7, Record::ProgramBegin { arguments: 1 });
-    archive.call(1, "a", (10, 20), &[]);
+    archive.call(1, "a", 10..20, &[]);
     assert_eq!(loaded(&archive).clock.run, span(7, 20));
 }
 
@@ -37,7 +37,7 @@ fn many_locations_span_several_readers() {
         archive.add_thread(3, "worker");
     }
     for location in 0..220 {
-        archive.call(location, "a", (0, 1 + location as u64), &[]);
+        archive.call(location, "a", 0..1 + location as u64, &[]);
     }
     let trace = loaded(&archive);
     assert_eq!(trace.lanes.len(), 220);

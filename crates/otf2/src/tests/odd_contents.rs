@@ -1,7 +1,7 @@
 use model::{Diagnostic, LaneId, Traffic, limits};
 use store::build::Options;
 use synthetic::Record::{BufferFlush, Enter, Leave, Measurement, ProgramBegin, Recv, Send};
-use synthetic::{Archive, Envelope};
+use synthetic::{Archive, CallingContext, Envelope};
 
 use super::helpers::{diagnostics, load_with, loaded, row, script, span, totals, with_peer};
 
@@ -45,7 +45,7 @@ fn cycles_are_cut() {
     let mut archive = Archive::mpi(2, 1);
     archive.nodes[0].parent = 1;
     archive.nodes[2].parent = 2;
-    archive.calling_contexts = vec![(0, 0, 0)];
+    archive.calling_contexts = vec![CallingContext { id: 0, region: 0, parent: 0 }];
     archive.region("a");
     let trace = loaded(&archive);
     assert!(trace.diagnostics.count(Diagnostic::DefinitionCycle) >= 2);
@@ -76,7 +76,7 @@ fn without_a_tick_rate_ticks_are_nanoseconds() {
 fn a_wild_timestamp_is_named_and_overflows_no_total() {
     let mut archive = Archive::mpi(5, 5);
     for rank in 0..5 {
-        archive.call(rank, "a", (0, if rank < 2 { u64::MAX - 1 } else { 100 }), &[]);
+        archive.call(rank, "a", 0..if rank < 2 { u64::MAX - 1 } else { 100 }, &[]);
     }
     let trace = loaded(&archive);
     assert_eq!(diagnostics(&trace), [("wild_timestamp", 2)]);

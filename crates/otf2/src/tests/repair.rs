@@ -15,10 +15,10 @@ fn repaired(archive: &Archive) -> Trace {
 #[test]
 fn events_move_as_little_as_needed_and_the_shift_is_passed_on() {
     let mut archive = Archive::mpi(3, 3);
-    archive.call(0, "MPI_Send", (90, 110), &[(100, Send(with_peer(1)))]);
-    archive.call(1, "MPI_Recv", (10, 21), &[(20, Recv(with_peer(0)))]);
-    archive.call(1, "MPI_Send", (30, 120), &[(40, Send(with_peer(2)))]);
-    archive.call(2, "MPI_Recv", (45, 60), &[(50, Recv(with_peer(1)))]);
+    archive.call(0, "MPI_Send", 90..110, &[(100, Send(with_peer(1)))]);
+    archive.call(1, "MPI_Recv", 10..21, &[(20, Recv(with_peer(0)))]);
+    archive.call(1, "MPI_Send", 30..120, &[(40, Send(with_peer(2)))]);
+    archive.call(2, "MPI_Recv", 45..60, &[(50, Recv(with_peer(1)))]);
     let trace = repaired(&archive);
     let ticks = |lane| trace.lanes[LaneId(lane)].calls.ticks();
     assert_eq!(ticks(0), [90, 110].map(Tick));
@@ -33,11 +33,11 @@ fn events_move_as_little_as_needed_and_the_shift_is_passed_on() {
 fn pairs_that_contradict_each_other_are_left_and_counted() {
     let mut archive = Archive::mpi(2, 2);
     for (rank, peer) in [1, 0].into_iter().enumerate() {
-        archive.call(rank, "MPI_Recv", (5, 11), &[(10, Recv(with_peer(peer)))]);
-        archive.call(rank, "MPI_Send", (15, 25), &[(20, Send(with_peer(peer)))]);
+        archive.call(rank, "MPI_Recv", 5..11, &[(10, Recv(with_peer(peer)))]);
+        archive.call(rank, "MPI_Send", 15..25, &[(20, Send(with_peer(peer)))]);
     }
-    archive.call(0, "MPI_Recv", (30, 41), &[(40, Recv(Envelope { tag: 1, ..with_peer(1) }))]);
-    archive.call(1, "MPI_Send", (65, 75), &[(70, Send(Envelope { tag: 1, ..with_peer(0) }))]);
+    archive.call(0, "MPI_Recv", 30..41, &[(40, Recv(Envelope { tag: 1, ..with_peer(1) }))]);
+    archive.call(1, "MPI_Send", 65..75, &[(70, Send(Envelope { tag: 1, ..with_peer(0) }))]);
     let trace = repaired(&archive);
     let received: Vec<_> = trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time).collect();
     assert_eq!(received, [10, 70, 10].map(Tick));
@@ -52,7 +52,7 @@ fn skewed_run(seed: u64) -> Archive {
         let sender = run.random.usize(..RANKS);
         let receiver = (sender + run.random.usize(1..RANKS)) % RANKS;
         run.compute(sender, "work", 3000);
-        run.message([sender, receiver], 8, false);
+        run.message(sender, receiver, 8);
     }
     let skews: Vec<_> = (0..RANKS).map(|_| run.random.u64(..20_000)).collect();
     let mut archive = run.finish();

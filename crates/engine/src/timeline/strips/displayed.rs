@@ -89,7 +89,8 @@ impl<'a> DisplayedCalls<'a> {
     fn sum_by_path(&self, bucket: &Bucket, ticks_of: &mut Vec<u64>, mut add: impl FnMut(PathId, u64)) {
         ticks_of.clear();
         ticks_of.resize(self.calls.paths.len(), 0);
-        self.calls.time_by_path(bucket.span, bucket.entries.clone(), &mut |path, ticks| ticks_of[path.index()] += ticks);
+        self.calls
+            .time_by_path(bucket.span, bucket.entries.clone(), &mut |path, ticks| ticks_of[path.index()] += ticks);
         for (path, &ticks) in ticks_of.iter().enumerate() {
             if ticks > 0 {
                 add(PathId::from_usize(path), ticks);

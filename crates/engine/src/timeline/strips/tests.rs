@@ -49,7 +49,7 @@ fn panning_keeps_the_bucket_edges() {
 fn a_hidden_function_shows_its_caller_and_an_emphasised_one_stays_visible() {
     let mut archive = Archive::mpi(1, 1);
     archive.enter(0, 0, "main");
-    archive.call(0, "solve", (1, 1000), &[]);
+    archive.call(0, "solve", 1..1000, &[]);
     archive.leave(0, 1000, "main");
     let trace = loaded(&archive);
     let main = function(&trace, "main");
@@ -73,7 +73,7 @@ fn a_hidden_function_shows_its_caller_and_an_emphasised_one_stays_visible() {
 fn a_dense_lanes_buckets_share_cells_that_stay_in_place_when_panning() {
     let mut archive = Archive::mpi(1, 1);
     for nth in 0..4000 {
-        archive.call(0, if nth / 400 % 2 == 0 { "a" } else { "b" }, (nth, nth + 1), &[]);
+        archive.call(0, if nth / 400 % 2 == 0 { "a" } else { "b" }, nth..nth + 1, &[]);
     }
     let scope = scope_of(&archive);
     let one_class = scope.trace.functions.map(|_| 1);
