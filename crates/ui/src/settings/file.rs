@@ -74,10 +74,10 @@ impl SettingsFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
             other => other?,
         };
-        parse(&bytes).or_else(|error| self.move_away(&error).map(|()| Settings::default()))
+        parse(&bytes).or_else(|error| self.set_aside(&error).map(|()| Settings::default()))
     }
 
-    fn move_away(&self, error: &FormatError) -> io::Result<()> {
+    fn set_aside(&self, error: &FormatError) -> io::Result<()> {
         let word = match error {
             FormatError::Damaged(_) => "damaged",
             FormatError::Newer(_) => "newer",

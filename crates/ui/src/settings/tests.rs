@@ -37,7 +37,7 @@ fn the_first_format_opens_whole() {
 }
 
 #[test]
-fn a_damaged_or_newer_file_is_renamed_with_a_message() {
+fn a_damaged_or_newer_file_is_set_aside_with_a_message() {
     let folder = tempfile::tempdir().unwrap();
     for (contents, ending) in
         [(&FIRST_FORMAT[..99], "damaged-1"), ("", "damaged-2"), (r#"{"version": 99, "colours": 3}"#, "newer-1")]

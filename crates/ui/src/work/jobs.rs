@@ -19,13 +19,14 @@ pub fn panic_text(payload: &(dyn Any + Send)) -> String {
 #[derive(Clone)]
 pub struct Jobs {
     pub context: egui::Context,
+    started: Arc<AtomicUsize>,
     running: Arc<AtomicUsize>,
     notices: Arc<Mutex<Vec<String>>>,
 }
 
 impl Jobs {
     pub fn new(context: &egui::Context) -> Self {
-        Jobs { context: context.clone(), running: Arc::default(), notices: Arc::default() }
+        Jobs { context: context.clone(), started: Arc::default(), running: Arc::default(), notices: Arc::default() }
     }
 
     pub fn start<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
@@ -41,6 +42,7 @@ impl Jobs {
         let cancel = Cancel::default();
         let job = Job { receiver, cancel: cancel.clone() };
         let jobs = self.clone();
+        self.started.fetch_add(1, SeqCst);
         self.running.fetch_add(1, SeqCst);
         // Its own thread, so that a slow answer for a panel never queues before the timeline's.
         std::thread::spawn(move || {
@@ -71,8 +73,13 @@ impl Jobs {
         self.start(move || drop(value));
     }
 
-    pub fn are_running(&self) -> bool {
-        self.running.load(SeqCst) > 0
+    /// How many there have ever been.
+    pub fn started(&self) -> usize {
+        self.started.load(SeqCst)
+    }
+
+    pub fn running(&self) -> usize {
+        self.running.load(SeqCst)
     }
 
     pub fn take_notices(&self) -> Vec<String> {

@@ -212,7 +212,7 @@ mod tests {
         /// Lets all through, and returns those that were cancelled.
         fn release(&self) -> Vec<u64> {
             self.echo.highest_let_through.store(u64::MAX, SeqCst);
-            while self.connection.jobs().are_running() {
+            while self.connection.jobs().running() > 0 {
                 std::thread::yield_now();
             }
             self.echo.cancelled.lock().unwrap().clone()
