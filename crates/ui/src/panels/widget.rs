@@ -89,7 +89,13 @@ impl Panels {
             let from_right = Layout::right_to_left(Align::Center);
             ui.allocate_ui_with_layout(rest, from_right, |ui| self.tools(ui, frame, *tab, analyst));
         });
+        let rows_before = self.total_rows(*tab);
+        let had_efficiencies = self.efficiency.table().is_some();
         ui.push_id(*tab as u8, |ui| self.panel(ui, frame, *tab, analyst, second));
+        // The tools were drawn before the panel took in its answer.
+        if self.total_rows(*tab) != rows_before || self.efficiency.table().is_some() != had_efficiencies {
+            ui.ctx().request_repaint();
+        }
     }
 
     fn panel(

@@ -58,6 +58,12 @@ impl Pictures {
         if self.has_density { DENSITY_HEIGHT } else { 0.0 }
     }
 
+    /// What the status bar says about the shown picture.
+    pub fn notes(&self) -> Vec<String> {
+        let Some(picture) = &self.shown else { return Vec::new() };
+        [picture.shading_note.clone(), picture.folding_note()].into_iter().flatten().collect()
+    }
+
     pub fn ask(&mut self, request: PictureRequest, connection: &Connection) {
         let outlasts_frames = request.geometry.layout.has_shared_rows;
         let priority = if outlasts_frames { Priority::Low } else { Priority::BelowFrames };

@@ -110,7 +110,12 @@ impl Timeline {
         let wanted = self.scroll(ui, frame, parts.scrollbar);
         let request =
             PictureRequest::new(frame.view, wanted, frame.theme, canvas::image_scale(ui, area), Medium::Screen);
+        let notes_before = self.pictures.notes();
         self.pictures.ask(request, frame.connection);
+        // The status bar was drawn before this picture was taken in.
+        if self.pictures.notes() != notes_before {
+            ui.ctx().request_repaint();
+        }
         paint_ruler(ui, frame, &parts, names.width());
 
         let response = ui.interact(area.union(parts.head), ui.scope_id().with("lanes"), Sense::CLICK | Sense::DRAG);
@@ -213,15 +218,13 @@ impl Timeline {
         let clock = &view.catalogue().clock;
         let span = view.span();
         let run = clock.run.ticks();
-        let picture = self.pictures.shown.as_ref();
-        let parts = [
-            Some(format!("{} of {}", clock.duration(span.ticks().min(run)), clock.duration(run))),
-            Some(count_lanes(view)),
-            picture.and_then(|picture| picture.shading_note.clone()),
-            picture.and_then(|picture| picture.folding_note()),
-            Some(outcome.to_owned()).filter(|outcome| !outcome.is_empty()),
-        ];
-        let words = parts.into_iter().flatten().collect::<Vec<_>>().join("   ·   ");
+        let visible = format!("{} of {}", clock.duration(span.ticks().min(run)), clock.duration(run));
+        let mut parts = vec![visible, count_lanes(view)];
+        parts.extend(self.pictures.notes());
+        if !outcome.is_empty() {
+            parts.push(outcome.into());
+        }
+        let words = parts.join("   ·   ");
         let ticks_per_point = span.ticks() / self.viewport.area.width().max(1.0) as u64;
         let pointer = match self.pointer_share {
             Some(share) => format!("Pointer at {}", clock.instant(span.tick_at(share), ticks_per_point)),
