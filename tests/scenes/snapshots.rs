@@ -25,11 +25,11 @@ fn highlighted(run: &Fixture, target: Target) -> String {
     transcript::of_scene(&highlight(&run.geometry(), &run.find(target).selection, &Theme::LIGHT))
 }
 
-/// The example's first four ranks, from a little before the middle of the run to a little after.
+/// The example's first four ranks, for about one iteration.
 fn one_iteration() -> Fixture {
     let mut run = Fixture::of(&example());
     let whole = run.view.span();
-    run.view.apply(Command::Show(Span::between(whole.tick_at(0.45), whole.tick_at(0.55))));
+    run.view.apply(Command::Show(Span::between(whole.tick_at(0.36), whole.tick_at(0.47))));
     run.view.apply(Command::Filter(Filter { ranks: Some(NumberList::parse("0-3").unwrap()), ..Filter::default() }));
     run
 }

@@ -183,10 +183,9 @@ fn an_idle_gpu_goes_with_the_group_of_kernels() {
     let scope = analysed(&loaded(&run.finish()));
     let kinds_without = |group| {
         let hidden_groups = [scope.legend().find_group(group).unwrap()].into();
-        let scope = Scope {
-            analysis: scope.analysis.clone(),
-            ..crate::testing::filtered(&scope.trace, Filter { hidden_groups, ..Default::default() })
-        };
+        let mut hiding = crate::testing::filtered(&scope.trace, Filter { hidden_groups, ..Default::default() });
+        hiding.analysis = scope.analysis.clone();
+        let scope = hiding;
         findings(&scope, scope.trace.clock.run).into_iter().map(|finding| finding.kind).collect::<Vec<_>>()
     };
     assert_eq!(["MPI", "GPU kernels"].map(kinds_without), [vec!["idle_gpu"], vec![]]);

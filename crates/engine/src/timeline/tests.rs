@@ -78,8 +78,8 @@ fn ring(rounds: u64) -> Archive {
 
 #[test]
 fn an_answer_does_not_grow_with_the_events() {
-    let short = analysed(&loaded(&ring(500)));
-    let long = analysed(&loaded(&ring(5000)));
+    let short = analysed(&loaded(&ring(2500)));
+    let long = analysed(&loaded(&ring(10_000)));
     for waits in [WaitDetail::Each { shortest: 0 }, WaitDetail::ByKind] {
         let bytes = |scope: &Scope| {
             let data = ask(scope, &Timeline { waits, ..question(scope) });
