@@ -60,8 +60,8 @@ fn total_width(columns: &[PlacedColumn]) -> f32 {
 /// Numbers get the width they need, and a first column of functions gets what is left.
 pub fn lay_out(headings: &[Heading], rows: &[TableRow], left: f32, room: f32) -> Vec<PlacedColumn> {
     let widest = if room > 800.0 { 460.0 } else { 260.0 };
-    let measure = |(index, heading)| PlacedColumn::measure(index, heading, rows, widest);
-    let mut columns: Vec<_> = headings.iter().enumerate().filter_map(measure).collect();
+    let measure = |index: usize| PlacedColumn::measure(index, &headings[index], rows, widest);
+    let mut columns: Vec<_> = (0..headings.len()).filter_map(measure).collect();
     // Text gives way if everything then fits.
     let squeeze = (total_width(&columns) - room) / columns.iter().map(PlacedColumn::slack).sum::<f32>();
     if (0.0..=1.0).contains(&squeeze) {
