@@ -3,12 +3,11 @@
 use model::{Call, Function, LaneId, MapItems, Span, Tick};
 use store::{Lane, Trace};
 
-const INIT: &[&str] = &["MPI_Init", "MPI_Init_thread"];
-const FINALIZE: &[&str] = &["MPI_Finalize"];
+const INIT: &[&str] = &["init", "init_thread"];
+const FINALIZE: &[&str] = &["finalize"];
 
-/// In any letter case, and with Fortran's underscore.
 fn is_named(function: &Function, names: &[&str]) -> bool {
-    names.iter().any(|name| function.name.trim_end_matches('_').eq_ignore_ascii_case(name))
+    function.mpi_operation().is_some_and(|operation| names.contains(&operation.as_str()))
 }
 
 pub fn is_init(function: &Function) -> bool {

@@ -45,13 +45,22 @@ impl Function {
         PARADIGMS.get(usize::from(self.paradigm)).unwrap_or(&PARADIGMS[0])
     }
 
+    /// The bare operation in lower case, such as `send` or `win_fence`, however the tracer or the binding spells it.
+    pub fn mpi_operation(&self) -> Option<String> {
+        crate::mpi_names::operation(&self.name)
+    }
+
     /// The one rule for every number, and for the built-in legend's group.
-    /// EZTrace gives MPI's functions the paradigm `user`, and Score-P gives `mpi` to a region around the whole program.
+    /// The name comes first, since EZTrace gives MPI's functions the paradigm `user`.
     pub fn is_mpi(&self) -> bool {
-        let is_named = self.name.starts_with("MPI_")
-            || self.name.starts_with("PMPI_")
-            || (self.name.starts_with("mpi_") && self.paradigm_name() != "compiler");
-        is_named || (self.paradigm_name() == "mpi" && self.role_name() != "artificial" && &*self.name != "PARALLEL")
+        self.mpi_operation().is_some() || (self.paradigm_name() == "mpi" && self.earns_mpi_paradigm())
+    }
+
+    /// Score-P gives the paradigm to a region around the whole program, and TAU to any name that holds "mpi".
+    fn earns_mpi_paradigm(&self) -> bool {
+        let is_whole_program = self.role_name() == "artificial" || &*self.name == "PARALLEL";
+        let starts_with_the_word = ["MPI ", "MPI::", "MPI-"].iter().any(|word| self.name.starts_with(word));
+        !is_whole_program && (starts_with_the_word || !self.name.to_ascii_lowercase().contains("mpi"))
     }
 
     pub fn is_openmp(&self) -> bool {
@@ -87,6 +96,22 @@ impl Function {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_mpi_paradigm_counts_only_where_no_producer_gives_it_by_accident() {
+        let is_mpi = |name: &str, paradigm: &str| {
+            let paradigm = PARADIGMS.iter().position(|known| *known == paradigm).unwrap() as u8;
+            let [name, description, file, category] = [name, "", "", ""].map(Arc::from);
+            Function { name, description, paradigm, role: 1, on_accelerator: false, file, category }.is_mpi()
+        };
+        for name in ["MPI_Send()", "MPI Collective Sync", "Allreduce"] {
+            assert!(is_mpi(name, "mpi"), "{name}");
+        }
+        for name in ["apply_damping", "main [{/u/mpi-solver/main.c} {10,0}]", "mpi_setup()", "COMPILE", "PARALLEL"] {
+            assert!(!is_mpi(name, "mpi"), "{name}");
+        }
+        assert!(is_mpi("MPI_Send", "user") && is_mpi("mpi_send_", "compiler") && !is_mpi("Allreduce", "user"));
+    }
 
     #[test]
     fn a_barriers_role_counts_only_where_the_name_gives_no_construct() {

@@ -15,6 +15,7 @@ mod items;
 pub mod json;
 mod legend;
 pub mod limits;
+mod mpi_names;
 mod number_list;
 mod options;
 pub mod parse;
