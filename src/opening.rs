@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use model::query::{Analyse, Analysed, Input, Open, Subject};
-use model::{Asker, Catalogue, Connect};
-use report::info::describe_repair;
+use model::{Asker, Catalogue, Connect, RepairReason, RepairWhen};
+use report::clocks::describe_repair;
 
 use crate::arguments::Command;
 use crate::console;
@@ -24,7 +24,8 @@ pub fn open(input: Input, command: &Command, connect: &Connect) -> Result<OpenRu
     let legends = legend::read_files(platform::folders::configuration().as_deref(), options.legend.as_deref())?;
     let asker = Asker::new(connect());
     let access = command.input().access();
-    let catalogue = console::load(&asker, Open { input, access, repair_clocks: options.repair_clocks, legends })?;
+    let unasked = if matches!(command, Command::Findings(_)) { RepairWhen::ItMatters } else { RepairWhen::Never };
+    let catalogue = console::load(&asker, Open { input, access, clocks: options.clocks(unasked), legends })?;
     warn(&catalogue, command);
     let naming_the_run = |error| match command {
         Command::Compare { .. } => Error::OptionInOneRun { anchor: catalogue.facts.anchor.clone(), error },
@@ -46,8 +47,12 @@ fn warn(catalogue: &Catalogue, command: &Command) {
         return console::warn_of_losses(&catalogue.diagnostics);
     }
     if let Some(shifts) = describe_repair(catalogue) {
-        console::say(&format!("clock repair: {shifts}"));
+        let is_automatic = catalogue.repair.as_ref().is_some_and(|repair| repair.reason == RepairReason::Automatic);
+        let why = if is_automatic { " (the clocks disagree; --no-repair-clocks keeps them as recorded)" } else { "" };
+        console::say(&format!("clock repair: {shifts}{why}"));
     }
     console::warn_of_losses(&catalogue.diagnostics);
-    console::warn_of_flaws(&catalogue.diagnostics);
+    if !command.reports_analysis() {
+        console::warn_of_flaws(&catalogue.diagnostics);
+    }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
-use model::query::{DeriveTrack, Findings, FunctionTimes, Input, Summarise, Table, TableKind, Timings};
+use model::query::{
+    Caveats, DeriveTrack, Findings, FunctionTimes, Input, Summarise, Table, TableKind, Timings, describe_doubts,
+};
 use model::{Connect, Filter, Span};
 use platform::output;
 use report::efficiency::EfficiencyReport;
@@ -24,6 +26,7 @@ pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
     let run = open(arguments.input().unwrap_or(Input::Example), command, connect)?;
     let started = Instant::now();
     write(&run, command, connect)?;
+    warn_of_caveats(&run, command)?;
     if arguments.timings {
         let took = started.elapsed();
         let phase = if matches!(command, Command::Render(_)) { "first picture" } else { "report" };
@@ -31,6 +34,19 @@ pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
     }
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
     std::mem::forget(run);
+    Ok(())
+}
+
+/// Each finding has its own.
+fn warn_of_caveats(run: &OpenRun, command: &Command) -> Result<(), Error> {
+    let span = match command {
+        Command::Efficiency { diagnosis, .. } => diagnosed_range(run, diagnosis).span,
+        Command::Waits { .. } | Command::Causes(_) | Command::CriticalPath(_) => run.subject.span,
+        _ => return Ok(()),
+    };
+    if let Some(doubts) = describe_doubts(&run.asker.ask(Caveats { subject: run.subject.during(span) })?) {
+        console::say(&format!("warning: {doubts} `tracelane info` says more."));
+    }
     Ok(())
 }
 

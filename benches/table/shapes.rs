@@ -1,7 +1,7 @@
 //! Shapes that the stencil hides. Each is measured at its full size and at a quarter of the events, to see what grows too fast.
 
 use synthetic::Record::*;
-use synthetic::{ALLREDUCE, Archive, Collective, Envelope, Region, UNDEFINED, WORLD};
+use synthetic::{ALLREDUCE, Archive, BARRIER, Collective, Envelope, Region, UNDEFINED, WORLD};
 
 use crate::timing::{folder, medians, render, row, stencil};
 
@@ -52,26 +52,77 @@ fn communicators(quarters: u32) -> Archive {
     archive
 }
 
+/// All ranks wait in one barrier for a rank that calls many functions.
+fn one_late_rank(quarters: u32) -> Archive {
+    let ranks = 250 * quarters;
+    let functions = 25_000 * quarters;
+    let mut archive = Archive::mpi(ranks, 32);
+    archive.regions = (0..functions)
+        .map(|id| Region { id, name: format!("function_{id}").into(), paradigm: 2, file: String::new(), line: 0 })
+        .collect();
+    archive.locations[0].records =
+        (0..).step_by(50).zip((0..functions).flat_map(|id| [Enter(id), Leave(id)])).collect();
+    let arrival = 100 * u64::from(functions);
+    let end = CollectiveEnd(Collective { operation: BARRIER, comm: WORLD, root: UNDEFINED, bytes: 0 });
+    for rank in 0..ranks as usize {
+        let start = if rank == 0 { arrival } else { rank as u64 };
+        archive.call(rank, "MPI_Barrier", start..arrival + 50, &[(start, CollectiveBegin), (arrival + 50, end)]);
+    }
+    archive
+}
+
 fn synthetic(name: &str, archive: impl FnOnce() -> Archive) {
     if !folder().join(name).join("traces.otf2").exists() {
         archive().write(&folder().join(name)).unwrap();
     }
 }
 
+struct Shape {
+    what: &'static str,
+    /// Writes so many quarters of it under a name.
+    write: fn(&str, u32),
+    command: fn(&str) -> String,
+}
+
+const SHAPES: [Shape; 6] = [
+    Shape {
+        what: "One location of 20M events",
+        write: |name, quarters| _ = stencil(name, 1, 100_000 * u64::from(quarters)),
+        command: render,
+    },
+    Shape {
+        what: "20,000 functions, 200 deep",
+        write: |name, quarters| synthetic(name, || deep_stacks(quarters)),
+        command: render,
+    },
+    Shape {
+        what: "All-to-all on 1,024 ranks",
+        write: |name, quarters| synthetic(name, || all_to_all(quarters)),
+        command: render,
+    },
+    Shape {
+        what: "10,000 communicators",
+        write: |name, quarters| synthetic(name, || communicators(quarters)),
+        command: render,
+    },
+    Shape {
+        what: "100,000 locations, 1,024 open files",
+        write: |name, quarters| _ = stencil(name, 25_000 * u64::from(quarters), 1),
+        command: render,
+    },
+    Shape {
+        what: "Findings for 1,000 ranks that wait for one with 100,000 functions",
+        write: |name, quarters| synthetic(name, || one_late_rank(quarters)),
+        command: |name| format!("\"$0\" findings {name} --no-index"),
+    },
+];
+
 pub fn measure() {
-    type Write = fn(&str, u32);
-    let shapes: [(&str, Write); 5] = [
-        ("One location of 20M events", |name, quarters| _ = stencil(name, 1, 100_000 * u64::from(quarters))),
-        ("20,000 functions, 200 deep", |name, quarters| synthetic(name, || deep_stacks(quarters))),
-        ("All-to-all on 1,024 ranks", |name, quarters| synthetic(name, || all_to_all(quarters))),
-        ("10,000 communicators", |name, quarters| synthetic(name, || communicators(quarters))),
-        ("100,000 locations, 1,024 open files", |name, quarters| _ = stencil(name, 25_000 * u64::from(quarters), 1)),
-    ];
-    for (number, (what, write)) in shapes.into_iter().enumerate() {
+    for (number, Shape { what, write, command }) in SHAPES.into_iter().enumerate() {
         let [quarter, whole] = medians([1, 4].map(|quarters| {
             let name = format!("shape-{number}-{quarters}");
             write(&name, quarters);
-            render(&name)
+            command(&name)
         }));
         let detail = format!(
             "{:.2} s, {:.0} MB; memory {:.1} times",

@@ -6,11 +6,13 @@ use std::{env, fs, io};
 
 /// The sources that decide what an index holds.
 const INDEX_SOURCES: &[&str] = &[
+    "../model/src/clocks.rs",
     "../model/src/definitions.rs",
     "../model/src/diagnostics.rs",
     "../model/src/functions.rs",
     "../model/src/ids.rs",
     "../model/src/items.rs",
+    "../model/src/mpi_names.rs",
     "../model/src/source_path.rs",
     "../model/src/time.rs",
     "../model/src/topology.rs",

@@ -141,11 +141,14 @@ impl Command {
     pub fn needs_analysis(&self) -> bool {
         match self {
             Command::Render(render) => render.critical_path || render.colour == ColourBy::Waiting,
-            other => matches!(
-                other,
-                Command::Findings(_) | Command::Waits { .. } | Command::Causes(_) | Command::CriticalPath(_)
-            ),
+            other => other.reports_analysis(),
         }
+    }
+
+    /// Such a command warns only of the flaws that are large enough to matter to it.
+    pub fn reports_analysis(&self) -> bool {
+        use Command::{Causes, CriticalPath, Efficiency, Findings, Waits};
+        matches!(self, Findings(_) | Waits { .. } | Causes(_) | CriticalPath(_) | Efficiency { .. })
     }
 
     /// The view options that were given, and make no sense for this command.

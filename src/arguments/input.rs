@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use model::query::{Access, Input};
-use model::{NumberList, ViewOptions, parse};
+use model::{NumberList, TypedOffset, ViewOptions, parse};
 
 #[derive(Args)]
 pub struct InputArguments {
@@ -45,9 +45,15 @@ pub struct ViewArguments {
     /// A TOML file that gives functions their groups, colours and descriptions
     #[arg(long, value_name = "FILE")]
     pub legend: Option<PathBuf>,
-    /// Move events later, as little as needed, until no message arrives before it is sent
+    /// Fit an offset and a drift to each rank's clock, and move what still contradicts later
     #[arg(long)]
     pub repair_clocks: bool,
+    /// Keep the clocks as recorded, also where `findings` or the window would repair them
+    #[arg(long, conflicts_with = "repair_clocks")]
+    pub no_repair_clocks: bool,
+    /// Add this time to these ranks' clocks, in place of a fitted offset: 0=90ms, 4-7=-1.5us; may be repeated
+    #[arg(long, value_name = "RANKS=TIME", value_parser = TypedOffset::parse, allow_hyphen_values = true)]
+    pub clock_offset: Vec<TypedOffset>,
 }
 
 impl InputArguments {
@@ -69,7 +75,8 @@ impl InputArguments {
             ranks: view.ranks.clone(),
             groups: view.group.clone(),
             legend: view.legend.clone(),
-            repair_clocks: view.repair_clocks,
+            repair_clocks: (view.repair_clocks || view.no_repair_clocks).then_some(view.repair_clocks),
+            clock_offsets: view.clock_offset.clone(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::FromArgMatches;
 use clap::error::ErrorKind;
-use model::{NumberList, parse};
+use model::{NumberList, TypedOffset, parse};
 
 use super::grammar::{Arguments, Job, grammar};
 
@@ -20,7 +20,8 @@ fn rejoined(typed: impl Iterator<Item = OsString>) -> Vec<OsString> {
                 let is_list = option == "--ranks"
                     && value.as_encoded_bytes().ends_with(b",")
                     && NumberList::parse(&whole).is_ok();
-                (is_time || is_list).then_some(whole)
+                let is_offset = option == "--clock-offset" && TypedOffset::parse(&whole).is_ok();
+                (is_time || is_list || is_offset).then_some(whole)
             }
             _ => None,
         };

@@ -28,7 +28,7 @@ fn all_reports_point_at_the_examples_slow_rank() {
     assert!((sum(&causes, "caused_s") - sum(&waits, "wait_s")).abs() < 1e-6 && waits[0]["kind"] == "wait_at_nxn");
     assert_eq!(json("waits --per-rank --ranks 4 --comm south_row")[0]["rank"], 4);
     assert!(
-        sandbox.run("findings run --format csv").out.lines().nth(1).unwrap().starts_with("imbalance,\"Rank 5 computes")
+        sandbox.run("findings run --format csv").out.lines().nth(1).unwrap().starts_with("imbalance,\"Rank 5 spends")
     );
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the real binary. Two test programs run them, each with its own `RELAY_MS`.
 
 mod analysis;
+mod clocks;
 mod damage;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod desktop;

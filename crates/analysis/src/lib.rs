@@ -1,21 +1,36 @@
 //! Who waits, for whom, and what that adds up to. docs/analysis.md defines each figure. It knows nothing of filters.
 
 mod analysis;
-mod blame;
+mod build;
 mod call_finder;
-mod chains;
+mod call_paths;
+mod causes;
+mod delays;
+mod dependencies;
+mod detect;
 mod logical_time;
-mod mpi_waits;
 mod path;
+mod profile;
+mod replay;
+mod roles;
+mod span_sums;
 pub mod start_up;
+mod teams;
 #[cfg(test)]
 mod tests;
-mod thread_waits;
+mod traffic;
 mod waits;
 
-pub use analysis::Analysis;
-pub use blame::{Blame, Blamed, Costs};
+pub use analysis::{Analysis, LaneAnalysis, Stretch};
 pub use call_finder::CallFinder;
+pub use call_paths::{CallPathNode, CallPaths};
+pub use causes::{Blamed, Comparison, Cost, Costs, Excess, Misordering, Weighed, WorstDelay};
+pub use delays::Delay;
 pub use logical_time::{Act, LogicalTime, StepPlace, Stepped};
-pub use path::Stretch;
+pub use profile::{Profile, flushes};
+pub use replay::{Cursor, Savings};
+pub use roles::{Activity, Construct, MpiCall, Role};
+pub use span_sums::SpanSums;
+pub use teams::Team;
+pub use traffic::PathTraffic;
 pub use waits::{LaneWaits, Wait};

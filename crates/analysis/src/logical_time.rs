@@ -1,8 +1,8 @@
 //! Logical time: each send, receive and collective gets the earliest step that its causes allow.
 
-use model::{Cancel, CollectiveId, IndexVec, LaneId, MapItems, RecordRef, Tick};
+use model::{Cancel, Cancelled, CollectiveId, IndexVec, LaneId, MapItems, RecordRef, Tick};
 use rayon::prelude::*;
-use store::{Blocker, Causal, CollectiveMember, Lane, LaneMember, Trace, in_causal_order};
+use store::{Blocker, Causal, CollectiveMember, Lane, LaneMember, MessageEnd, Trace, in_causal_order};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Act {
@@ -45,33 +45,52 @@ struct Numbering<'a> {
     collective_steps: IndexVec<CollectiveId, u32>,
 }
 
+/// A lane's part in a collective.
+struct Membership<'a> {
+    collective: CollectiveId,
+    member: &'a CollectiveMember,
+}
+
+/// An act, with where it ends among its lane's others.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ended {
+    end: Tick,
+    entries: u32,
+    act: Act,
+    time: Tick,
+}
+
+fn acts_in_order(lane: &Lane, memberships: &[Membership]) -> Vec<Stepped> {
+    let of_end = |act, end: &MessageEnd| Ended { end: end.time, entries: end.entries, act, time: end.time };
+    let sends = (0..).zip(&lane.sends).map(|(index, end)| of_end(Act::Send(index), end));
+    let receives = (0..).zip(&lane.receives).map(|(index, end)| of_end(Act::Receive(index), end));
+    let collectives = memberships.iter().map(|&Membership { collective, member }| Ended {
+        end: member.end,
+        entries: member.end_entries,
+        act: Act::Collective(collective),
+        time: member.begin.time,
+    });
+    let mut acts: Vec<_> = sends.chain(receives).chain(collectives).collect();
+    acts.sort();
+    acts.iter().map(|&Ended { act, time, .. }| Stepped { act, step: 0, time }).collect()
+}
+
 impl LogicalTime {
-    pub fn new(trace: &Trace, cancel: &Cancel) -> Option<Self> {
-        let mut collectives = trace.lanes.map(|_| Vec::new());
-        for (id, collective) in trace.collectives.operations.iter_enumerated().take_while(|_| !cancel.is_set()) {
-            trace.members(collective).for_each(|LaneMember { lane, member }| collectives[lane].push((id, member)));
-        }
-        let of_lane = |(lane, collectives): (&Lane, &Vec<(CollectiveId, &CollectiveMember)>)| {
-            if cancel.is_set() {
-                return None;
+    pub fn new(trace: &Trace, cancel: &Cancel) -> Result<Self, Cancelled> {
+        let mut memberships = trace.lanes.map(|_| Vec::new());
+        for (collective, operation) in trace.collectives.operations.iter_enumerated() {
+            cancel.check()?;
+            for LaneMember { lane, member } in trace.members(operation) {
+                memberships[lane].push(Membership { collective, member });
             }
-            let ends = [(&lane.sends, Act::Send as fn(u32) -> Act), (&lane.receives, Act::Receive)];
-            let ends = ends.into_iter().flat_map(|(ends, act)| {
-                (0..).zip(ends.iter()).map(move |(index, end)| (end.time, end.entries, act(index), end.time))
-            });
-            let collectives = collectives
-                .iter()
-                .map(|&(id, member)| (member.end, member.end_entries, Act::Collective(id), member.begin.time));
-            let mut acts: Vec<_> = ends.chain(collectives).collect();
-            acts.sort();
-            Some(acts.iter().map(|&(.., act, time)| Stepped { act, step: 0, time }).collect())
-        };
-        let lanes: IndexVec<LaneId, Vec<Stepped>> =
-            trace.lanes.raw.par_iter().zip(&collectives.raw).map(of_lane).collect::<Option<Vec<_>>>()?.into();
-        let (mut send_places, mut missing) =
-            (trace.lanes.map(|lane| vec![0; lane.sends.len()]), trace.collectives.operations.map(|_| Vec::new()));
+        }
+        let of_lanes = trace.lanes.raw.par_iter().zip(&memberships.raw);
+        let of_lanes = of_lanes.map(|(lane, memberships)| cancel.check().map(|()| acts_in_order(lane, memberships)));
+        let lanes: IndexVec<LaneId, Vec<Stepped>> = of_lanes.collect::<Result<Vec<_>, _>>()?.into();
+        let mut send_places = trace.lanes.map(|lane| vec![0; lane.sends.len()]);
+        let mut missing = trace.collectives.operations.map(|_| Vec::new());
         for (lane, acts) in lanes.iter_enumerated() {
-            cancel.check().ok()?;
+            cancel.check()?;
             for (place, stepped) in (0..).zip(acts) {
                 match stepped.act {
                     Act::Send(index) => send_places[lane][index as usize] = place,
@@ -80,16 +99,13 @@ impl LogicalTime {
                 }
             }
         }
-        let (counts, collective_steps) = (lanes.map(Vec::len), missing.map(|_| 0));
-        let mut numbering = Numbering {
-            trace,
-            cancel,
-            steps: LogicalTime { lanes, earliest: Vec::new(), send_places },
-            missing,
-            collective_steps,
-        };
+        let counts = lanes.map(Vec::len);
+        let collective_steps = missing.map(|_| 0);
+        let steps = LogicalTime { lanes, earliest: Vec::new(), send_places };
+        let mut numbering = Numbering { trace, cancel, steps, missing, collective_steps };
         in_causal_order(&counts, &mut numbering);
-        (!cancel.is_set()).then_some(numbering.steps)
+        cancel.check()?;
+        Ok(numbering.steps)
     }
 
     /// The lane and place of the send that a receive pairs with.

@@ -3,14 +3,12 @@
 use std::ops::Range;
 
 use model::{CommId, LaneId, Span, Tick, WaitKind};
-use store::partition_point_near;
+use store::{Site, partition_point_near};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wait {
     /// Never empty.
     pub span: Span,
-    /// When the two lanes were last known to be in step.
-    pub since: Tick,
     /// The call entries that precede it, which leave the waiting call innermost.
     pub entries: u32,
     /// The lane that was waited for, and its call entries by the time it came.
@@ -18,114 +16,140 @@ pub struct Wait {
     pub cause_entries: u32,
     /// Or [`Wait::NO_COMM`].
     pub comm: CommId,
+    /// An index into its cause's delays, or into the synchronisations if it `is_shared`.
+    pub(crate) link: u32,
     pub kind: WaitKind,
+    /// It waits for every member of a synchronisation that comes later, and not only for the last.
+    pub(crate) is_shared: bool,
+    /// The part of it, out of [`u16::MAX`], in which its lane could have handled messages that were at hand.
+    pub(crate) misordered: u16,
 }
 
 impl Wait {
     pub const NO_COMM: CommId = CommId(u32::MAX);
 
-    /// None unless `end` is later than `start`.
-    pub(super) fn new(
-        kind: WaitKind,
-        (start, entries): (Tick, u32),
-        end: Tick,
-        (cause, cause_entries): (LaneId, u32),
-    ) -> Option<Wait> {
-        (end > start).then_some(Wait {
-            span: Span { start, end },
-            since: Tick(0),
-            entries,
-            cause,
-            cause_entries,
+    /// From `start` until `cause` comes. None unless that is later.
+    #[inline]
+    pub(crate) fn new(kind: WaitKind, start: Site, cause: Site) -> Option<Wait> {
+        (cause.time > start.time).then_some(Wait {
+            span: Span { start: start.time, end: cause.time },
+            entries: start.entries,
+            cause: cause.lane,
+            cause_entries: cause.entries,
             comm: Self::NO_COMM,
+            link: 0,
             kind,
+            is_shared: false,
+            misordered: 0,
         })
     }
 
     pub fn ticks_in(&self, window: Span) -> u64 {
         self.span.end.min(window.end).since(self.span.start.max(window.start))
     }
-}
 
-/// Why a wait's cause was late.
-#[derive(Clone, Debug)]
-pub(super) struct Link {
-    /// The share that is due to its working longer. The rest is due to its own waiting.
-    pub direct: f32,
-    /// Its waits since the two were in step.
-    pub upstream: Range<u32>,
+    pub(crate) fn misordered_share(&self) -> f64 {
+        f64::from(self.misordered) / f64::from(u16::MAX)
+    }
 }
 
 pub struct LaneWaits {
-    /// In order of start. They overlap only where waiting calls nest.
-    pub waits: Vec<Wait>,
-    pub(super) links: Vec<Link>,
+    /// In order of start. They overlap only where waiting calls of Scalasca's kinds nest.
+    pub all: Vec<Wait>,
     /// The ticks of all waits before each, and of all.
-    pub(super) totals: Vec<u64>,
+    pub(crate) totals: Vec<u64>,
     /// For each wait, the one that ends last among it and those before. Empty if that is always the wait itself.
     latest: Vec<u32>,
 }
 
 impl LaneWaits {
-    pub(super) fn new(mut waits: Vec<Wait>) -> Self {
-        waits.sort_by_key(|wait| wait.span.start);
-        waits.shrink_to_fit();
-        let mut totals = Vec::with_capacity(waits.len() + 1);
+    pub(crate) fn new(mut all: Vec<Wait>) -> Self {
+        all.sort_by_key(|wait| (wait.span.start, wait.kind));
+        if !all.is_sorted_by(|a, b| a.span.end <= b.span.start) {
+            count_no_moment_twice(&mut all);
+        }
+        all.shrink_to_fit();
+        let mut totals = Vec::with_capacity(all.len() + 1);
         totals.push(0u64);
-        for (index, wait) in waits.iter().enumerate() {
+        for (index, wait) in all.iter().enumerate() {
             totals.push(totals[index].saturating_add(wait.span.ticks()));
         }
-        let later = |best: &mut usize, index: usize| {
-            *best = if waits[index].span.end >= waits[*best].span.end { index } else { *best };
-            Some(*best as u32)
-        };
-        let latest = if waits.is_sorted_by_key(|wait| wait.span.end) {
-            Vec::new()
-        } else {
-            (0..waits.len()).scan(0, later).collect()
-        };
-        LaneWaits { waits, links: Vec::new(), totals, latest }
+        let mut latest = Vec::new();
+        if !all.is_sorted_by_key(|wait| wait.span.end) {
+            let mut last = 0;
+            for (index, wait) in all.iter().enumerate() {
+                if wait.span.end >= all[last].span.end {
+                    last = index;
+                }
+                latest.push(last as u32);
+            }
+        }
+        LaneWaits { all, totals, latest }
     }
 
     /// Of the waits that start before `tick`, the one that ends last.
-    pub(super) fn last_before(&self, tick: Tick) -> Option<&Wait> {
-        let last = self.waits.partition_point(|wait| wait.span.start < tick).checked_sub(1)?;
-        Some(&self.waits[self.latest.get(last).map_or(last, |&index| index as usize)])
+    pub(crate) fn last_before(&self, tick: Tick) -> Option<&Wait> {
+        let last = self.all.partition_point(|wait| wait.span.start < tick).checked_sub(1)?;
+        Some(&self.all[self.latest.get(last).map_or(last, |&index| index as usize)])
     }
 
     /// Indices that hold all waits with some time inside `window`.
     pub fn around(&self, window: Span) -> Range<usize> {
-        self.around_near(window, 0)
+        self.around_near(window, &mut 0)
     }
 
+    /// The same, where they are near the wait `hint`, which is moved there.
     #[inline]
-    pub(super) fn around_near(&self, window: Span, hint: usize) -> Range<usize> {
-        let first = match self.latest.is_empty() {
-            true => partition_point_near(&self.waits, hint, |wait| wait.span.end <= window.start),
-            false => {
-                partition_point_near(&self.latest, hint, |&index| self.waits[index as usize].span.end <= window.start)
-            }
+    pub fn around_near(&self, window: Span, hint: &mut usize) -> Range<usize> {
+        let has_ended = |wait: &Wait| wait.span.end <= window.start;
+        let first = if self.latest.is_empty() {
+            partition_point_near(&self.all, *hint, has_ended)
+        } else {
+            partition_point_near(&self.latest, *hint, |&index| has_ended(&self.all[index as usize]))
         };
-        first..partition_point_near(&self.waits, first, |wait| wait.span.start < window.end).max(first)
+        *hint = first;
+        first..partition_point_near(&self.all, first, |wait| wait.span.start < window.end).max(first)
     }
 
     pub fn touching(&self, window: Span) -> impl Iterator<Item = (u32, &Wait)> {
-        self.around(window)
-            .map(|index| (index as u32, &self.waits[index]))
-            .filter(move |(_, wait)| wait.ticks_in(window) > 0)
+        let around = self.around(window).map(|index| (index as u32, &self.all[index]));
+        around.filter(move |(_, wait)| wait.ticks_in(window) > 0)
     }
 
     /// The ticks of the waits [`Self::around`] `window`, with the first and the last cut to it.
-    pub(super) fn ticks_of(&self, around: Range<usize>, window: Span) -> u64 {
+    #[inline]
+    pub(crate) fn ticks_of(&self, around: Range<usize>, window: Span) -> u64 {
         let Some(last) = around.clone().next_back() else { return 0 };
-        let outside = window
-            .start
-            .since(self.waits[around.start].span.start)
-            .saturating_add(self.waits[last].span.end.since(window.end));
-        (self.totals[around.end] - self.totals[around.start]).saturating_sub(outside).min(window.ticks())
+        let before = window.start.since(self.all[around.start].span.start);
+        let after = self.all[last].span.end.since(window.end);
+        let whole = self.totals[around.end] - self.totals[around.start];
+        whole.saturating_sub(before.saturating_add(after)).min(window.ticks())
     }
 
     pub fn ticks_in(&self, window: Span) -> u64 {
         self.ticks_of(self.around(window), window)
     }
+}
+
+/// Shortens the waits of the further kinds where they overlap one of Scalasca's, or an earlier one.
+fn count_no_moment_twice(all: &mut Vec<Wait>) {
+    let mut next_fixed_start = Tick(u64::MAX);
+    for wait in all.iter_mut().rev() {
+        if wait.kind.follows_scalasca() {
+            next_fixed_start = wait.span.start;
+        } else if wait.span.end > next_fixed_start {
+            wait.span.end = next_fixed_start;
+            wait.is_shared = false;
+        }
+    }
+    let mut reached = Tick(0);
+    for wait in all.iter_mut() {
+        if !wait.kind.follows_scalasca() && wait.span.start < reached {
+            wait.span.start = reached;
+            wait.is_shared = false;
+        }
+        reached = reached.max(wait.span.end);
+    }
+    all.retain(|wait| wait.span.ticks() > 0);
+    all.sort_by_key(|wait| wait.span.start);
 }

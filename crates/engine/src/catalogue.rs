@@ -24,7 +24,8 @@ pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks) -> Catalogue {
         tracks: tracks.recorded(),
         markers: trace.markers.clone(),
         diagnostics: trace.diagnostics.clone(),
-        repair: trace.repair,
+        repair: trace.repair.clone(),
+        contradictions: trace.contradictions(),
         contents: contents(trace),
     }
 }

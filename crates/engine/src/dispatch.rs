@@ -10,7 +10,7 @@ use crate::responder::Responder;
 use crate::run::Run;
 use crate::scope::Scope;
 use crate::tables::TableInputs;
-use crate::{calls, export, selection, steps, sums, timeline};
+use crate::{calls, caveats, export, selection, steps, sums, timeline};
 
 pub struct Dispatch<'run, 'a> {
     pub run: &'run Run,
@@ -23,7 +23,9 @@ impl Dispatch<'_, '_> {
         match query {
             Query::Analyse(_) => {
                 let analysis = run.analysis(&self.responder)?;
-                self.reply::<Analyse>(Analysed { has_waits: analysis.lanes.iter().any(|lane| !lane.waits.is_empty()) })
+                self.reply::<Analyse>(Analysed {
+                    has_waits: analysis.lanes.iter().any(|lane| !lane.waits.all.is_empty()),
+                })
             }
 
             Query::Timeline(question) => self.in_scope(question, &question.subject, |scope, question| {
@@ -70,6 +72,7 @@ impl Dispatch<'_, '_> {
                 self.responder.answer(question, |question| Ok::<_, Cancelled>(sums::flame_graph(&tree, question)))
             }
             Query::Summarise(question) => self.in_scope(question, &question.subject, sums::summary),
+            Query::Caveats(question) => self.in_scope(question, &question.subject, caveats::caveats),
             Query::Efficiencies(question) => self.in_scope(question, &question.subject, sums::efficiencies),
             Query::LanesByTime(question) => self.in_scope(question, &question.subject, sums::lanes_by_time),
             Query::FunctionTimes(question) => self.in_scope(question, &question.subject, sums::function_times),

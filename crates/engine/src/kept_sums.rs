@@ -46,6 +46,6 @@ impl KeptSums {
     ) -> Result<Arc<Diagnosis>, Cancelled> {
         let with_any_counters = Subject { counter_sets: Arc::default(), ..subject.clone() };
         self.diagnosis
-            .get(with_any_counters, &scope.cancel, || responder.run(|| findings::diagnosis(scope, subject.span)))
+            .get(with_any_counters, &scope.cancel, || responder.run(|| findings::diagnosis(scope, subject.span))?)
     }
 }

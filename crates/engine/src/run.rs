@@ -72,7 +72,7 @@ impl Run {
         let cancel = responder.cancel;
         self.analysis.get(cancel, || {
             let started = Instant::now();
-            let analysis = responder.run(|| Analysis::new(&self.trace, cancel))?.ok_or(Cancelled)?;
+            let analysis = responder.run(|| Analysis::new(&self.trace, cancel))??;
             self.phase_log.add(PhaseTime { phase: Phase::Analysis, took: started.elapsed() });
             Ok(analysis)
         })
@@ -80,7 +80,7 @@ impl Run {
 
     /// Numbering the steps takes as long as an analysis, and pictures must not queue behind it either.
     pub fn logical_time(&self, cancel: &Cancel) -> Result<Arc<LogicalTime>, Cancelled> {
-        let number = || LogicalTime::new(&self.trace, cancel).ok_or(Cancelled);
+        let number = || LogicalTime::new(&self.trace, cancel);
         self.logical_time.get(cancel, || platform::run_at(Priority::Idle, number))
     }
 }

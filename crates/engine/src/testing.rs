@@ -26,7 +26,7 @@ pub fn filtered(trace: &Arc<Trace>, filter: Filter) -> Scope {
 
 pub fn analysed(trace: &Arc<Trace>) -> Scope {
     let mut scope = filtered(trace, Filter::default());
-    scope.analysis = Analysis::new(trace, &Cancel::default()).map(Arc::new);
+    scope.analysis = Analysis::new(trace, &Cancel::default()).map(Arc::new).ok();
     scope
 }
 

@@ -25,7 +25,7 @@ impl Scope {
 
     /// The kept waits of a lane that have some time in `span`. There are none before the analysis.
     pub fn waits(&self, lane: LaneId, span: Span) -> impl Iterator<Item = (WaitRef, &Wait)> {
-        let all = self.analysis.iter().flat_map(move |analysis| analysis.lanes[lane].touching(span));
+        let all = self.analysis.iter().flat_map(move |analysis| analysis.lanes[lane].waits.touching(span));
         all.until_cancelled(&self.cancel)
             .filter(move |(_, wait)| self.keeps_wait(lane, wait))
             .map(move |(index, wait)| (WaitRef { lane, index }, wait))

@@ -61,9 +61,19 @@ impl Rule {
             && allows(&self.categories, &function.category)
             && self.on_accelerator.is_none_or(|wanted| wanted == function.on_accelerator)
             && self.is_mpi.is_none_or(|wanted| wanted == function.is_mpi())
-            && self.name_patterns.allow(&function.name)
+            && (self.name_patterns.allow(&function.name) || self.fits_as_spelled_in_c(function))
             && self.name_regex.as_ref().is_none_or(|regex| regex.is_match(&function.name))
             && self.file_patterns.allow(&function.file)
+    }
+
+    /// So that an entry for `MPI_Send` also fits `mpi_send_` and `MPI_Send()`, if it asks for MPI.
+    fn fits_as_spelled_in_c(&self, function: &Function) -> bool {
+        let in_c = |operation: String| {
+            let (initial, rest) = operation.split_at_checked(1)?;
+            Some(format!("MPI_{}{rest}", initial.to_ascii_uppercase()))
+        };
+        self.is_mpi == Some(true)
+            && function.mpi_operation().and_then(in_c).is_some_and(|name| self.name_patterns.allow(&name))
     }
 }
 

@@ -50,6 +50,11 @@ fn the_built_in_groups_go_by_name_paradigm_and_use() {
     let cases = [
         (function("mpi_send_", "user"), "MPI"),
         (function("MPI_File_write", "mpi"), "I/O"),
+        (function("MPI_File_write()", "mpi"), "I/O"),
+        (function("MPI_Send()", "mpi"), "MPI"),
+        (function("apply_damping", "mpi"), "User code"),
+        (function("MPI_InitialGuess::run()", "compiler"), "User code"),
+        (Function { on_accelerator: true, ..with_role("allocate", function("FREE", "hip")) }, "GPU API"),
         (function("!$omp for @a.c:3", "openmp"), "OpenMP"),
         (function("pthread_join", "user"), "Pthreads"),
         (function("cuLaunchKernel", "cuda"), "GPU API"),
@@ -71,7 +76,7 @@ fn the_group_mpi_holds_what_counts_as_mpi() {
         (function("MPI_Send", "user"), "MPI"),
         (function("PMPI_Send", "compiler"), "MPI"),
         (function("MPIX_Comm_agree", "mpi"), "MPI"),
-        (with_role("file_io", function("MPIO_Wait", "mpi")), "MPI"),
+        (function("MPI::Send", "mpi"), "MPI"),
         (function("mpi_setup", "compiler"), "User code"),
         (function("PARALLEL", "mpi"), "User code"),
         (with_role("artificial", function("THREADS", "mpi")), "Measurement"),
@@ -184,4 +189,11 @@ fn the_configured_file_comes_before_the_given_one_and_both_are_checked() {
     std::fs::write(folder.path().join("legend.toml"), "# configured").unwrap();
     let texts: Vec<_> = read().unwrap().into_iter().map(|file| file.text).collect();
     assert_eq!(texts, ["# configured", "# given"]);
+}
+
+#[test]
+fn every_spelling_of_an_mpi_function_has_its_colour() {
+    let names = ["MPI_Barrier", "MPI_Barrier()", "mpi_barrier_", "PMPI_Barrier"];
+    let legend = legend_of(&names.map(|name| function(name, "user")), &[]);
+    assert!(legend.colour_of.iter().all(|&colour| colour == Colour::rgb(0x8f2d1e)));
 }

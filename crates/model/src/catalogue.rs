@@ -26,8 +26,10 @@ pub struct Catalogue {
     /// In order of time.
     pub markers: Vec<Marker>,
     pub diagnostics: Diagnostics,
-    /// If clock repair was asked for.
+    /// Nothing if the clocks are as recorded, and no repair was asked for.
     pub repair: Option<Repair>,
+    /// Those that are left, if the clocks were repaired.
+    pub contradictions: Contradictions,
     pub contents: Contents,
 }
 

@@ -45,7 +45,7 @@ pub struct Location {
     /// The archive's own id.
     pub id: u64,
     pub name: Arc<str>,
-    /// For an accelerator's stream, the device's name.
+    /// For an accelerator's stream, the device's name, which no other device of its process has.
     pub device: Option<Arc<str>>,
     pub process: ProcessId,
 }
@@ -92,14 +92,6 @@ pub struct Marker {
     pub title: String,
     pub text: String,
     pub lane: Option<LaneId>,
-}
-
-/// How many receives clock repair had to move, and by how many ticks.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Repair {
-    pub receives: u64,
-    pub median: u64,
-    pub largest: u64,
 }
 
 /// What the archive says about itself.

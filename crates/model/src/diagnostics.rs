@@ -63,7 +63,7 @@ diagnostics! {
         "The archive itself was read, so no number changes. Run `tracelane index` again, or delete the index."
     WildTimestamp "wild_timestamp" Warning
         "Locations with a timestamp far from all others"
-        "The run's length and the calls open at that event are stretched. Zoom in on the rest, or use --from and --to."
+        "A clock jumped, or these locations were stamped by another clock than the rest. The run's length and the calls open at that event are stretched, and times on different clocks cannot be compared. Zoom in on one part, or use --from and --to; --clock-offset shifts a whole rank."
     ReceivesNotRecorded "receives_not_recorded" Warning
         "The producer recorded no completion of non-blocking receives, as EZTrace 2.0 does"
         "Their sends have no partner, and are drawn dotted towards the receiver. Where a channel also has blocking receives, those pair with earlier sends, so its pairs may be shifted. Traffic figures count all sends, and stand."
@@ -78,9 +78,9 @@ diagnostics! {
         "The rank or the communicator is undefined, so they pair with nothing and are in no traffic figure."
     ReceiveBeforeSend "receive_before_send" Warning
         "Messages received before they were sent"
-        "The clocks disagree. The pairs stand, but their arrows point backwards, and short times between ranks are unreliable. Clock repair (--repair-clocks) moves the receives later."
-    ClocksRepaired "clocks_repaired" Warning "Receives that clock repair moved later"
-        "The events after each moved too, where they would have preceded it. Calls there are longer or shorter than recorded. The largest shifts are listed."
+        "The clocks disagree. The pairs stand, but their arrows point backwards, and short times between ranks are unreliable. --repair-clocks fits an offset and a drift to each clock; pairs that are left after it contradict each other."
+    ClocksRepaired "clocks_repaired" Warning "Receives and ends of collectives that clock repair moved later"
+        "No offset or drift of a clock explains them. The events after each moved too, where they would have preceded it. Calls there are longer or shorter than recorded. The largest shifts are listed."
     TimeWentBackwards "time_went_backwards" Warning
         "Events stamped before their predecessor"
         "Each takes its predecessor's time, so calls near them are shortened."
@@ -91,8 +91,8 @@ diagnostics! {
         "Collectives that some members did not record"
         "They are counted with the members that did, so their start, end and bytes may be off."
     CollectiveLeftEarly "collective_left_early" Warning
-        "Collectives that one member left before another entered"
-        "The clocks disagree, unless a member lost a record. Waiting in collectives, and its causes, may be off by the times listed. Clock repair goes by messages alone, and may not mend this."
+        "Collectives that a member left before one that it needs had entered"
+        "The clocks disagree, unless a member lost a record. Waiting in collectives, and its causes, may be off by the times listed. --repair-clocks fits an offset and a drift to each clock, and `info` then lists them."
     LeaveWithoutEnter "leave_without_enter" Warning
         "Leaves with no open call"
         "They are skipped. The time before them is in no function's total."
@@ -204,6 +204,10 @@ impl Diagnostics {
 
     pub fn forget(&mut self, kind: Diagnostic) {
         self.by_kind.remove(&kind);
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        self.by_kind.values_mut().flat_map(|found| &mut found.places)
     }
 
     pub fn count(&self, kind: Diagnostic) -> u64 {

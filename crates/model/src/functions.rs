@@ -63,6 +63,10 @@ impl Function {
         !is_whole_program && (starts_with_the_word || !self.name.to_ascii_lowercase().contains("mpi"))
     }
 
+    pub fn is_shmem(&self) -> bool {
+        self.paradigm_name() == "shmem" || (self.name.starts_with("shmem_") && self.paradigm_name() != "compiler")
+    }
+
     pub fn is_openmp(&self) -> bool {
         self.paradigm_name() == "openmp" || self.name.starts_with("!$omp") || self.name.starts_with("OpenMP")
     }
@@ -86,6 +90,20 @@ impl Function {
     /// On a stream, a region that the tracer adds where nothing runs.
     pub fn is_idle(&self) -> bool {
         self.role_name() == "artificial" || self.name.ends_with(" IDLE")
+    }
+
+    /// On a stream.
+    pub fn is_copy(&self) -> bool {
+        self.role_name() == "data_transfer" || &*self.category == "memory_copy"
+    }
+
+    /// rocprofv3 puts allocations and frees on streams of their own.
+    pub fn is_allocation(&self) -> bool {
+        self.role_name().ends_with("allocate") || ["memory_allocation", "scratch_memory"].contains(&&*self.category)
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.on_accelerator && !self.is_idle() && !self.is_copy() && !self.is_allocation()
     }
 
     pub fn role_name(&self) -> &'static str {

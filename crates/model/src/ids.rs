@@ -35,6 +35,8 @@ ids!(
     RegionId,
     /// A call stack. It has a meaning only within its lane.
     PathId,
+    /// A call stack, as the analysis numbers it for all lanes.
+    CallPathId,
     CollectiveId,
     /// All metric members of one name, unit and mode.
     CounterId,
@@ -47,6 +49,13 @@ ids!(
 impl PathId {
     /// The empty stack. Its function and region mean nothing.
     pub const ROOT: PathId = PathId(0);
+}
+
+impl CallPathId {
+    /// The time outside any call.
+    pub const ROOT: CallPathId = CallPathId(0);
+    /// The time that the tracer took, whichever call was open.
+    pub const TRACER: CallPathId = CallPathId(1);
 }
 
 /// The archive's own id, since a record may name a communicator that has no definition.

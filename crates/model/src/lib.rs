@@ -4,6 +4,7 @@
 
 mod cancel;
 mod catalogue;
+mod clocks;
 mod colour;
 mod definitions;
 mod diagnostics;
@@ -31,8 +32,12 @@ mod wait_kind;
 
 pub use cancel::{Cancel, Cancelled};
 pub use catalogue::{Catalogue, Contents, LaneEntry, LinkKind, Mark, SeriesId, Track};
+pub use clocks::{
+    ClockOffset, ClockOptions, Contradictions, OffsetError, OffsetSyntaxError, Repair, RepairReason, RepairWhen,
+    Shifts, TypedOffset,
+};
 pub use colour::Colour;
-pub use definitions::{Comm, CommKind, CounterMode, Facts, Location, Marker, Node, Process, Repair, Traffic};
+pub use definitions::{Comm, CommKind, CounterMode, Facts, Location, Marker, Node, Process, Traffic};
 pub use diagnostics::{Diagnostic, Diagnostics, Occurrences, Place, Severity};
 pub use failure::Failure;
 pub use filter::{CommunicationKind, Filter};

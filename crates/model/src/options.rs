@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use crate::parse::{self, RangeError};
-use crate::{Catalogue, CommId, Filter, GroupError, NoSuchRank, NumberList, Span, Topology, text};
+use crate::{
+    Catalogue, ClockOptions, CommId, Filter, GroupError, NoSuchRank, NumberList, RepairWhen, Span, Topology,
+    TypedOffset, text,
+};
 
 /// Times are seconds after time zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,7 +18,9 @@ pub struct ViewOptions {
     pub ranks: Option<NumberList>,
     pub groups: Vec<String>,
     pub legend: Option<PathBuf>,
-    pub repair_clocks: bool,
+    /// Nothing leaves it to the command.
+    pub repair_clocks: Option<bool>,
+    pub clock_offsets: Vec<TypedOffset>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -58,13 +63,28 @@ impl ViewOptions {
         Ok(parse::window(&catalogue.clock, self.from, self.to)?)
     }
 
+    /// `unasked` holds where the user neither asks for a repair nor forbids it.
+    pub fn clocks(&self, unasked: RepairWhen) -> ClockOptions {
+        let repair = match self.repair_clocks {
+            Some(true) => RepairWhen::Always,
+            Some(false) => RepairWhen::Never,
+            None => unasked,
+        };
+        ClockOptions { repair, offsets: self.clock_offsets.clone() }
+    }
+
     /// Whether they say what to look at, so that a remembered view should not.
     pub fn narrow_the_view(&self) -> bool {
         *self != self.without_narrowing()
     }
 
     pub fn without_narrowing(&self) -> Self {
-        ViewOptions { legend: self.legend.clone(), repair_clocks: self.repair_clocks, ..ViewOptions::default() }
+        ViewOptions {
+            legend: self.legend.clone(),
+            repair_clocks: self.repair_clocks,
+            clock_offsets: self.clock_offsets.clone(),
+            ..ViewOptions::default()
+        }
     }
 }
 

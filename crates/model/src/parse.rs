@@ -55,6 +55,15 @@ pub fn seconds(typed: &str) -> Result<f64, QuantityError> {
     })
 }
 
+/// The same, after a sign if there is one.
+pub fn signed_seconds(typed: &str) -> Result<f64, QuantityError> {
+    match typed.trim().strip_prefix(['-', '−', '–']).map(str::trim_start) {
+        Some(size) if size.starts_with(['-', '+']) => Err(QuantityError::NoNumber { example: "-200ms" }),
+        Some(size) => Ok(-seconds(size)?),
+        None => seconds(typed),
+    }
+}
+
 /// Such as `8 KiB` or `2MB`. A bare `k`, `M` or `G` is binary, as message sizes usually are.
 pub fn bytes(typed: &str) -> Result<u64, QuantityError> {
     let Quantity { value, unit } = quantity(typed, "512 or 8 KiB")?;

@@ -39,6 +39,10 @@ pub fn duration(seconds: f64) -> String {
     format!("{} {}", three_digits(seconds / unit.seconds), unit.symbol)
 }
 
+pub fn signed_duration(seconds: f64) -> String {
+    format!("{}{}", if seconds < 0.0 { '-' } else { '+' }, duration(seconds.abs()))
+}
+
 /// The decimals that show a difference of `step`.
 pub fn decimals_for(step: f64) -> usize {
     (-step.log10() - 1e-6).ceil().clamp(0.0, 12.0) as usize

@@ -13,37 +13,95 @@ use crate::{Format, ReportError};
 pub const NO_EFFICIENCY: &str =
     "There is no efficiency: the range is empty, or no shown rank has a main thread with calls.";
 
-pub struct EfficiencyLine {
-    pub name: &'static str,
-    pub share: f64,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Figure {
+    Parallel,
+    LoadBalance,
+    Communication,
+    Serialisation,
+    Transfer,
+    Hybrid,
+    Thread,
+}
+
+impl Figure {
+    /// Each is followed by its factors.
+    pub const ALL: [Figure; 7] = [
+        Figure::Hybrid,
+        Figure::Thread,
+        Figure::Parallel,
+        Figure::LoadBalance,
+        Figure::Communication,
+        Figure::Serialisation,
+        Figure::Transfer,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Figure::Parallel => "Parallel efficiency",
+            Figure::LoadBalance => "Load balance",
+            Figure::Communication => "Communication efficiency",
+            Figure::Serialisation => "Serialisation efficiency",
+            Figure::Transfer => "Transfer efficiency",
+            Figure::Hybrid => "Hybrid efficiency",
+            Figure::Thread => "Thread efficiency",
+        }
+    }
+
+    /// None where it is not known, and for those of threads where each rank has one.
+    pub fn share(self, efficiency: &Efficiency) -> Option<f64> {
+        let has_threads = efficiency.threads.is_some_and(|threads| threads.threads > efficiency.ranks);
+        match self {
+            Figure::Parallel => Some(efficiency.parallel()),
+            Figure::LoadBalance => Some(efficiency.load_balance()),
+            Figure::Communication => Some(efficiency.communication()),
+            Figure::Serialisation => efficiency.serialisation(),
+            Figure::Transfer => efficiency.transfer(),
+            Figure::Hybrid => efficiency.hybrid().filter(|_| has_threads),
+            Figure::Thread => efficiency.thread().filter(|_| has_threads),
+        }
+    }
+
     /// What it is made of.
+    fn meaning(self, catalogue: &Catalogue, efficiency: &Efficiency) -> String {
+        let clock = &catalogue.clock;
+        let length = clock.duration(efficiency.span.ticks());
+        let ideal = clock.duration(efficiency.ideal.unwrap_or_default() as u64);
+        match self {
+            Figure::Parallel if efficiency.ranks == 1 => "The share of the time that the rank runs outside MPI".into(),
+            Figure::Parallel => "The share of the time that the ranks run outside MPI".into(),
+            Figure::LoadBalance => format!(
+                "Useful time: {} on average, and {} on rank {}",
+                clock.duration(efficiency.mean_useful as u64),
+                clock.duration(efficiency.most_useful),
+                catalogue.process_of(efficiency.busiest).rank
+            ),
+            Figure::Communication => format!("That rank's useful time, out of {length}"),
+            Figure::Serialisation => format!("The same, out of the {ideal} that free transfers would leave"),
+            Figure::Transfer => format!("Those {ideal}, out of {length}"),
+            Figure::Hybrid => {
+                let threads = efficiency.threads.map_or(0, |threads| threads.threads);
+                format!("The share of the time that the {} do useful work", text::counted(threads as u64, "thread"))
+            }
+            Figure::Thread => "The part of that which is due to threading".into(),
+        }
+    }
+}
+
+pub struct EfficiencyLine {
+    pub figure: Figure,
+    pub share: f64,
     pub meaning: String,
 }
 
-/// Parallel efficiency, load balance and communication efficiency.
-pub fn efficiency_lines(catalogue: &Catalogue, efficiency: &Efficiency) -> [EfficiencyLine; 3] {
-    let clock = &catalogue.clock;
-    let who_runs = if efficiency.ranks == 1 { "the rank runs" } else { "the ranks run" };
-    let mean = clock.duration(efficiency.mean_useful as u64);
-    let most = clock.duration(efficiency.most_useful);
-    let busiest = catalogue.process_of(efficiency.busiest).rank;
-    [
-        EfficiencyLine {
-            name: "Parallel efficiency",
-            share: efficiency.parallel(),
-            meaning: format!("The share of the time that {who_runs} outside MPI"),
-        },
-        EfficiencyLine {
-            name: "Load balance",
-            share: efficiency.load_balance(),
-            meaning: format!("Useful time: {mean} on average, and {most} on rank {busiest}"),
-        },
-        EfficiencyLine {
-            name: "Communication efficiency",
-            share: efficiency.communication(),
-            meaning: format!("That rank's useful time, out of {}", clock.duration(efficiency.span.ticks())),
-        },
-    ]
+pub fn efficiency_lines(catalogue: &Catalogue, efficiency: &Efficiency) -> impl Iterator<Item = EfficiencyLine> {
+    Figure::ALL.into_iter().filter_map(|figure| {
+        Some(EfficiencyLine {
+            figure,
+            share: figure.share(efficiency)?,
+            meaning: figure.meaning(catalogue, efficiency),
+        })
+    })
 }
 
 pub struct EfficiencyReport<'a> {
@@ -73,8 +131,8 @@ impl EfficiencyReport<'_> {
         let efficiencies = asker.ask(Efficiencies { subject: self.subject.clone(), parts: 0 })?;
         let Some(whole) = efficiencies.first() else { return Ok(writeln!(out, "{NO_EFFICIENCY}")?) };
         writeln!(out, "{}.", describe_range(&self.catalogue.clock, self.range))?;
-        for EfficiencyLine { name, share, meaning } in efficiency_lines(self.catalogue, whole) {
-            writeln!(out, "{name:<26}{:>6}  {meaning}", text::percent(share))?;
+        for EfficiencyLine { figure, share, meaning } in efficiency_lines(self.catalogue, whole) {
+            writeln!(out, "{:<26}{:>6}  {meaning}", figure.name(), text::percent(share))?;
         }
         if self.parts > 0 {
             writeln!(out)?;

@@ -3,6 +3,8 @@
 use model::query::{Diagnosis, Finding, describe_doubts};
 use model::{Catalogue, Clock, Filter, LaneEntry, Span, Topology, text};
 
+use crate::clocks::repair_notice;
+
 /// A range, and the one that was asked for before start-up and shut-down were taken off it.
 #[derive(Clone, Copy)]
 pub struct Trimmed {
@@ -32,11 +34,51 @@ pub fn describe_range(clock: &Clock, range: Trimmed) -> String {
     format!("From {} to {}{left_out}", instant(range.span.start), instant(range.span.end))
 }
 
-/// Such as `23.0% of the run`, which would mislead where `span` is a small part of it.
-pub fn describe_share(clock: &Clock, span: Span, finding: &Finding) -> String {
+/// What `span` is called. "The run" would mislead where it is a small part of that.
+fn name_of(clock: &Clock, span: Span) -> &'static str {
     const NEARLY_ALL: f64 = 0.9;
-    let whole = if span.ticks() as f64 >= NEARLY_ALL * clock.run.ticks() as f64 { "run" } else { "range" };
-    format!("{} of the {whole}", text::percent(finding.ticks / span.ticks() as f64))
+    if span.ticks() as f64 >= NEARLY_ALL * clock.run.ticks() as f64 { "run" } else { "range" }
+}
+
+/// Such as `23.0% of the run`.
+pub fn describe_share(clock: &Clock, span: Span, finding: &Finding) -> String {
+    format!("{} of the {}", text::percent(finding.ticks / span.ticks() as f64), name_of(clock, span))
+}
+
+/// Such as `without it, the run would end 400 ms (44%) sooner`.
+pub fn describe_gain(clock: &Clock, span: Span, finding: &Finding) -> String {
+    const LEAST_SHARE: f64 = 0.005;
+    let Some(gain) = finding.gain else { return "cannot be told from this trace".into() };
+    let share = gain / span.ticks() as f64;
+    if share < LEAST_SHARE {
+        return "hardly any by itself, since something else takes as long meanwhile".into();
+    }
+    format!(
+        "without it, the run would end {} ({:.0}%{}) sooner",
+        clock.duration(gain as u64),
+        100.0 * share,
+        of_range(clock, span)
+    )
+}
+
+fn of_range(clock: &Clock, span: Span) -> &'static str {
+    if name_of(clock, span) == "run" { "" } else { " of the range" }
+}
+
+/// Its innermost functions, outermost first.
+pub fn describe_call_path(catalogue: &Catalogue, finding: &Finding) -> String {
+    const MOST: usize = 5;
+    let left_out = finding.call_path.len().saturating_sub(MOST);
+    let names = finding.call_path[left_out..]
+        .iter()
+        .map(|&function| text::shortened(catalogue.functions[function].label(), 40));
+    Vec::from_iter((left_out > 0).then(|| "…".into()).into_iter().chain(names)).join(" › ")
+}
+
+/// How much is lost in all, as a scale for the findings' costs.
+pub fn describe_lost(clock: &Clock, span: Span, diagnosis: &Diagnosis) -> String {
+    let share = text::percent(diagnosis.lost / span.ticks().max(1) as f64);
+    format!("Waiting, communication, I/O and idle threads take {share} of the {} in all.", name_of(clock, span))
 }
 
 pub fn why_no_findings(catalogue: &Catalogue, span: Span) -> &'static str {
@@ -56,10 +98,15 @@ fn finding_lines(catalogue: &Catalogue, span: Span, finding: &Finding) -> Vec<St
     let lane = text::shortened(&catalogue.lane_name(finding.worst.lane), 80);
     let mut lines = vec![
         format!("   Cost:     {}, {}", clock.duration(finding.ticks as u64), describe_share(clock, span, finding)),
+        format!("   Gain:     {}", describe_gain(clock, span, finding)),
+        format!("   When:     {}", finding.pattern.describe()),
         format!("   Evidence: {}", finding.evidence),
         format!("   Try:      {}", finding.advice),
         format!("   Worst:    --from {} --to {}; look at {lane}", as_option(worst.start), as_option(worst.end)),
     ];
+    if !finding.call_path.is_empty() {
+        lines.insert(2, format!("   Where:    {}", describe_call_path(catalogue, finding)));
+    }
     if let Some(doubts) = describe_doubts(&finding.doubts) {
         lines.push(format!("   Caveat:   {doubts}"));
     }
@@ -69,8 +116,12 @@ fn finding_lines(catalogue: &Catalogue, span: Span, finding: &Finding) -> Vec<St
 /// `filter` is the one that the findings were asked with.
 pub fn findings_text(catalogue: &Catalogue, filter: &Filter, range: Trimmed, diagnosis: &Diagnosis) -> String {
     let mut lines = vec![format!("{}.", describe_range(&catalogue.clock, range))];
+    lines.extend(repair_notice(catalogue).map(String::from));
     if *filter != Filter::default() {
         lines.push("Only the time lost by the kept ranks, groups and communicators counts.".into());
+    }
+    if diagnosis.lost > 0.0 {
+        lines.push(describe_lost(&catalogue.clock, range.span, diagnosis));
     }
     for (number, finding) in (1..).zip(&diagnosis.findings) {
         lines.push(format!("\n{number}. {}", finding.title));

@@ -1,5 +1,6 @@
 //! Replies as tables and text. The commands print them and the window shows them, so both say the same.
 
+pub mod clocks;
 pub mod efficiency;
 mod error;
 mod escape;

@@ -99,6 +99,7 @@ impl Serialize for Unrounded<'_> {
             Value::Text(ref text) | Value::Name(ref text) => to.serialize_str(text),
             Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
             Value::Ids(ref ids) => to.collect_seq(ids),
+            Value::Names(ref names) => to.collect_seq(names),
             Value::Bytes(bytes) => to.serialize_u128(bytes),
             Value::Number(number)
             | Value::Seconds(number)
@@ -117,6 +118,7 @@ impl Serialize for CsvCell<'_> {
         let CsvCell(value) = self;
         match value {
             Value::Text(name) | Value::Name(name) => to.serialize_str(&csv_text(name)),
+            Value::Names(names) => to.serialize_str(&csv_text(&names.join(" › "))),
             Value::Ids(_) => to.serialize_str(&value.for_people()),
             _ => Unrounded(value).serialize(to),
         }

@@ -51,7 +51,9 @@ pub struct CollectiveMember {
     pub window: u32,
     pub operation: Operation,
     pub non_blocking: u8,
-    pub padding: [u8; 6],
+    /// It is on a window, and synchronises at most the memory and not the processes.
+    pub is_local: u8,
+    pub padding: [u8; 5],
 }
 
 impl CollectiveMember {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::CommId;
+use model::{CommId, ProcessId};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -33,4 +33,15 @@ pub struct Names {
     pub handles: FxHashMap<u32, Arc<str>>,
     /// An I/O handle's paradigm, such as MPI-IO or POSIX I/O.
     pub handle_layers: FxHashMap<u32, Arc<str>>,
+}
+
+/// Who takes part in what, beyond a communicator's sorted members.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Memberships {
+    /// The process at each rank, for the communicators whose ranks do not rise with those of the world.
+    pub rank_orders: FxHashMap<CommId, Arc<[ProcessId]>>,
+    /// The groups that RMA synchronisation may name, each sorted.
+    pub groups: FxHashMap<u32, Arc<[ProcessId]>>,
+    /// The communicator on which an I/O handle was opened.
+    pub handle_comms: FxHashMap<u32, CommId>,
 }

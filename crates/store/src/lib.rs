@@ -28,7 +28,7 @@ pub use collectives::{Collective, CollectiveMember, Collectives, Operation};
 pub use column::Column;
 pub use column_file::{ColumnFile, with_columns_from, with_columns_into};
 pub use counters::{Counter, Coverage, Series};
-pub use definitions::{Names, Region, Window};
+pub use definitions::{Memberships, Names, Region, Window};
 pub use extents::{ExtentBlock, Extents};
 pub use lane::{IndexedRecord, Interruption, Lane};
 pub use levels::Levels;

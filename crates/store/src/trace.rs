@@ -1,15 +1,15 @@
 //! The loaded trace: immutable columns and their indices. It knows nothing of files or screens.
 
 use model::{
-    Clock, Comm, CounterId, Diagnostics, Facts, Function, FunctionId, IndexVec, LaneId, Location, Marker, Node, NodeId,
-    Process, ProcessId, RecordRef, RegionId, Repair, Topology,
+    Clock, Comm, Contradictions, CounterId, Diagnostics, Facts, Function, FunctionId, IndexVec, LaneId, Location,
+    Marker, Node, NodeId, Process, ProcessId, RecordRef, RegionId, Repair, Topology,
 };
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::collectives::{Collective, CollectiveMember, Collectives};
 use crate::counters::Counter;
-use crate::definitions::{Names, Region, Window};
+use crate::definitions::{Memberships, Names, Region, Window};
 use crate::lane::Lane;
 use crate::records::Record;
 use crate::schema::RecordKind;
@@ -33,8 +33,10 @@ pub struct Trace {
     /// In order of time.
     pub markers: Vec<Marker>,
     pub names: Names,
+    pub memberships: Memberships,
     pub diagnostics: Diagnostics,
-    /// If clock repair was asked for.
+    pub(crate) contradictions: Contradictions,
+    /// Nothing if the clocks are as recorded, and no repair was asked for.
     #[serde(skip)]
     pub repair: Option<Repair>,
 }
@@ -47,6 +49,11 @@ pub struct LaneMember<'a> {
 }
 
 impl Trace {
+    /// Those that are left, if the clocks were repaired.
+    pub fn contradictions(&self) -> Contradictions {
+        self.contradictions
+    }
+
     pub fn has_records(&self, kinds: &[RecordKind]) -> bool {
         self.lanes.iter().any(|lane| kinds.iter().any(|&kind| lane.count_of(kind) > 0))
     }

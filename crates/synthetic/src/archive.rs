@@ -15,7 +15,8 @@ pub const COMPILER: u8 = sys::OTF2_PARADIGM_COMPILER as u8;
 pub const HIP: u8 = sys::OTF2_PARADIGM_HIP as u8;
 
 /// Some of rocprofv3's.
-pub const CATEGORIES: [&str; 5] = ["hip_api", "kernel_dispatch", "memory_copy", "rccl_api", "marker_api"];
+pub const CATEGORIES: [&str; 6] =
+    ["hip_api", "kernel_dispatch", "memory_copy", "rccl_api", "marker_api", "memory_allocation"];
 
 pub const BARRIER: u8 = sys::OTF2_COLLECTIVE_OP_BARRIER as u8;
 pub const BCAST: u8 = sys::OTF2_COLLECTIVE_OP_BCAST as u8;
@@ -132,6 +133,14 @@ pub enum Record {
     },
     WindowBarrier {
         window: u32,
+    },
+    /// A [`Record::WindowBarrier`] that synchronises processes.
+    Fence {
+        window: u32,
+    },
+    GroupSync {
+        window: u32,
+        group: u32,
     },
     LockWindow {
         window: u32,

@@ -314,6 +314,21 @@ unsafe fn write_record(writer: *mut OTF2_EvtWriter, time: u64, record: Record) -
             Record::WindowBarrier { window } => {
                 write_as!(OTF2_EvtWriter_RmaCollectiveEnd, OTF2_COLLECTIVE_OP_BARRIER as _, 0, window, UNDEFINED, 0, 0)
             }
+            Record::Fence { window } => {
+                let level = OTF2_RMA_SYNC_LEVEL_PROCESS;
+                write_as!(
+                    OTF2_EvtWriter_RmaCollectiveEnd,
+                    OTF2_COLLECTIVE_OP_BARRIER as _,
+                    level,
+                    window,
+                    UNDEFINED,
+                    0,
+                    0
+                )
+            }
+            Record::GroupSync { window, group } => {
+                write_as!(OTF2_EvtWriter_RmaGroupSync, OTF2_RMA_SYNC_LEVEL_PROCESS, window, group)
+            }
             Record::LockWindow { window, target, lock } => {
                 write_as!(OTF2_EvtWriter_RmaAcquireLock, window, target, lock, 0)
             }

@@ -1,10 +1,12 @@
 //! The one table of commands that feeds the menus, the keys and the help sheet.
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
-use model::{Diagnostic, Filter, Topology};
+use model::{Filter, Topology};
 use scene::View;
 
 use crate::widgets::Explained;
+
+use crate::clocks::is_repaired;
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
@@ -115,7 +117,7 @@ actions! {
     Analysis ToggleSteps "Logical time on or off" [PLAIN Num4] "Communication lined up by step and coloured by lateness, under the timeline"
     Analysis Compare "Compare with another run…" [] "Show a second archive under this one, with linked zoom"
     Analysis StopComparing "Stop comparing" [] "Close the second archive"
-    Analysis RepairClocks "Clock repair on or off" [] "Open the archive again, with or without moving receives after their sends"
+    Analysis RepairClocks "Clock repair on or off" [] "Open the archive again, with or without an offset and a drift fitted to each clock"
     Analysis Analyse "Analyse" [] "Look for waiting, its causes and the critical path"
     Analysis StopAnalysis "Cancel the analysis" [] "Stop looking for waiting and its causes"
     Help ShowKeys "Keys and gestures" [PLAIN Questionmark, PLAIN F1] "This list"
@@ -150,9 +152,7 @@ impl Action {
             Action::ToCause => view.selected_wait().is_some(),
             Action::ToggleWaiting | Action::TogglePath => view.analysed().is_some(),
             Action::ToggleSteps => catalogue.has_communication(),
-            Action::RepairClocks => {
-                catalogue.repair.is_some() || catalogue.diagnostics.count(Diagnostic::ReceiveBeforeSend) > 0
-            }
+            Action::RepairClocks => is_repaired(catalogue) || catalogue.contradictions.count > 0,
             _ => true,
         }
     }

@@ -101,7 +101,7 @@ impl Analyst {
                 ui.weak("Looking for waiting and its causes…");
                 Action::StopAnalysis
             } else {
-                ui.weak("The run has not been analysed. That takes about 4 bytes of memory for each event.");
+                ui.weak("The run has not been analysed. That takes about 7 bytes of memory for each event.");
                 Action::Analyse
             };
             frame.button(ui, action.label(), action);

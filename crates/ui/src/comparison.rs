@@ -99,6 +99,7 @@ impl Comparison {
             Request::Point { .. }
             | Request::LookUpInSecondRun { .. }
             | Request::ChooseCounters { .. }
+            | Request::ChangeClocks(_)
             | Request::SaveTable { .. } => {}
         }
     }

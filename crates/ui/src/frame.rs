@@ -9,6 +9,7 @@ use model::{Catalogue, Filter, FunctionId, LaneId, Priority, Span, Tick, text};
 use scene::{Arrangement, Colouring, Command, Theme, View};
 
 use crate::actions::Action;
+use crate::clocks::ClockChange;
 use crate::edit::{changed, toggle};
 use crate::lookup::{Effect, Lookup};
 use crate::widgets::Explained;
@@ -29,6 +30,7 @@ pub enum Request {
         lane: LaneId,
         time: Option<Tick>,
     },
+    ChangeClocks(ClockChange),
     SortLanesBy(FunctionId),
     /// Without a set, the group goes back to the default one.
     ChooseCounters {

@@ -6,6 +6,7 @@ mod actions;
 mod analyst;
 mod app;
 mod canvas;
+mod clocks;
 mod comparison;
 mod console;
 mod dialogs;

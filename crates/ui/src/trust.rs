@@ -6,6 +6,7 @@ use report::info::describe_place;
 use scene::{Command, Theme};
 
 use crate::actions::Action;
+use crate::clocks::ClockForm;
 use crate::frame::{FrameContext, Request};
 use crate::style::rgba;
 use crate::widgets::scroll_by_keys;
@@ -30,7 +31,7 @@ pub fn badge(ui: &mut egui::Ui, frame: &mut FrameContext) {
     }
 }
 
-pub fn window(context: &egui::Context, frame: &mut FrameContext, is_open: &mut bool) {
+pub fn window(context: &egui::Context, frame: &mut FrameContext, clocks: &mut ClockForm, is_open: &mut bool) {
     let diagnostics = &frame.catalogue().diagnostics;
     let screen = context.content_rect();
     let window = egui::Window::new("Trust report")
@@ -45,6 +46,10 @@ pub fn window(context: &egui::Context, frame: &mut FrameContext, is_open: &mut b
             ui.label("Every file is whole, and every record fits.");
         }
         egui::ScrollArea::vertical().show(ui, |ui| {
+            if frame.catalogue().processes.len() > 1 {
+                clocks.ui(ui, frame);
+                ui.add_space(8.0);
+            }
             for found in diagnostics.iter() {
                 show_kind(ui, frame, found);
             }

@@ -1,7 +1,7 @@
 //! Reading what is typed into a field.
 
 use model::parse::{QuantityError, RangeError};
-use model::{NoSuchRank, NumberListError};
+use model::{NoSuchRank, NumberListError, OffsetError, OffsetSyntaxError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TypedError {
@@ -13,6 +13,10 @@ pub enum TypedError {
     List(#[from] NumberListError),
     #[error(transparent)]
     Rank(#[from] NoSuchRank),
+    #[error(transparent)]
+    OffsetSyntax(#[from] OffsetSyntaxError),
+    #[error(transparent)]
+    Offset(#[from] OffsetError),
     #[error("Type six hex digits.")]
     Colour,
 }

@@ -1,7 +1,7 @@
 use eframe::egui::{self, Key};
 use egui_kittest::kittest::Queryable;
 use model::query::{Access, Find, Input, Lead, Loading, Open, Outline, Query, Subject, Table, TableKind};
-use model::{Diagnostic, Filter, NumberList, Tick, Topology, ViewOptions, WaitKind};
+use model::{ClockOptions, Diagnostic, Filter, NumberList, RepairWhen, Tick, Topology, ViewOptions, WaitKind};
 use scene::{Command, PATH_COLOUR, Shape, wait_colour};
 use synthetic::{Archive, Envelope, Record};
 
@@ -11,7 +11,7 @@ use crate::archives::four_steps;
 #[test]
 fn the_first_screen_names_the_cause_and_leads_to_it() {
     let mut window = Window::example();
-    window.click("Rank 5 computes 59% longer than the others in `relax_grid`");
+    window.click("Rank 5 spends 50.9 ms in `relax_grid` where rank 6 spends 32.0 ms");
     assert_eq!(window.selected_function(), "MPI_Waitall");
     assert!(window.shows("Late sender: ") && window.visible_percent() < 30);
     window.press(Key::C);
@@ -60,7 +60,7 @@ fn logical_time_selects_and_zooms() {
 #[test]
 fn stepping_to_a_cause_shows_its_hidden_lane() {
     let mut window = Window::example();
-    window.click("Rank 5 computes");
+    window.click("Rank 5 spends");
     let view = &mut window.harness.state_mut().session.as_mut().unwrap().run.view;
     let others = view.catalogue().lanes.indices().filter(|&lane| Some(lane) != view.selected_lane()).collect();
     view.apply(Command::Filter(Filter { hidden_lanes: others, ..Filter::default() }));
@@ -77,9 +77,10 @@ fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
     archive.call(1, "MPI_Recv", 0..20, &[(15, Record::Recv(to(0)))]);
     let window = Window::empty();
     let input = Input::Path(window.write(&archive, "run").into());
-    let received_at = |repair_clocks: bool, access: Access| {
+    let received_at = |repair: RepairWhen, access: Access| {
         let asker = window.asker();
-        let open = Open { input: input.clone(), access, repair_clocks, legends: Vec::new() };
+        let clocks = ClockOptions { repair, offsets: Vec::new() };
+        let open = Open { input: input.clone(), access, clocks, legends: Vec::new() };
         let Ok(Loading::Done(catalogue)) = asker.ask(open) else { panic!("it does not open") };
         assert_eq!(catalogue.diagnostics.count(Diagnostic::IndexIgnored), 0);
         let subject = Subject::whole(&catalogue);
@@ -89,22 +90,39 @@ fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
         let Outline::Link(link) = found.selection.outline else { panic!("it is no message") };
         link.to.unwrap().time
     };
-    assert_eq!(received_at(true, Access::BuildIndex), Tick(55));
-    assert_eq!(received_at(false, Access::PreferIndex), Tick(15));
+    assert_eq!(received_at(RepairWhen::Always, Access::BuildIndex), Tick(55));
+    assert_eq!(received_at(RepairWhen::Never, Access::PreferIndex), Tick(15));
+}
+
+fn with_rank_1_ahead(ticks: u64) -> Window {
+    let mut archive = four_steps(0);
+    for (time, _) in &mut archive.locations[1].records {
+        *time += ticks;
+    }
+    Window::showing(&archive)
 }
 
 #[test]
-fn clock_repair_is_offered_and_can_be_undone() {
-    let mut archive = four_steps(0);
-    for (time, _) in &mut archive.locations[1].records {
-        *time += 31_000;
-    }
-    let mut window = Window::showing(&archive);
-    assert!(window.shows("4 messages run backwards."));
+fn clock_repair_is_offered_for_a_small_offset_and_can_be_undone() {
+    let mut window = with_rank_1_ahead(6000);
+    assert!(window.shows("Clocks disagree by 5.00 µs"));
     window.click("Repair clocks");
-    assert!(!window.shows("run backwards"));
-    window.click("Clock repair: 4 receives moved, typically by 30.0 µs");
-    assert!(window.shows("4 messages run backwards."));
+    assert!(!window.shows("Clocks disagree"));
+    window.click("Clock repair: rank 0 shifted by +5.00 µs");
+    assert!(window.shows("Clocks disagree by 5.00 µs"));
+}
+
+#[test]
+fn a_large_offset_is_repaired_unasked_and_a_typed_one_takes_its_place() {
+    let mut window = with_rank_1_ahead(901_000);
+    window.press(Key::T);
+    assert!(window.shows("They disagree enough to change the findings") && window.shows("fitted"));
+    window.fill("Offset", "7=1ms");
+    assert!(window.shows("There is no rank 7"));
+    window.fill("Offset", "1=-901us");
+    assert!(!window.shows("Clocks disagree"));
+    window.click("Typed offsets: rank 1 shifted by -901 µs");
+    assert!(window.shows("Clock repair: rank 0 shifted by +900 µs"));
 }
 
 #[test]
@@ -119,9 +137,9 @@ fn the_analysis_can_be_cancelled_and_started_again() {
         window.click("Cancel the analysis");
         window.wait_until_cancelled(is_of_stage);
         window.release();
-        assert!(window.shows("The run has not been analysed") && !window.shows("Rank 5 computes"));
+        assert!(window.shows("The run has not been analysed") && !window.shows("Rank 5 spends"));
         window.click("Analyse");
-        assert!(window.shows("Rank 5 computes") && !window.shows("Looking for waiting"));
+        assert!(window.shows("Rank 5 spends") && !window.shows("Looking for waiting"));
     }
 }
 
@@ -130,6 +148,6 @@ fn a_finding_on_a_filtered_rank_selects_its_call_at_the_first_click() {
     let mut window = Window::empty();
     let ranks = NumberList::parse("0-3").ok();
     window.open(window.write(&synthetic::example(), "run"), ViewOptions { ranks, ..ViewOptions::default() });
-    window.click("Rank 5 computes");
+    window.click("Rank 5 spends");
     assert_eq!(window.selected_function(), "MPI_Waitall");
 }

@@ -83,7 +83,9 @@ impl Window {
     pub fn asker_about(&self, anchor: PathBuf) -> Asker {
         let asker = self.asker();
         let input = Input::Path(anchor.into());
-        asker.ask(Open { input, access: Access::PreferIndex, repair_clocks: false, legends: Vec::new() }).unwrap();
+        asker
+            .ask(Open { input, access: Access::PreferIndex, clocks: Default::default(), legends: Vec::new() })
+            .unwrap();
         asker
     }
 

@@ -13,7 +13,7 @@ use crate::loading::with_reports;
 use crate::responder::Responder;
 
 fn open_example() -> Open {
-    Open { input: Input::Example, access: Access::default(), repair_clocks: false, legends: Vec::new() }
+    Open { input: Input::Example, access: Access::default(), clocks: Default::default(), legends: Vec::new() }
 }
 
 fn asker() -> Asker {

@@ -1,100 +1,123 @@
-//! Losses that the totals show, though the trace has no waiting to explain them: it may lack the records.
+//! The time in synchronising calls for which the trace cannot tell whether a partner is late.
 
-use rayon::prelude::*;
+use analysis::Activity;
+use model::query::{Finding, Instance, Pattern};
+use model::{CallPathId, Cancelled, LaneId, MapItems};
 
-use super::words::{capitalised, verb};
-use super::*;
-use crate::calls;
-use crate::sums::UsefulTime;
-use analysis::start_up;
+use super::case::{Case, Figures, Wording};
+use super::pattern::pattern_of;
+use super::rows::Rows;
+use super::words::capitalised;
+use crate::losses::Account;
+use crate::sums;
 
-/// A lane's ticks in each function of MPI, without its waiting.
-fn busy_in_mpi(case: &Case, lane: LaneId, counts: &IndexVec<FunctionId, bool>) -> Vec<(FunctionId, f64)> {
-    if case.scope.cancel.is_set() {
-        return Vec::new();
+const LEAST_COST: f64 = 0.15;
+const LEAST_IMBALANCE: f64 = 0.12;
+
+pub fn find(case: &Case) -> Result<Vec<Finding>, Cancelled> {
+    let rows = case.rows_of(&[Account::Unexplained, Account::StartUp, Account::Blocked]);
+    let mut findings = Vec::from_iter(load_imbalance(case, &rows));
+    let cost = rows.cost() - findings.iter().map(|finding| finding.ticks).sum::<f64>();
+    if case.share(cost) >= LEAST_COST {
+        findings.push(unexplained(case, &rows, cost)?);
     }
-    let calls = &case.trace.lanes[lane].calls;
-    let (inside, mut ticks) = (calls.paths_of(|function| counts[function]), calls.paths.map(|_| 0.0));
-    calls.time_by_path(case.span, calls.entries_in(case.span), &mut |path, more| ticks[path] += more as f64);
-    // Most runs are far below the threshold, and need no look at their waits.
-    if case.share(ticks.iter_enumerated().filter(|(path, _)| inside[*path]).map(|(_, ticks)| ticks).sum())
-        < LEAST_IN_MPI
-    {
-        return Vec::new();
-    }
-    for (_, wait) in case.analysis.lanes[lane].touching(case.span) {
-        ticks[calls.stack_after(wait.entries as usize)] -= wait.ticks_in(case.span) as f64;
-    }
-    ticks
-        .iter_enumerated()
-        .filter(|(path, _)| inside[*path])
-        .map(|(path, ticks)| (calls.paths[path].function, ticks.max(0.0)))
-        .collect()
+    Ok(findings)
 }
 
-const LEAST_IN_MPI: f64 = 0.5;
-
-pub fn communication(case: &Case) -> Option<Finding> {
-    let (trace, lanes) = (case.trace, sums::main_threads(case.scope));
-    let counts =
-        trace.functions.map(|function| case.scope.shows_mpi && function.is_mpi() && !start_up::is_part_of_it(function));
-    let of_lanes: Vec<_> = lanes.par_iter().map(|&lane| busy_in_mpi(case, lane, &counts)).collect();
-    // What a rank has beyond the least may be waiting that was not recorded.
-    let least = of_lanes.iter().map(|own| own.iter().map(|(_, ticks)| ticks).sum()).reduce(f64::min);
-    let (ticks, mut means) = (least.filter(|&ticks| case.share(ticks) >= LEAST_IN_MPI)?, trace.functions.map(|_| 0.0));
-    of_lanes.into_iter().flatten().for_each(|(function, ticks)| means[function] += ticks / lanes.len() as f64);
-    let (leading, &most) = means.iter_enumerated().max_by(|a, b| a.1.total_cmp(b.1))?;
-    let LaneCall { lane, call } = calls::longest(case.scope, case.span, &|function| function == leading).ok()??;
-    let name = case.name(leading);
-    Some(Finding {
-        kind: "communication".into(),
-        title: format!(
-            "MPI itself takes at least {:.0}% of each rank's time, most of all in {name}.",
-            (100.0 * case.share(ticks)).floor()
-        ),
-        ticks,
-        evidence: format!(
-            "An average rank spends {} in {name} for which the trace shows no late partner.",
-            case.duration(most)
-        ),
-        advice: "Give each rank more work, send less, or overlap transfers with computation. Check that each rank has a core of its own, and that the fast network is used.".into(),
-        lanes,
-        worst: Instance { lane, span: call.span, item: Some(Item::call(lane, call)) },
-        doubts: case.doubts(true),
-    })
-}
-
-pub fn load_imbalance(case: &Case) -> Option<Finding> {
-    const LEAST_COST: f64 = 0.12;
-    let is_mpi = case.trace.functions.map(Function::is_mpi);
-    let outside_mpi = |&lane: &LaneId| {
-        let useful = UsefulTime::new(&case.trace.lanes[lane], &is_mpi);
-        (useful.calls_mpi() && !case.scope.cancel.is_set()).then(|| (lane, useful.ticks_in(case.span) as f64))
+/// It blames nobody.
+fn unexplained(case: &Case, rows: &Rows, cost: f64) -> Result<Finding, Cancelled> {
+    let leader = rows.leader(case.analysis);
+    let what = case.function_at(leader.path);
+    let spent = case.duration(case.losses.busy[leader.lane].ticks_in(leader.path));
+    let caused = case.duration(rows.sum(|row| row.waiting.total()));
+    let share = case.percent(cost);
+    let wording = if leader.account == Account::Unexplained {
+        let traffic = case.analysis.lanes[leader.lane].traffic.get(&leader.path);
+        let lacks_pairs = traffic.is_some_and(|traffic| traffic.unpaired > 0)
+            || case.trace.processes.iter().any(|process| process.has_unfinished_receives);
+        let reason = if lacks_pairs {
+            "Its messages have no recorded partner"
+        } else {
+            "The trace does not record whom it needs"
+        };
+        Wording {
+            kind: "unexplained",
+            title: format!(
+                "{share} of the time is unexplained, most of all in {what}: whether a partner is late there cannot be told."
+            ),
+            evidence: format!(
+                "{} spends {spent} there. {reason}, so this may be waiting or transfer.",
+                capitalised(&case.rank(leader.lane))
+            ),
+            advice: "Record again with a tracer that writes both ends of every message and each collective, such as Score-P.",
+        }
+    } else {
+        Wording {
+            kind: "unexplained",
+            title: format!(
+                "{share} of the time goes to waiting for ranks that return late from {what}, for no recorded reason."
+            ),
+            evidence: format!("That causes {caused} of waiting in all."),
+            advice: match leader.account {
+                Account::StartUp => {
+                    "This is paid once, and matters only in a short run. A barrier after MPI_Init keeps it out of your own timings."
+                }
+                _ => "Record the threads or devices that this call waits for too.",
+            },
+        }
     };
-    let useful: Vec<_> = sums::main_threads(case.scope).par_iter().filter_map(outside_mpi).collect();
-    let &(busiest, most) = useful.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let mean = useful.iter().map(|(_, ticks)| ticks).sum::<f64>() / useful.len() as f64;
-    let ticks = Some(most - mean).filter(|&ticks| case.share(ticks) >= LEAST_COST)?;
-    let lanes: Vec<_> = useful.iter().filter(|(_, own)| *own >= mean + 0.7 * ticks).map(|(lane, _)| *lane).collect();
-    let (who, ranks) = case.ranks(&lanes);
-    Some(Finding {
-        kind: "load_imbalance".into(),
-        title: format!(
-            "{} {} {:.0}% longer than the average rank.",
-            capitalised(&who),
-            verb("compute", ranks),
-            100.0 * ticks / mean
-        ),
-        ticks,
+    let calls = case.calls_of(leader.lane, leader.path);
+    let pattern = if leader.account == Account::StartUp { Pattern::Once } else { pattern_of(&calls, None, case.span) };
+    let worst = case.longest_of(leader.lane, leader.path, &calls)?;
+    Ok(case.finding(wording, Figures { cost, lanes: Vec::new(), path: leader.path, pattern, gain: None, worst }))
+}
+
+/// A main thread's ticks in the program's own code.
+#[derive(Clone, Copy)]
+struct Load {
+    lane: LaneId,
+    work: f64,
+}
+
+/// Ranks that work longer by as much as the others spend in such calls are what those wait for. The work is the grounds.
+fn load_imbalance(case: &Case, rows: &Rows) -> Option<Finding> {
+    let nodes = &case.analysis.call_paths.nodes;
+    let is_work = nodes.map(|node| node.activity == Activity::Work);
+    let communicates = |lane: &LaneId| {
+        case.losses.busy[*lane].all.iter().any(|busy| nodes[busy.path].activity == Activity::Communication)
+    };
+    let lanes = sums::main_threads(case.scope).into_iter().filter(communicates);
+    let loads: Vec<_> = lanes.map(|lane| Load { lane, work: case.losses.busy[lane].ticks_among(&is_work) }).collect();
+    let busiest = *loads.iter().max_by(|a, b| a.work.total_cmp(&b.work))?;
+    let lightest = *loads.iter().min_by(|a, b| a.work.total_cmp(&b.work))?;
+    let mean = loads.iter().map(|load| load.work).sum::<f64>() / loads.len() as f64;
+    let spent_by_busiest = rows.filtered(|row| row.lane == busiest.lane).sum(|row| row.spent);
+    let cost = (busiest.work - mean).min(rows.sum(|row| row.weight * (row.spent + row.idle)) - spent_by_busiest);
+    if case.share(cost) < LEAST_IMBALANCE {
+        return None;
+    }
+    let is_slow = |load: &&Load| load.work >= mean + 0.7 * (busiest.work - mean);
+    let lanes: Vec<_> = loads.iter().filter(is_slow).map(|load| load.lane).collect();
+    let surplus = |path: CallPathId| {
+        case.losses.busy[busiest.lane].ticks_in(path) - case.losses.busy[lightest.lane].ticks_in(path)
+    };
+    let paths = case.losses.busy[busiest.lane].all.iter().map(|busy| busy.path).filter(|&path| is_work[path]);
+    let path = paths.max_by(|&a, &b| surplus(a).total_cmp(&surplus(b)))?;
+    let most_of_all = match case.analysis.records_user_functions(case.trace, busiest.lane) {
+        true => format!(", most of all in {}", case.function_at(path)),
+        false => String::new(),
+    };
+    let wording = Wording {
+        kind: "load_imbalance",
+        title: format!("{} longer than the average rank{most_of_all}.", case.ranks(&lanes).does("compute")),
         evidence: format!(
-            "Up to {} outside MPI calls, against {} on average. The trace does not show where the others wait.",
-            case.duration(most),
-            case.duration(mean)
+            "Up to {} outside MPI, against {} on average. The others spend the difference in {}, where the trace cannot tell for whom they wait.",
+            case.duration(busiest.work),
+            case.duration(mean),
+            case.function_at(rows.leader(case.analysis).path)
         ),
-        advice: "Compare the ranks in the profile, to see which function differs, and spread that work more evenly."
-            .into(),
-        lanes,
-        worst: Instance { lane: busiest, span: case.span, item: None },
-        doubts: case.doubts(true),
-    })
+        advice: "Spread the work more evenly over the ranks.",
+    };
+    let worst = Instance { lane: busiest.lane, span: case.span, item: None };
+    Some(case.finding(wording, Figures { cost, lanes, path, pattern: Pattern::Steady, gain: None, worst }))
 }

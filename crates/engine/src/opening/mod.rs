@@ -7,10 +7,10 @@ mod tests;
 use std::path::Path;
 
 use model::query::{Access, Input, Open, Part};
-use model::{Diagnostic, Failure, Phase, Place, Progress};
+use model::{Diagnostic, Failure, Phase, Place, Progress, RepairWhen};
 use platform::ArchivePaths;
 use store::Trace;
-use store::build::{Options, repair_clocks};
+use store::build::{Options, correct_clocks};
 
 use crate::index;
 use crate::load_failure::load_failure;
@@ -22,9 +22,11 @@ pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Re
         Input::Path(path) => load_archive(path, &open.access, cache, progress)?,
         Input::Example => read(&Example::write()?.anchor, Part::default(), progress)?,
     };
-    if open.repair_clocks {
+    let may_repair = open.clocks.repair == RepairWhen::ItMatters && trace.contradictions().count > 0;
+    if may_repair || open.clocks.repair == RepairWhen::Always || !open.clocks.offsets.is_empty() {
         progress.begin(Phase::Repair)?;
-        repair_clocks(&mut trace);
+        correct_clocks(&mut trace, &open.clocks, |trace| analysis::start_up::after_start_up(trace).ticks())
+            .map_err(|error| Failure::CannotOpen { message: error.to_string() })?;
         progress.finish();
     }
     Ok(trace)

@@ -2,12 +2,12 @@ use std::fs;
 use std::path::Path;
 
 use model::query::{Access, Input, Open};
-use model::{Cancel, Diagnostic, Failure, Phase, Progress};
+use model::{Cancel, ClockOptions, Diagnostic, Failure, Phase, Progress, RepairWhen};
 
 use crate::opening::load;
 
 fn question(path: &Path, access: Access) -> Open {
-    Open { input: Input::Path(path.into()), access, repair_clocks: false, legends: Vec::new() }
+    Open { input: Input::Path(path.into()), access, clocks: Default::default(), legends: Vec::new() }
 }
 
 #[test]
@@ -33,7 +33,8 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
 
 #[test]
 fn the_example_loads_and_its_clocks_are_repaired_on_request() {
-    let open = Open { input: Input::Example, access: Access::PreferIndex, repair_clocks: true, legends: Vec::new() };
+    let clocks = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
+    let open = Open { input: Input::Example, access: Access::PreferIndex, clocks, legends: Vec::new() };
     let trace = load(&open, None, &Progress::default()).unwrap();
     assert_eq!(trace.facts.title(), "synthetic example");
     assert!(trace.repair.is_some());

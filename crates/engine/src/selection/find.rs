@@ -6,7 +6,7 @@ use std::sync::Arc;
 use model::query::{Find, Found, Match, Pick, Selection, Target};
 use model::{Call, Cancelled, FunctionId, Item, LaneCall, LaneId, Span, Tick};
 
-use super::causes::{call_leading_to, upstream};
+use super::causes::upstream;
 use super::details::details;
 use super::follow::message_to_follow;
 use super::outline::outline;
@@ -57,7 +57,6 @@ fn item_of(scope: &Scope, span: Span, target: &Target) -> Result<Option<Item>, C
         }
         Target::Entry { lane, entry } => Some(Item::call(lane, calls_of(lane).call_of_entry(entry as usize))),
         Target::Wait(wait) => scope.analysis.as_ref().and_then(|analysis| waiting_call(trace, analysis, wait)),
-        Target::Cause { wait, function } => call_leading_to(scope, wait, function)?,
         Target::Upstream(wait) => upstream(scope, wait)?,
         Target::Follow { from, to } => message_to_follow(trace, from, to).and_then(|message| {
             let end = message.end(to)?;

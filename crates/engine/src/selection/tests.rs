@@ -50,8 +50,6 @@ fn a_waiting_call_carries_its_details_and_leads_to_its_cause() {
     let wait = receive.wait.unwrap();
     assert_eq!(found(&scope, Target::Wait(wait)).selection, receive);
     assert_eq!(found(&scope, Target::Upstream(wait)).selection.span, span(0, 400));
-    let function = Some(function(&scope.trace, "compute"));
-    assert_eq!(found(&scope, Target::Cause { wait, function }).selection.span, span(0, 400));
 }
 
 #[test]

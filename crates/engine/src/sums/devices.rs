@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use model::{Cancel, Cancelled, Function, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span};
+use model::{Cancel, Cancelled, Function, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span, Tick};
 use store::{Calls, Direction, Trace};
 
 use crate::cancellable::Cancellable;
@@ -38,21 +38,38 @@ pub fn devices(scope: &Scope, span: Span) -> Result<Vec<DeviceUse>, Cancelled> {
         for lane in scope.lanes_of(process) {
             if let Some(name) = &trace.lanes[lane].location.device {
                 let activity = by_name.entry(name.clone()).or_default();
+                let calls = &trace.lanes[lane].calls;
                 activity.streams.push(lane);
-                activity.add_calls(&trace.lanes[lane].calls, span, &work_of, &scope.cancel)?;
+                activity.runs_kernels |=
+                    calls.paths_of(|function| work_of[function] == Some(Work::Kernel)).contains(&true);
+                activity.add_calls(calls, span, &work_of, &scope.cancel)?;
             }
         }
         if by_name.is_empty() {
             continue;
         }
         add_copies(scope, span, process, &mut by_name)?;
+        keep_those_with_kernels(trace, &mut by_name);
         let host_synchronising = ticks_within(trace, span, process, &is_synchronisation);
         all.extend(by_name.into_iter().map(|(name, activity)| activity.summed(name, span, host_synchronising)));
     }
     Ok(all)
 }
 
-#[derive(Clone, Copy)]
+/// A group that runs no kernel is no device. rocprofv3 has one for the CPU, whose copies come out of a GPU that it
+/// does not name: each is given to the one that last finished something.
+fn keep_those_with_kernels(trace: &Trace, by_name: &mut BTreeMap<Arc<str>, Activity>) {
+    let others = by_name.values_mut().filter(|activity| !activity.runs_kernels);
+    let copies: Vec<_> = others.flat_map(|other| std::mem::take(&mut other.spans[Work::CopyToHost as usize])).collect();
+    by_name.retain(|_, activity| activity.runs_kernels);
+    for copy in copies {
+        if let Some(device) = by_name.values_mut().max_by_key(|device| device.last_finish(trace, copy.start)) {
+            device.spans[Work::CopyToHost as usize].push(copy);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Work {
     CopyToDevice,
     CopyToHost,
@@ -65,10 +82,9 @@ impl Work {
 
     /// What a stream's call counts as.
     fn of_function(function: &Function) -> Option<Work> {
-        let is_copy = function.role_name() == "data_transfer" || &*function.category == "memory_copy";
-        if function.is_idle() {
+        if function.is_idle() || function.is_allocation() {
             None
-        } else if !is_copy {
+        } else if !function.is_copy() {
             Some(Work::Kernel)
         } else if function.name.contains("HOST_TO_DEVICE") {
             Some(Work::CopyToDevice)
@@ -97,6 +113,8 @@ impl Work {
 #[derive(Default)]
 struct Activity {
     streams: Vec<LaneId>,
+    /// Anywhere in the run.
+    runs_kernels: bool,
     spans: [Vec<Span>; Work::ALL.len()],
     bytes: [u128; Work::ALL.len()],
 }
@@ -123,6 +141,15 @@ impl Activity {
             }
         }
         cancel.check()
+    }
+
+    /// When a call on one of its streams last ended, up to `time`.
+    fn last_finish(&self, trace: &Trace, time: Tick) -> Option<Tick> {
+        let on_stream = |&lane: &LaneId| {
+            let calls = &trace.lanes[lane].calls;
+            (0..calls.entries_until(time)).rfind(|&entry| !calls.is_enter(entry)).map(|entry| calls.ticks()[entry])
+        };
+        self.streams.iter().filter_map(on_stream).max()
     }
 
     fn summed(mut self, name: Arc<str>, window: Span, host_synchronising: u128) -> DeviceUse {
@@ -195,4 +222,49 @@ fn covered(spans: &mut [Span], window: Span) -> Covered {
         reached = reached.max(span.end);
     }
     covered
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use synthetic::{Archive, CATEGORIES, Process, Record};
+
+    use super::devices;
+    use crate::testing::scope_of;
+
+    const HOST: u32 = 0;
+    const CPU: u32 = 10;
+    const GPUS: [u32; 2] = [12, 13];
+
+    /// A stream of its own for one call.
+    fn add(archive: &mut Archive, group: u32, name: &str, category: &str, time: Range<u64>) {
+        let stream = archive.add_thread(group, "Queue");
+        archive.locations[stream].accelerator = true;
+        let category = CATEGORIES.iter().position(|known| *known == category).unwrap() as u32;
+        let region = archive.region(name);
+        archive.record(stream, time.start, Record::EnterAs(region, category));
+        archive.record(stream, time.end, Record::Leave(region));
+    }
+
+    #[test]
+    fn rocprofv3s_devices_are_the_groups_that_run_kernels_whatever_their_names() {
+        let mut archive = Archive::mpi(1, 1);
+        archive.call(0, "main", 0..1000, &[]);
+        for (id, name) in [(CPU, "EPYC"), (GPUS[0], "gfx90a"), (GPUS[1], "gfx90a")] {
+            archive.processes.push(Process { id, name: name.into(), node: 1, creator: Some(synthetic::UNDEFINED) });
+        }
+        add(&mut archive, GPUS[0], "MEMORY_ALLOCATION_ALLOCATE", "memory_allocation", 0..30);
+        add(&mut archive, GPUS[0], "MEMORY_COPY_HOST_TO_DEVICE", "memory_copy", 30..38);
+        add(&mut archive, GPUS[0], "stencil", "kernel_dispatch", 50..950);
+        add(&mut archive, GPUS[1], "stencil", "kernel_dispatch", 50..150);
+        add(&mut archive, CPU, "MEMORY_COPY_DEVICE_TO_HOST", "memory_copy", 160..165);
+        add(&mut archive, CPU, "MEMORY_COPY_DEVICE_TO_HOST", "memory_copy", 952..979);
+        add(&mut archive, HOST, "MEMORY_ALLOCATION_FREE", "memory_allocation", 980..1000);
+        let scope = scope_of(&archive);
+        let found = devices(&scope, scope.trace.clock.run).unwrap();
+        let rows =
+            found.iter().map(|gpu| (&*gpu.name, [gpu.kernels, gpu.to_device.ticks, gpu.to_host.ticks, gpu.idle]));
+        assert_eq!(rows.collect::<Vec<_>>(), [("gfx90a #0", [900, 8, 27, 65]), ("gfx90a #1", [100, 0, 5, 895])]);
+    }
 }

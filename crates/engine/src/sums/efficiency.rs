@@ -1,39 +1,63 @@
-//! The POP efficiencies, from each process's time outside MPI calls on its main thread.
+//! The POP efficiencies, from each thread's useful time and a replay with free transfers.
 
-use model::query::{Efficiencies, Efficiency};
-use model::{Cancelled, Function, FunctionId, IndexVec, LaneId, MapItems, PathId, Span};
+use analysis::{Activity, Analysis};
+use model::query::{Efficiencies, Efficiency, ThreadEfficiency};
+use model::{Cancelled, FunctionId, IndexVec, LaneId, MapItems, PathId, Span, Topology, WaitKind};
 use rayon::prelude::*;
-use store::{Calls, Lane};
 
+use crate::savings::SavedPaths;
 use crate::scope::Scope;
 
-/// A thread's time outside MPI calls. It is the one rule, for the efficiencies and for the findings.
-pub struct UsefulTime<'a> {
-    calls: &'a Calls,
-    in_mpi: IndexVec<PathId, bool>,
+/// A thread's time outside MPI and SHMEM calls, and outside polling.
+struct UsefulTime<'a> {
+    scope: &'a Scope,
+    lane: LaneId,
+    is_communicating: IndexVec<PathId, bool>,
     /// When the thread runs, if that is known.
     life: Option<Span>,
 }
 
 impl<'a> UsefulTime<'a> {
-    pub fn new(lane: &'a Lane, is_mpi: &IndexVec<FunctionId, bool>) -> Self {
-        let calls = &lane.calls;
+    fn new(scope: &'a Scope, lane: LaneId, communicates: &IndexVec<FunctionId, bool>) -> Self {
+        let recorded = &scope.trace.lanes[lane];
         // With only MPI recorded, a rank may well compute before its first event and after its last.
-        let records_user_code = calls.paths.iter().any(|path| path.depth == 1 && !is_mpi[path.function]);
+        let records_user_code = recorded.calls.paths.iter().any(|path| path.depth == 1 && !communicates[path.function]);
         UsefulTime {
-            calls,
-            in_mpi: calls.paths_within(|function| is_mpi[function]),
-            life: lane.extent.filter(|_| records_user_code),
+            scope,
+            lane,
+            is_communicating: recorded.calls.paths_within(|function| communicates[function]),
+            life: recorded.extent.filter(|_| records_user_code && scope.trace.main_lane_of(lane) == lane),
         }
     }
 
-    pub fn calls_mpi(&self) -> bool {
-        self.in_mpi.raw.contains(&true)
+    fn ticks_in(&self, span: Span) -> u64 {
+        let calls = &self.scope.trace.lanes[self.lane].calls;
+        let outside_calls = |span: Span| span.ticks() - calls.ticks_among(span, &self.is_communicating);
+        let alive = self.life.map_or(span, |life| life.within(span));
+        let waits = self.scope.analysis.iter().flat_map(|analysis| analysis.lanes[self.lane].waits.touching(alive));
+        let polling = waits.filter(|(_, wait)| wait.kind == WaitKind::Polling);
+        outside_calls(alive).saturating_sub(polling.map(|(_, wait)| outside_calls(wait.span.within(alive))).sum())
     }
 
-    pub fn ticks_in(&self, span: Span) -> u64 {
-        let alive = self.life.map_or(span, |life| life.within(span));
-        alive.ticks() - self.calls.ticks_among(alive, &self.in_mpi)
+    /// The ticks that are useful as a rank's, but not as a thread's: in the OpenMP runtime, at locks, or without work.
+    fn lost_to_threading(&self, analysis: &Analysis, span: Span) -> f64 {
+        let trace = &self.scope.trace;
+        let paths = analysis.call_paths.of_lane[self.lane].iter().zip(&self.is_communicating);
+        let in_runtime = paths.map(|(&path, &is_communicating)| {
+            !is_communicating && analysis.call_paths.nodes[path].activity == Activity::ThreadRuntime
+        });
+        let in_runtime = in_runtime.collect();
+        let ticks_in_runtime = |span| trace.lanes[self.lane].calls.ticks_among(span, &in_runtime) as f64;
+        let team = &analysis.teams[trace.location(self.lane).process];
+        let idle = &analysis.lanes[self.lane].idle;
+        let mut lost = match team.is_outstayed_by(self.lane) {
+            true => idle.gaps_in(span).map(ticks_in_runtime).sum(),
+            false => ticks_in_runtime(span),
+        };
+        if trace.main_lane_of(self.lane) == self.lane {
+            lost += team.forks.within(span);
+        }
+        lost + idle.within(span)
     }
 }
 
@@ -44,24 +68,24 @@ pub fn main_threads(scope: &Scope) -> Vec<LaneId> {
 }
 
 pub fn efficiencies(scope: &Scope, question: &Efficiencies) -> Result<Vec<Efficiency>, Cancelled> {
+    let trace = &*scope.trace;
     let whole = question.subject.span;
     let with_parts = std::iter::once(whole).chain(equal_parts(whole, question.parts));
     let spans: Vec<_> = with_parts.filter(|span| span.ticks() > 0).collect();
-    let is_mpi = scope.trace.functions.map(Function::is_mpi);
-    let of_lane = |lane: LaneId| {
-        scope.cancel.check()?;
-        let useful = UsefulTime::new(&scope.trace.lanes[lane], &is_mpi);
-        Ok(ThreadLoad { lane, useful: spans.iter().map(|&span| useful.ticks_in(span)).collect() })
-    };
-    let loads = main_threads(scope).into_par_iter().map(of_lane).collect::<Result<Vec<_>, Cancelled>>()?;
-    let of_span = |(index, &span)| scope.cancel.check().map(|()| efficiency(&loads, index, span)).transpose();
-    spans.iter().enumerate().filter_map(of_span).collect()
-}
-
-struct ThreadLoad {
-    lane: LaneId,
-    /// Ticks in each span.
-    useful: Vec<u64>,
+    let communicates = trace.functions.map(|function| function.is_mpi() || function.is_shmem());
+    let lanes = scope.shown.processes.iter().flat_map(|&process| trace.processes[process].lane_ids());
+    let threads: Vec<_> = lanes.filter(|&lane| trace.lanes[lane].is_thread_with_calls()).collect();
+    let threads: Vec<_> = threads.into_par_iter().map(|lane| UsefulTime::new(scope, lane, &communicates)).collect();
+    let free_transfers = scope.analysis.as_deref().map(|analysis| {
+        let mut is_transfer =
+            analysis.call_paths.nodes.map(|node| node.function.is_some_and(|function| communicates[function]));
+        for (path, node) in analysis.call_paths.nodes.iter_enumerated() {
+            is_transfer[path] |= is_transfer[node.parent];
+        }
+        SavedPaths::new(trace, analysis, |_, path| is_transfer[path])
+    });
+    let of_spans = spans.into_par_iter().map(|span| efficiency(scope, &threads, free_transfers.as_ref(), span));
+    Ok(of_spans.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
 fn equal_parts(span: Span, parts: usize) -> impl Iterator<Item = Span> {
@@ -69,15 +93,39 @@ fn equal_parts(span: Span, parts: usize) -> impl Iterator<Item = Span> {
     (0..parts).map(move |index| Span { start: edge(index), end: edge(index + 1) })
 }
 
-fn efficiency(loads: &[ThreadLoad], index: usize, span: Span) -> Option<Efficiency> {
+struct Load<'a> {
+    thread: &'a UsefulTime<'a>,
+    useful: u64,
+}
+
+fn efficiency(
+    scope: &Scope,
+    threads: &[UsefulTime],
+    free_transfers: Option<&SavedPaths>,
+    span: Span,
+) -> Result<Option<Efficiency>, Cancelled> {
+    scope.cancel.check()?;
+    let loads: Vec<_> = threads.par_iter().map(|thread| Load { thread, useful: thread.ticks_in(span) }).collect();
+    let mains: Vec<_> =
+        loads.iter().filter(|load| scope.trace.main_lane_of(load.thread.lane) == load.thread.lane).collect();
     // Of several that are as busy, the first.
-    let busiest = loads.iter().rev().max_by_key(|load| load.useful[index])?;
-    let all_useful: u128 = loads.iter().map(|load| u128::from(load.useful[index])).sum();
-    Some(Efficiency {
+    let Some(busiest) = mains.iter().rev().max_by_key(|load| load.useful) else { return Ok(None) };
+    let all_useful: u128 = mains.iter().map(|load| u128::from(load.useful)).sum();
+    let mut efficiency = Efficiency {
         span,
-        ranks: loads.len(),
-        mean_useful: all_useful as f64 / loads.len() as f64,
-        most_useful: busiest.useful[index],
-        busiest: busiest.lane,
-    })
+        ranks: mains.len(),
+        mean_useful: all_useful as f64 / mains.len() as f64,
+        most_useful: busiest.useful,
+        busiest: busiest.thread.lane,
+        ideal: None,
+        threads: None,
+    };
+    if let Some((analysis, free_transfers)) = scope.analysis.as_deref().zip(free_transfers) {
+        let sooner = analysis.replay(&scope.trace, span, free_transfers, &scope.cancel)?;
+        efficiency.ideal = Some((span.ticks() as f64 - sooner).max(busiest.useful as f64));
+        let useful = |load: &Load| (load.useful as f64 - load.thread.lost_to_threading(analysis, span)).max(0.0);
+        let mean_useful = loads.iter().map(useful).sum::<f64>() / loads.len() as f64;
+        efficiency.threads = Some(ThreadEfficiency { threads: loads.len(), mean_useful });
+    }
+    Ok(Some(efficiency))
 }

@@ -5,6 +5,7 @@ use model::{CommId, CommunicationKind, Filter, NumberList, OptionError, Span, Ti
 use synthetic::{Archive, Envelope, Record, Simulation, WORLD, example, tangle};
 
 use super::profile::Totals;
+use super::waiting::LaneFunction;
 use super::*;
 use crate::scope::Scope;
 use crate::testing::*;
@@ -123,8 +124,8 @@ fn the_critical_path_and_the_blame_cross_threads_and_streams() {
     assert_eq!([path["0 serial"], path["1 loop"], path["2 kernel"]], [1000, 7000, 3000]);
     assert_eq!(path.values().sum::<u64>(), run.ticks());
     let first = &causes(&scope, run).unwrap()[0];
-    assert_eq!(named(first.place), "1 loop");
-    assert_eq!([first.blamed.cost.direct.round(), first.blamed.cost.indirect.round()], [5000.0, 5000.0]);
+    assert_eq!(named(LaneFunction { lane: first.loss.lane, function: first.function }), "1 loop");
+    assert_eq!([first.loss.waiting.direct.round(), first.loss.waiting.indirect.round()], [5000.0, 5000.0]);
 }
 
 #[test]
@@ -134,10 +135,11 @@ fn on_tangled_data_all_waiting_is_blamed() {
         let lanes = &scope.analysis.as_ref().unwrap().lanes;
         let run = scope.trace.clock.run;
         for window in [run, Span { start: run.tick_at(0.3), end: run.tick_at(0.5) }] {
-            let plain: u64 = lanes.iter().flat_map(|lane| lane.waits.iter()).map(|wait| wait.ticks_in(window)).sum();
+            let plain: u64 =
+                lanes.iter().flat_map(|lane| lane.waits.all.iter()).map(|wait| wait.ticks_in(window)).sum();
             let summed: u128 = waits(&scope, window, Ranks::Apart).unwrap().iter().map(|sum| sum.ticks).sum();
             assert_eq!(summed, plain.into());
-            let blamed: f64 = causes(&scope, window).unwrap().iter().map(|sum| sum.blamed.cost.total()).sum();
+            let blamed: f64 = causes(&scope, window).unwrap().iter().map(|sum| sum.loss.waiting.total()).sum();
             assert!(plain > 0 && (blamed / plain as f64 - 1.0).abs() < 1e-4, "seed {seed}: {blamed} of {plain}");
         }
     }
@@ -160,6 +162,21 @@ fn efficiencies_count_the_main_threads_time_outside_mpi() {
     let inner = archive.region("callback");
     archive.call(1, "MPI_Wait", 40..100, &[(50, Record::Enter(inner)), (60, Record::Leave(inner))]);
     assert_eq!(efficiency_figures(&archive, 2), [[75.0, 80.0, 60.0], [88.0, 80.0, 70.0], [50.0, 100.0, 50.0]]);
+}
+
+#[test]
+fn free_transfers_split_communication_efficiency_and_idle_workers_lower_the_hybrid_one() {
+    let mut run = Simulation::new(2, 0);
+    let worker = run.archive.add_thread(0, "Worker");
+    let start = run.now[0];
+    run.parallel(&[0, worker], &[3990, 990]);
+    run.message(0, 1, 8);
+    run.spend(1, "work", 5000);
+    let range = span(start, start + 10_000);
+    let scope = analysed(&loaded(&run.finish()));
+    let whole = efficiencies(&scope, &Efficiencies { subject: subject(&scope, range), parts: 0 }).unwrap()[0];
+    assert_eq!([whole.transfer(), whole.serialisation()], [Some(0.9), Some(5.0 / 9.0)]);
+    assert_eq!(whole.threads.map(|threads| threads.mean_useful), Some((3990.0 + 990.0 + 5000.0) / 3.0));
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use analysis::{Blamed, Stretch, Wait};
+use analysis::Stretch;
 use model::{Cancelled, FunctionId, LaneId, PathId, ProcessId, Span, Tick, WaitKind, WaitRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::amount::{Longest, Ranks};
 use crate::cancellable::Cancellable;
+use crate::losses::{Loss, Losses};
 use crate::scope::Scope;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,31 +71,38 @@ pub struct LaneFunction {
     pub function: Option<FunctionId>,
 }
 
-pub struct CauseSum {
-    pub place: LaneFunction,
-    pub blamed: Blamed,
+/// The losses that the `causes` report lists, with those that cause the most waiting first.
+pub fn causes(scope: &Scope, span: Span) -> Result<Vec<CauseSum>, Cancelled> {
+    /// Of the range. A row that causes no waiting is listed only if its lane loses this much to it.
+    const LEAST_SHARE: f64 = 0.001;
+    let Some(analysis) = &scope.analysis else { return Ok(Vec::new()) };
+    let Losses { rows, busy, .. } = Losses::new(scope, analysis, span)?;
+    let is_listed =
+        |loss: &Loss| loss.waiting.total() > 0.0 || loss.idle + loss.spent >= LEAST_SHARE * span.ticks() as f64;
+    let mut stacks = FxHashMap::default();
+    for (lane, paths) in analysis.call_paths.of_lane.iter_enumerated() {
+        stacks.extend(paths.iter_enumerated().rev().map(|(stack, &path)| ((lane, path), stack)));
+    }
+    let with_time = |loss: Loss| CauseSum {
+        time: busy[loss.lane].ticks_in(loss.path),
+        function: analysis.call_paths.nodes[loss.path].function,
+        stack: stacks.get(&(loss.lane, loss.path)).copied(),
+        loss,
+    };
+    let mut sums: Vec<_> = rows.into_iter().filter(is_listed).map(with_time).collect();
+    sums.sort_by(|a, b| {
+        b.loss.waiting.total().total_cmp(&a.loss.waiting.total()).then(b.loss.cost().total_cmp(&a.loss.cost()))
+    });
+    Ok(sums)
 }
 
-/// What the kept waits in `span` are due to, the costliest first. A cause need not be shown, nor lie in `span`.
-pub fn causes(scope: &Scope, span: Span) -> Result<Vec<CauseSum>, Cancelled> {
-    let Some(analysis) = &scope.analysis else { return Ok(Vec::new()) };
-    let kept_ticks = |lane, wait: &Wait| match wait.ticks_in(span) {
-        ticks @ 1.. if scope.keeps_wait(lane, wait) => ticks as f64,
-        _ => 0.0,
-    };
-    let costs = analysis.costs(kept_ticks, &scope.cancel);
-    let blame = analysis.blame(&scope.trace, &costs, &scope.cancel);
-    scope.cancel.check()?;
-    let mut sums = BTreeMap::<_, Blamed>::new();
-    for (lane, paths) in blame {
-        for (path, blamed) in paths.iter_enumerated().filter(|(_, blamed)| blamed.worst.is_some()) {
-            let function = scope.trace.lanes[lane].calls.function_of(path);
-            sums.entry(LaneFunction { lane, function }).or_default().add(blamed);
-        }
-    }
-    let mut sums: Vec<_> = sums.into_iter().map(|(place, blamed)| CauseSum { place, blamed }).collect();
-    sums.sort_by(|a, b| b.blamed.cost.total().total_cmp(&a.blamed.cost.total()));
-    Ok(sums)
+pub struct CauseSum {
+    pub loss: Loss,
+    pub function: Option<FunctionId>,
+    /// The lane's own number for the call path.
+    pub stack: Option<PathId>,
+    /// The lane's ticks in the call path, beyond its waiting.
+    pub time: f64,
 }
 
 pub struct PathSum {

@@ -46,6 +46,10 @@ pub fn function_name(scope: &Scope, function: FunctionId) -> Value {
     Value::Name(scope.trace.functions[function].name.clone())
 }
 
+pub fn call_path(scope: &Scope, functions: &[FunctionId]) -> Value {
+    Value::Names(functions.iter().map(|&function| scope.trace.functions[function].name.clone()).collect())
+}
+
 pub fn comm_id(comm: CommId) -> Value {
     Value::Id(comm.0.into())
 }

@@ -6,7 +6,7 @@ use model::query::Value::{self, Count, Ids, Share};
 use model::query::{Efficiencies, Efficiency, Finding, Lead, describe_doubts};
 use model::{Cancelled, Span, Topology};
 
-use super::cells::{fractional_seconds, instant, location, rank_of, seconds};
+use super::cells::{call_path, constant, fractional_seconds, instant, location, rank_of, seconds};
 use super::rows::{Row, TableOf};
 use crate::scope::Scope;
 use crate::sums;
@@ -36,6 +36,9 @@ pub fn findings(findings: Vec<Finding>, span: Span) -> TableOf<Finding> {
     table.untitled("worst_location", |scope, row| location(scope, row.worst.lane));
     table.untitled("worst_from_s", |scope, row| instant(scope, row.worst.span.start));
     table.untitled("worst_to_s", |scope, row| instant(scope, row.worst.span.end));
+    table.untitled("call_path", |scope, row| call_path(scope, &row.call_path));
+    table.untitled("pattern", |_, row| constant(row.pattern.key()));
+    table.untitled("gain_s", |scope, row| Value::or_missing(row.gain, |gain| fractional_seconds(scope, gain)));
     table
 }
 
@@ -56,5 +59,13 @@ pub fn efficiencies(scope: &Scope, question: &Efficiencies) -> Result<TableOf<Ef
     table.untitled("useful_mean_s", |scope, row| fractional_seconds(scope, row.mean_useful));
     table.untitled("useful_max_s", |scope, row| seconds(scope, row.most_useful));
     table.column("busiest_rank", "Busiest rank", |scope, row| rank_of(scope, row.busiest));
+    let has_threads = table.rows().iter().any(|row| row.threads.is_some_and(|threads| threads.threads > row.ranks));
+    let share = |share| Value::or_missing(share, Share);
+    table.column("serialisation_efficiency", "Serialisation", move |_, row| share(row.serialisation()));
+    table.column("transfer_efficiency", "Transfer", move |_, row| share(row.transfer()));
+    table.optionally_titled("hybrid_efficiency", has_threads.then_some("Hybrid"), move |_, row| share(row.hybrid()));
+    table.optionally_titled("thread_efficiency", has_threads.then_some("Thread"), move |_, row| share(row.thread()));
+    table.untitled("threads", |_, row| Value::or_missing(row.threads, |threads| Count(threads.threads as u64)));
+    table.untitled("ideal_s", |scope, row| Value::or_missing(row.ideal, |ideal| fractional_seconds(scope, ideal)));
     Ok(table)
 }

@@ -44,6 +44,7 @@ fn keys<K: Clone + Default + Send>(
 fn by_text(table: &dyn AnyTable, scope: &Scope, sort: Sort) -> Result<Vec<usize>, Cancelled> {
     let texts = keys(table, scope, |row| match table.cell(scope, row, sort.column) {
         Value::Text(text) | Value::Name(text) => Some(text),
+        Value::Names(names) => Some(names.join(" ").into()),
         _ => None,
     })?;
     let folded = |row: usize| texts[row].as_deref().unwrap_or_default().bytes().map(|byte| byte.to_ascii_lowercase());

@@ -21,7 +21,7 @@ fn waits_in_row(scope: &Scope, lane: LaneId, level: Option<u32>, span: Span) -> 
 pub fn single_waits(scope: &Scope, lane: LaneId, level: Option<u32>, buckets: &Buckets, shortest: u64) -> Vec<Span> {
     const MOST_PER_BUCKET: usize = 4;
     let Some(analysis) = &scope.analysis else { return Vec::new() };
-    if analysis.lanes[lane].around(buckets.whole()).len() > MOST_PER_BUCKET * buckets.count() {
+    if analysis.lanes[lane].waits.around(buckets.whole()).len() > MOST_PER_BUCKET * buckets.count() {
         return Vec::new();
     }
     let spans = waits_in_row(scope, lane, level, buckets.whole()).map(|wait| wait.span);

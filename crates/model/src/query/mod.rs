@@ -28,7 +28,7 @@ pub use table::*;
 pub use timeline::*;
 pub use value::Value;
 
-use crate::{Catalogue, CounterSets, Filter, LaneId, Question, Span, Tick, Track};
+use crate::{Catalogue, CounterSets, Diagnostic, Filter, LaneId, Question, Span, Tick, Track};
 
 /// What a question is about: a range of the run, seen through the filters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,6 +102,7 @@ questions! {
     Analyse -> Analysed,
     HoldIdleWork -> (),
     Findings -> Diagnosis,
+    Caveats -> Vec<Diagnostic>,
     Efficiencies -> Vec<Efficiency>,
 
     Timeline -> TimelineData,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostics, NumberList, PhaseTime, ProgressReport, SourcePath, text};
+use crate::{ClockOptions, Diagnostics, NumberList, PhaseTime, ProgressReport, SourcePath, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
@@ -59,7 +59,7 @@ pub struct LegendText {
 pub struct Open {
     pub input: Input,
     pub access: Access,
-    pub repair_clocks: bool,
+    pub clocks: ClockOptions,
     /// Each overrides those before it, and all override the built-in one.
     pub legends: Vec<LegendText>,
 }

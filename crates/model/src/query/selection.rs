@@ -39,11 +39,6 @@ pub enum Target {
     },
     /// The call in which a wait is.
     Wait(WaitRef),
-    /// The call of this function that led to a wait.
-    Cause {
-        wait: WaitRef,
-        function: Option<FunctionId>,
-    },
     /// One step up a chain: the wait that made this one's cause late, or else the call that did.
     Upstream(WaitRef),
     /// The call at that end of a message, or of a call's first message.

@@ -15,6 +15,8 @@ pub enum Value {
     /// A rank, a tag or one of the archive's ids.
     Id(u64),
     Ids(Vec<u64>),
+    /// A call path, outermost first.
+    Names(Vec<Arc<str>>),
     Count(u64),
     Bytes(u128),
     Seconds(f64),
@@ -49,6 +51,7 @@ impl Value {
             Value::Name(ref name) => text::shortened(text::or_unnamed(name), LONGEST_NAME),
             Value::Id(id) => id.to_string(),
             Value::Ids(ref ids) => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
+            Value::Names(ref names) => text::shortened(&names.join(" › "), LONGEST_NAME),
             Value::Ratio(ratio) => format!("{ratio:.2}"),
             Value::Count(count) => text::count(count),
             Value::Bytes(bytes) => text::bytes(bytes),
@@ -61,12 +64,12 @@ impl Value {
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self, Value::Text(_) | Value::Name(_))
+        matches!(self, Value::Text(_) | Value::Name(_) | Value::Names(_))
     }
 
     pub fn number(&self) -> Option<f64> {
         match *self {
-            Value::Missing | Value::Text(_) | Value::Name(_) | Value::Ids(_) => None,
+            Value::Missing | Value::Text(_) | Value::Name(_) | Value::Names(_) | Value::Ids(_) => None,
             Value::Id(number) | Value::Count(number) => Some(number as f64),
             Value::Bytes(bytes) => Some(bytes as f64),
             Value::Number(number)

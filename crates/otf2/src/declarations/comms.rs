@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use model::{CommId, Diagnostic, Diagnostics, PARADIGMS, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
-use store::Window;
 use store::build::{CommDeclaration, CommTable, Peer, RankGroup};
+use store::{Memberships, Window};
 
 use super::repeats::first_of_each;
 use super::system::System;
-use crate::definitions::{CommDefinition, GlobalDefinitions, GroupDefinition, GroupType};
+use crate::definitions::{CommDefinition, GlobalDefinitions, GroupDefinition, GroupType, UNDEFINED};
 
 /// Resolves each group, and each paradigm's world, once.
 struct GroupResolver<'a> {
@@ -70,6 +70,7 @@ impl<'a> GroupResolver<'a> {
 pub struct Comms {
     pub comms: CommTable,
     pub windows: FxHashMap<u32, Window>,
+    pub memberships: Memberships,
 }
 
 impl Comms {
@@ -91,6 +92,15 @@ impl Comms {
             let joins_processes = joining_processes.contains(&window.comm);
             (window.id, Window { name, comm: CommId(window.comm), joins_processes })
         });
-        Comms { comms, windows: windows.collect() }
+        let mut memberships = Memberships::default();
+        if !recorded.windows.is_empty() {
+            for group in recorded.groups.iter().filter(|group| group.kind == GroupType::Ranks) {
+                memberships.groups.insert(group.id, groups.resolve(group.id, diagnostics).members());
+            }
+        }
+        for handle in recorded.io_handles.iter().filter(|handle| handle.comm != UNDEFINED) {
+            memberships.handle_comms.entry(handle.id).or_insert(CommId(handle.comm));
+        }
+        Comms { comms, windows: windows.collect(), memberships }
     }
 }

@@ -22,7 +22,7 @@ pub fn declare(archive: &Archive, recorded: &GlobalDefinitions) -> Definitions {
     let mut diagnostics = Diagnostics::default();
     let system = System::new(recorded, &mut diagnostics);
     let functions = regions::functions(recorded, &mut diagnostics);
-    let Comms { comms, windows } = Comms::new(recorded, &system, &mut diagnostics);
+    let Comms { comms, windows, memberships } = Comms::new(recorded, &system, &mut diagnostics);
     let contexts = regions::contexts(recorded, &mut diagnostics);
     let ticks_per_second = facts::tick_rate(recorded, &mut diagnostics);
     let counters = counters::counters(recorded, &system, &mut diagnostics);
@@ -40,6 +40,7 @@ pub fn declare(archive: &Archive, recorded: &GlobalDefinitions) -> Definitions {
         windows,
         counters,
         names: names::names(recorded),
+        memberships,
         markers,
         diagnostics,
     }

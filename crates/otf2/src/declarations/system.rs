@@ -1,6 +1,6 @@
 //! Processes and locations: from OTF2's sparse ids to dense ones, in order of rank.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Location, Place, Process, ProcessId};
@@ -123,8 +123,9 @@ impl System {
     ) {
         let process = self.processes.next_idx();
         let first_lane = self.locations.len() as u32;
+        let device_names = device_names(recorded, groups, members);
         for member in members {
-            let lane = self.locations.push(location(recorded, groups, member, process));
+            let lane = self.locations.push(location(recorded, member, device_names.get(&member.group), process));
             self.lane_of_location.insert(member.id, lane);
         }
         let group = groups.by_id.get(&group_id);
@@ -155,10 +156,29 @@ impl System {
     }
 }
 
-fn location(
+/// By location group. rocprofv3 names GPUs after their architecture, so those of one name are numbered.
+fn device_names(
     recorded: &GlobalDefinitions,
     groups: &LocationGroups,
+    members: &[&LocationDefinition],
+) -> FxHashMap<u32, Arc<str>> {
+    let mut by_name = BTreeMap::<Arc<str>, BTreeSet<u32>>::new();
+    for group in members.iter().filter_map(|member| groups.accelerator(member.group)) {
+        by_name.entry(recorded.name_or(group.name, || format!("Device {}", group.id))).or_default().insert(group.id);
+    }
+    let mut names = FxHashMap::default();
+    for (name, ids) in by_name {
+        for (number, &id) in ids.iter().enumerate() {
+            names.insert(id, if ids.len() == 1 { name.clone() } else { format!("{name} #{number}").into() });
+        }
+    }
+    names
+}
+
+fn location(
+    recorded: &GlobalDefinitions,
     defined: &LocationDefinition,
+    accelerator_name: Option<&Arc<str>>,
     process: ProcessId,
 ) -> Location {
     let mut name = recorded.name_or(defined.name, || match defined.kind {
@@ -166,10 +186,8 @@ fn location(
         LocationType::Metric => String::new(),
         _ => format!("Location {}", defined.id),
     });
-    let accelerator = groups.accelerator(defined.group);
-    let accelerator_name = accelerator.map(|group| recorded.name_or(group.name, || format!("Device {}", group.id)));
     let is_stream = defined.kind == LocationType::Accelerator;
-    let device = is_stream.then(|| accelerator_name.clone().unwrap_or_else(|| device_in(&name)));
+    let device = is_stream.then(|| accelerator_name.cloned().unwrap_or_else(|| device_in(&name)));
     let names_its_device = name.contains("GPU") || name.contains('[');
     if let Some(accelerator_name) = accelerator_name.filter(|_| !names_its_device) {
         name = format!("{accelerator_name} {name}").into();

@@ -54,8 +54,8 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
             all.io_paradigms.push(NamedDefinition { id: id.into(), name })
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback,
-        |all, id: u32, name: u32, file: u32, paradigm: u8, _flags: u32, _comm: u32, _parent: u32| {
-            all.io_handles.push(IoHandleDefinition { id, name, file, paradigm: paradigm.into() })
+        |all, id: u32, name: u32, file: u32, paradigm: u8, _flags: u32, comm: u32, _parent: u32| {
+            all.io_handles.push(IoHandleDefinition { id, name, file, paradigm: paradigm.into(), comm })
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback,
         |all, id: u32, name: u32, comm: u32, _flags: u32| all.windows.push(WindowDefinition { id, name, comm }));

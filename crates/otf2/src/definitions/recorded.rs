@@ -67,6 +67,7 @@ pub struct IoHandleDefinition {
     pub name: u32,
     pub file: u32,
     pub paradigm: u32,
+    pub comm: u32,
 }
 
 pub struct WindowDefinition {

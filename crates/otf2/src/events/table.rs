@@ -152,8 +152,12 @@ records! {
         37 OTF2_EvtReaderCallbacks_SetRmaCollectiveBeginCallback
             RmaCollectiveBegin() => Event::WindowCollectiveBegin;
         38 OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback
-            RmaCollectiveEnd(operation: Operation, _level: u32, window: u32, root: Root, sent: u64, received: u64)
-            => Event::WindowCollectiveEnd { window, part: CollectivePart { operation, root, sent, received } };
+            RmaCollectiveEnd(operation: Operation, level: u32, window: u32, root: Root, sent: u64, received: u64)
+            => Event::WindowCollectiveEnd {
+                window,
+                part: CollectivePart { operation, root, sent, received },
+                synchronises_processes: level & otf2_sys::OTF2_RMA_SYNC_LEVEL_PROCESS != 0,
+            };
         39 OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback
             RmaGroupSync(level: u32, window: u32, group: u32);
         40 OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use model::{IndexVec, LaneId, PathId, Progress, Span, Tick};
+use model::{ClockOptions, IndexVec, LaneId, PathId, Progress, RepairWhen, Span, Tick};
 use store::Trace;
-use store::build::Options;
+use store::build::{Options, correct_clocks};
 use synthetic::{Archive, Envelope, Record, WORLD};
 
 use crate::{LoadError, load};
@@ -14,6 +14,13 @@ pub fn load_with(archive: &Archive, options: &Options) -> Result<Trace, LoadErro
 
 pub fn loaded(archive: &Archive) -> Trace {
     load_with(archive, &Options::default()).unwrap()
+}
+
+pub fn repaired(archive: &Archive) -> Trace {
+    let mut trace = loaded(archive);
+    let options = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
+    correct_clocks(&mut trace, &options, |trace| trace.clock.run.ticks()).unwrap();
+    trace
 }
 
 pub fn span(start: u64, end: u64) -> Span {

@@ -1,6 +1,7 @@
 //! Tests on archives that libotf2 wrote.
 
 mod calls;
+mod clocks;
 mod collectives;
 mod decoder;
 mod helpers;

@@ -1,15 +1,35 @@
-use model::{Diagnostic, LaneId, Repair, Tick};
-use store::build::repair_clocks;
+//! What still contradicts after the offsets is moved later.
+
+use model::{ClockOptions, Diagnostic, LaneId, RepairWhen, Shifts, Tick, TypedOffset};
+use store::build::correct_clocks;
 use store::{Lane, Trace};
-use synthetic::Record::{Recv, Send};
-use synthetic::{Archive, Envelope, Simulation};
+use synthetic::Record::{CollectiveBegin, CollectiveEnd, Recv, Send};
+use synthetic::{ALLREDUCE, Archive, Collective, Envelope, Simulation, UNDEFINED, WORLD};
 
-use super::helpers::{loaded, with_peer};
+use super::helpers::{loaded, repaired, with_peer};
 
-fn repaired(archive: &Archive) -> Trace {
+/// Every rank has a typed offset of zero, so none is fitted.
+fn moved(archive: &Archive) -> Trace {
     let mut trace = loaded(archive);
-    repair_clocks(&mut trace);
+    let offsets = vec![TypedOffset::parse("0-99=0").unwrap()];
+    correct_clocks(&mut trace, &ClockOptions { repair: RepairWhen::Always, offsets }, |_| 0).unwrap();
     trace
+}
+
+#[test]
+fn the_ends_of_a_collective_move_behind_the_last_entry() {
+    let mut archive = Archive::mpi(3, 3);
+    let end = CollectiveEnd(Collective { operation: ALLREDUCE, comm: WORLD, root: UNDEFINED, bytes: 8 });
+    archive.call(0, "MPI_Send", 95..105, &[(100, Send(with_peer(1)))]);
+    archive.call(0, "MPI_Allreduce", 106..120, &[(107, CollectiveBegin), (119, end)]);
+    archive.call(1, "MPI_Recv", 10..21, &[(20, Recv(with_peer(0)))]);
+    archive.call(1, "MPI_Allreduce", 30..41, &[(31, CollectiveBegin), (40, end)]);
+    archive.call(2, "MPI_Allreduce", 5..130, &[(6, CollectiveBegin), (50, end)]);
+    let trace = moved(&archive);
+    let spans = trace.lanes.iter().map(|lane| lane.collective_members[0].span());
+    assert_eq!(Vec::from_iter(spans.map(|span| [span.start.0, span.end.0])), [[107, 119], [100, 107], [6, 107]]);
+    assert_eq!(trace.lanes[LaneId(1)].calls.ticks(), [10, 100, 100, 107].map(Tick));
+    assert_eq!(trace.contradictions().count, 0);
 }
 
 #[test]
@@ -19,12 +39,13 @@ fn events_move_as_little_as_needed_and_the_shift_is_passed_on() {
     archive.call(1, "MPI_Recv", 10..21, &[(20, Recv(with_peer(0)))]);
     archive.call(1, "MPI_Send", 30..120, &[(40, Send(with_peer(2)))]);
     archive.call(2, "MPI_Recv", 45..60, &[(50, Recv(with_peer(1)))]);
-    let trace = repaired(&archive);
+    let trace = moved(&archive);
     let ticks = |lane| trace.lanes[LaneId(lane)].calls.ticks();
     assert_eq!(ticks(0), [90, 110].map(Tick));
     assert_eq!(ticks(1), [10, 100, 100, 120].map(Tick));
     assert_eq!(ticks(2), [45, 100].map(Tick));
-    assert_eq!(trace.repair, Some(Repair { receives: 2, median: 50, largest: 80 }));
+    let repair = trace.repair.as_ref().unwrap();
+    assert_eq!([repair.receives, repair.moved_later], [Shifts { count: 2, median: 50, largest: 80 }; 2]);
     assert_eq!(trace.diagnostics.count(Diagnostic::ReceiveBeforeSend), 0);
     assert_eq!(trace.diagnostics.count(Diagnostic::ClocksRepaired), 2);
 }
@@ -38,7 +59,7 @@ fn pairs_that_contradict_each_other_are_left_and_counted() {
     }
     archive.call(0, "MPI_Recv", 30..41, &[(40, Recv(Envelope { tag: 1, ..with_peer(1) }))]);
     archive.call(1, "MPI_Send", 65..75, &[(70, Send(Envelope { tag: 1, ..with_peer(0) }))]);
-    let trace = repaired(&archive);
+    let trace = moved(&archive);
     let received: Vec<_> = trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time).collect();
     assert_eq!(received, [10, 70, 10].map(Tick));
     assert_eq!(trace.diagnostics.count(Diagnostic::ReceiveBeforeSend), 2);
@@ -87,8 +108,8 @@ fn delay_receives(archive: &mut Archive, rank: usize) {
 fn skewed_clocks_get_the_times_that_plain_iteration_finds() {
     for seed in 0..10 {
         let mut archive = skewed_run(seed);
-        let trace = repaired(&archive);
-        assert!(trace.repair.unwrap().receives > 0);
+        let trace = moved(&archive);
+        assert!(trace.repair.as_ref().unwrap().receives.count > 0);
         for _sweep in 0..200 {
             for rank in 0..RANKS {
                 delay_receives(&mut archive, rank);

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use model::query::Summary;
-use model::{Catalogue, Comm, Marker, Occurrences, Place, Repair, Span, Topology};
+use model::{Catalogue, ClockOffset, Comm, Marker, Occurrences, Place, Repair, RepairReason, Span, Topology};
 use serde_json::{Map, Value, json};
 
 use super::words::date;
@@ -61,9 +61,26 @@ fn marker_entry(catalogue: &Catalogue, marker: &Marker) -> Value {
     json!({ "time_s": time, "duration_s": duration, "title": marker.title, "text": marker.text })
 }
 
-fn repair_entry(catalogue: &Catalogue, Repair { receives, median, largest }: Repair) -> Value {
+fn repair_entry(catalogue: &Catalogue, repair: &Repair) -> Value {
     let clock = &catalogue.clock;
-    json!({ "receives": receives, "median_s": clock.seconds(median), "largest_s": clock.seconds(largest) })
+    let reason = match repair.reason {
+        RepairReason::Asked => "asked",
+        RepairReason::Automatic => "automatic",
+        RepairReason::Typed => "typed",
+    };
+    let offset = |offset: &ClockOffset| {
+        let rank = catalogue.processes[offset.process].rank;
+        json!({ "rank": rank, "offset_s": offset.seconds, "drift_ppm": offset.drift * 1e6, "typed": offset.is_typed })
+    };
+    json!({
+        "receives": repair.receives.count,
+        "median_s": clock.seconds(repair.receives.median),
+        "largest_s": clock.seconds(repair.receives.largest),
+        "reason": reason,
+        "offsets": repair.offsets.iter().map(offset).collect::<Vec<_>>(),
+        "moved_later": repair.moved_later.count,
+        "moved_later_largest_s": clock.seconds(repair.moved_later.largest),
+    })
 }
 
 pub fn write_json(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
@@ -71,7 +88,7 @@ pub fn write_json(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mu
     let mut add = |key: &str, value: Value| object.insert(key.into(), value);
     add("records", summary.records.iter().map(|total| (total.kind.as_str(), total.count)).collect());
     add("diagnostics", diagnostic_counts(catalogue).into());
-    add("clock_repair", catalogue.repair.map(|repair| repair_entry(catalogue, repair)).into());
+    add("clock_repair", catalogue.repair.as_ref().map(|repair| repair_entry(catalogue, repair)).into());
     add("markers", catalogue.markers.iter().map(|marker| marker_entry(catalogue, marker)).collect());
     add("trust", catalogue.diagnostics.iter().map(|found| trust_entry(catalogue, found)).collect());
     add("communicators", catalogue.comms.iter().map(|comm| comm_entry(catalogue, comm)).collect());

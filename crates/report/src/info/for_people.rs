@@ -6,6 +6,7 @@ use model::query::Summary;
 use model::{Catalogue, Occurrences, Span, Topology, text};
 
 use super::words::{Fact, busiest_comms, describe_comm, describe_place, facts};
+use crate::clocks::{OffsetRow, offset_rows};
 
 pub fn write(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     for Fact { label, value } in facts(catalogue, span, summary) {
@@ -18,7 +19,31 @@ pub fn write(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mut dyn
         writeln!(out, "  {:>15}  {}", text::count(total.count), total.kind)?;
     }
     write_comms(catalogue, out)?;
+    write_clock_offsets(catalogue, out)?;
     write_trust_report(catalogue, out)
+}
+
+fn write_clock_offsets(catalogue: &Catalogue, out: &mut dyn Write) -> io::Result<()> {
+    const MOST_ROWS: usize = 32;
+    let rows = offset_rows(catalogue);
+    if rows.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nClock offsets, added to the times of these ranks")?;
+    let listed = &rows[..rows.len().min(MOST_ROWS)];
+    let width = listed.iter().map(|row| row.ranks.chars().count()).fold("Ranks".len(), usize::max);
+    writeln!(out, "  {:<width$}  {:>10}  {:>12}", "Ranks", "Offset", "Drift")?;
+    for OffsetRow { ranks, offset, drift, source } in listed {
+        writeln!(out, "  {ranks:<width$}  {offset:>10}  {drift:>12}  {source}")?;
+    }
+    if rows.len() > MOST_ROWS {
+        writeln!(
+            out,
+            "  and {} smaller ones, which --format json lists",
+            text::count((rows.len() - MOST_ROWS) as u64)
+        )?;
+    }
+    Ok(())
 }
 
 fn write_comms(catalogue: &Catalogue, out: &mut dyn Write) -> io::Result<()> {

@@ -9,7 +9,7 @@ use std::io::Write;
 use model::query::Summary;
 use model::{Catalogue, Span};
 
-pub use words::{Fact, busiest_comms, describe_comm, describe_place, describe_repair, facts};
+pub use words::{Fact, busiest_comms, describe_comm, describe_place, facts};
 
 use crate::{Format, ReportError};
 

@@ -3,20 +3,12 @@
 use std::cmp::Reverse;
 
 use model::query::Summary;
-use model::{Catalogue, Comm, CommKind, Diagnostic, Place, Repair, Span, Topology, text};
+use model::{Catalogue, Comm, CommKind, Diagnostic, Place, Span, Topology, text};
+
+use crate::clocks::describe_repair;
 
 pub(super) fn date(catalogue: &Catalogue) -> Option<String> {
     catalogue.facts.recorded.map(|date| humantime::format_rfc3339_seconds(date).to_string())
-}
-
-pub fn describe_repair(catalogue: &Catalogue) -> Option<String> {
-    let Repair { receives, median, largest } = catalogue.repair?;
-    if receives == 0 {
-        return Some("no event moved".into());
-    }
-    let moved = text::counted(receives, "receive");
-    let clock = &catalogue.clock;
-    Some(format!("{moved} moved, typically by {} and at most by {}", clock.duration(median), clock.duration(largest)))
 }
 
 pub struct Fact {

@@ -1,7 +1,7 @@
 //! The phases of a build, from the definitions to the finished trace.
 
 use model::query::Part;
-use model::{Clock, Diagnostic, Diagnostics, IndexVec, LaneId, Location, Phase, Place, Progress, Span, Tick};
+use model::{Clock, Contradictions, Diagnostic, IndexVec, LaneId, Location, Phase, Place, Progress, Span, Tick};
 use rayon::prelude::*;
 
 use super::batches::{self, Batch};
@@ -12,7 +12,7 @@ use super::definitions::Definitions;
 use super::error::BuildError;
 use super::source::{EventSource, LaneReader};
 use super::tables::CommUsage;
-use super::{collectives, matching, requests};
+use super::{clocks, collectives, matching, requests};
 use crate::{ColumnFile, Lane, Trace};
 
 #[derive(Default)]
@@ -103,15 +103,15 @@ fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progre
     matching::survey_all(&mut lanes, &definitions.processes, diagnostics);
 
     progress.begin(Phase::Collectives)?;
-    let collectives = collectives::assemble(&lanes, &orders, &definitions.comms, diagnostics);
+    let collectives = collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics);
     drop(orders);
     for collective in collectives.operations.iter() {
         usage.add_collective(collective);
     }
+    definitions.memberships.rank_orders = definitions.comms.unusual_rank_orders();
     let comms = definitions.comms.finish(usage, diagnostics);
     let run = lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default();
     let clock = Clock { ticks_per_second: definitions.ticks_per_second, run };
-    report_wild_timestamps(&clock, &lanes, diagnostics);
 
     let mut trace = Trace {
         facts: definitions.facts,
@@ -127,10 +127,12 @@ fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progre
         windows: definitions.windows,
         markers: definitions.markers,
         names: definitions.names,
+        memberships: definitions.memberships,
         diagnostics: definitions.diagnostics,
+        contradictions: Contradictions::default(),
         repair: None,
     };
-    collectives::report_early_leavers(&mut trace);
+    clocks::report(&mut trace);
     progress.finish();
     Ok(trace)
 }
@@ -149,28 +151,4 @@ fn adopt(built: BuiltLane, definitions: &mut Definitions, usage: &mut CommUsage)
         lane.location.name = counter.map_or("Counters".into(), |counter| counter.name.clone());
     }
     lane
-}
-
-/// A timestamp is wild if it lies an hour, and a hundred runs' lengths, outside the median lane's extent.
-fn report_wild_timestamps(clock: &Clock, lanes: &IndexVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
-    const YEAR_SECONDS: f64 = 365.0 * 86_400.0;
-    let mut starts: Vec<_> = lanes.iter().filter_map(|lane| Some(lane.extent?.start)).collect();
-    let mut ends: Vec<_> = lanes.iter().filter_map(|lane| Some(lane.extent?.end)).collect();
-    starts.sort_unstable();
-    ends.sort_unstable();
-    let Some(&start) = starts.get(starts.len() / 2) else { return };
-    let typical = Span::between(start, ends[(ends.len() - 1) / 2]);
-    let slack = typical.ticks().saturating_mul(100).max(clock.ticks_per_second.saturating_mul(3600));
-    for (id, lane) in lanes.iter_enumerated() {
-        let Some(extent) = lane.extent else { continue };
-        let mut report = |which: &str, time: Tick| {
-            let place = || Place::at(id, time, format!("its {which} event is at tick {}", time.0));
-            diagnostics.add(Diagnostic::WildTimestamp, place);
-        };
-        if typical.start.since(extent.start) > slack {
-            report("first", extent.start);
-        } else if extent.end.since(typical.end) > slack || clock.seconds(extent.ticks()) > YEAR_SECONDS {
-            report("last", extent.end);
-        }
-    }
 }

@@ -1,12 +1,12 @@
 //! Assembles collectives: a process's k-th on a communicator belongs to that communicator's k-th operation.
 
-use model::{CommId, CommKind, Diagnostic, Diagnostics, IndexVec, LaneId, Place, RecordRef, Tick, Topology};
+use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, ProcessId, RecordRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::requests::ProcessOrder;
 use super::tables::CommTable;
-use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, LaneMember, Operation, Site, Trace};
+use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, Operation};
 
 /// The operations on one communicator or window.
 #[derive(Default)]
@@ -32,6 +32,7 @@ struct Grouping {
 
 pub fn assemble(
     lanes: &IndexVec<LaneId, Lane>,
+    processes: &IndexVec<ProcessId, Process>,
     orders: &[ProcessOrder],
     comms: &CommTable,
     diagnostics: &mut Diagnostics,
@@ -43,14 +44,29 @@ pub fn assemble(
         let recorded = operation.members as usize;
         let size = comms.size(operation.comm);
         if recorded < size && !operation.is_on_window() {
-            let detail =
-                || format!("{} on communicator {}: {recorded} of {size} members", operation.operation, operation.comm);
-            let lane = members[operation.first_member as usize].lane;
-            diagnostics.add(Diagnostic::CollectiveIncomplete, || Place::at(lane, operation.span.start, detail()));
+            let present = &members[operation.first_member as usize..][..recorded];
+            diagnostics
+                .add(Diagnostic::CollectiveIncomplete, || incomplete(operation, present, lanes, processes, comms));
         }
     }
     let extents = Extents::new(&operations, |operation| operation.span);
     Collectives { operations: operations.into(), members: members.into(), extents }
+}
+
+/// The place of the first member that an operation lacks.
+fn incomplete(
+    collective: &Collective,
+    present: &[RecordRef],
+    lanes: &IndexVec<LaneId, Lane>,
+    processes: &IndexVec<ProcessId, Process>,
+    comms: &CommTable,
+) -> Place {
+    let Collective { operation, comm, members, span, .. } = *collective;
+    let present_processes: Vec<_> = present.iter().map(|member| lanes[member.lane].location.process).collect();
+    let absent = comms.first_absent(comm, &present_processes).map(|process| &processes[process]);
+    let without = absent.map(|process| format!(", without rank {}", process.rank)).unwrap_or_default();
+    let detail = format!("{operation} on communicator {comm}: {members} of {} members{without}", comms.size(comm));
+    Place::at(absent.and_then(Process::main_lane).unwrap_or(present[0].lane), span.start, detail)
 }
 
 pub fn sort_by_start(operations: &mut [Collective]) {
@@ -118,9 +134,9 @@ fn list_members(
 }
 
 fn begun_by(member: &CollectiveMember) -> Collective {
-    let &CollectiveMember { comm, root, window, operation, non_blocking, padding, .. } = member;
+    let &CollectiveMember { comm, root, window, operation, non_blocking, .. } = member;
     let span = member.span();
-    Collective { span, first_member: 0, members: 0, comm, root, window, operation, non_blocking, padding }
+    Collective { span, first_member: 0, members: 0, comm, root, window, operation, non_blocking, padding: [0; 6] }
 }
 
 /// Returns whether `member` agrees with those before it.
@@ -146,45 +162,4 @@ fn report_disagreements(mut found: Vec<Disagreement>, diagnostics: &mut Diagnost
         };
         diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(lane, begin.time, detail()));
     }
-}
-
-struct EarlyLeaver {
-    lane: LaneId,
-    left: Tick,
-    operation: Operation,
-    last_arrival: Site,
-}
-
-/// Nobody can leave a barrier, or get everyone's data, before all have come.
-fn needs_all(member: &CollectiveMember) -> bool {
-    match member.operation.name() {
-        Some("barrier") => true,
-        Some("allreduce" | "allgather" | "alltoall") => member.sent > 0 || member.received > 0,
-        _ => false,
-    }
-}
-
-fn early_leaver(trace: &Trace, collective: &Collective) -> Option<EarlyLeaver> {
-    let members = || trace.members(collective).filter(|part| needs_all(part.member));
-    let LaneMember { lane, member: first } = members().min_by_key(|part| part.member.end)?;
-    let last_arrival = members().map(|part| part.member.begin).max_by_key(|begin| begin.time)?;
-    let is_inter = || trace.comm(collective.comm).is_some_and(|comm| comm.kind == CommKind::Inter);
-    let is_early = first.end < last_arrival.time && !collective.is_on_window() && !is_inter();
-    is_early.then_some(EarlyLeaver { lane, left: first.end, operation: first.operation, last_arrival })
-}
-
-/// Replaces what was reported of them before.
-pub fn report_early_leavers(trace: &mut Trace) {
-    let operations = trace.collectives.operations.raw.par_iter();
-    let found: Vec<_> = operations.filter_map(|collective| early_leaver(trace, collective)).collect();
-    let mut diagnostics = Diagnostics::default();
-    for EarlyLeaver { lane, left, operation, last_arrival } in found {
-        diagnostics.add(Diagnostic::CollectiveLeftEarly, || {
-            let lead = trace.clock.duration(last_arrival.time.since(left));
-            let rank = trace.process_of(last_arrival.lane).rank;
-            Place::at(lane, left, format!("left {operation} {lead} before rank {rank} entered"))
-        });
-    }
-    trace.diagnostics.forget(Diagnostic::CollectiveLeftEarly);
-    trace.diagnostics.merge(diagnostics);
 }

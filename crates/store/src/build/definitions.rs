@@ -5,7 +5,7 @@ use model::{Diagnostics, Facts, IndexVec, LaneId, Location, Marker, Node, NodeId
 use rustc_hash::FxHashMap;
 
 use super::tables::{CommTable, ContextTable, CounterTable, FunctionTable};
-use crate::{Names, Window};
+use crate::{Memberships, Names, Window};
 
 pub struct Definitions {
     pub facts: Facts,
@@ -22,6 +22,7 @@ pub struct Definitions {
     pub windows: FxHashMap<u32, Window>,
     pub counters: CounterTable,
     pub names: Names,
+    pub memberships: Memberships,
     /// In order of time.
     pub markers: Vec<Marker>,
     /// What the reader found wrong with all this.

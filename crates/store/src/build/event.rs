@@ -52,7 +52,7 @@ pub enum Event<'a> {
     CollectiveBegin { request: Option<u64> },
     CollectiveEnd { comm: CommId, part: CollectivePart, request: Option<u64> },
     WindowCollectiveBegin,
-    WindowCollectiveEnd { window: u32, part: CollectivePart },
+    WindowCollectiveEnd { window: u32, part: CollectivePart, synchronises_processes: bool },
     Metric { metric: u32, values: &'a [f64] },
     ContextEnter { context: u32, unwind_distance: u32 },
     ContextLeave { context: u32 },

@@ -8,6 +8,7 @@ mod batches;
 mod budget;
 mod built_lane;
 mod channels;
+mod clocks;
 mod collectives;
 mod context;
 mod definitions;
@@ -16,7 +17,6 @@ mod event;
 mod lane;
 mod matching;
 mod record_links;
-mod repair;
 mod request_log;
 mod requests;
 mod source;
@@ -24,11 +24,11 @@ mod tables;
 
 pub use assembly::{Options, build};
 pub use built_lane::BuiltLane;
+pub use clocks::correct_clocks;
 pub use definitions::Definitions;
 pub use error::{BuildError, PastLimit};
 pub use event::{CollectivePart, Envelope, Event, EventAttribute, Root};
 pub use lane::{Forecast, LaneBuilder, PendingLane};
-pub use repair::repair_clocks;
 pub use source::{EventSource, LaneReader};
 pub use tables::{
     CommDeclaration, CommTable, ContextTable, CounterTable, FunctionTable, MetricDeclaration, MetricMember, Peer,

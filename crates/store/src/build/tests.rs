@@ -122,6 +122,7 @@ fn definitions() -> Definitions {
         windows: Default::default(),
         counters: counters(),
         names: Names::default(),
+        memberships: Default::default(),
         markers: Vec::new(),
         diagnostics: Diagnostics::default(),
     }

@@ -115,6 +115,17 @@ impl Calls {
         total
     }
 
+    /// All calls of the `wanted` paths. Stretches between two checkpoints that have none are not scanned.
+    pub fn calls_of_paths(&self, wanted: IndexVec<PathId, bool>) -> impl DoubleEndedIterator<Item = Call> {
+        let paths: Vec<_> = wanted.indices().filter(|&path| wanted[path]).collect();
+        let entries = if paths.is_empty() { 0 } else { self.ticks.len() };
+        let stride = self.checkpoints.stride;
+        let blocks = (0..entries.div_ceil(stride)).filter(move |&block| self.may_enter(&paths, block));
+        let candidates = blocks.flat_map(move |block| block * stride..entries.min((block + 1) * stride));
+        let enters = candidates.filter(move |&entry| wanted[self.stacks.at(entry)] && self.is_enter(entry));
+        enters.map(|enter| self.call_entered_at(enter))
+    }
+
     /// The calls of the `wanted` paths that are entered by one of `entries`.
     pub fn calls_among(
         &self,

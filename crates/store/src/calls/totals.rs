@@ -103,6 +103,33 @@ impl Calls {
         self.between_checkpoints(&self.checkpoints.calls, checkpoints, visit);
     }
 
+    /// The entry that enters `path` after so many `earlier` ones of `entries` have. There must be one.
+    pub fn nth_enter(&self, path: PathId, entries: Range<usize>, earlier: u64) -> usize {
+        let stride = self.checkpoints.stride;
+        let before = |checkpoint: usize| u64::from(self.row(&self.checkpoints.calls, checkpoint)[path.index()]);
+        let enters =
+            |entries: Range<usize>| entries.filter(|&entry| self.stacks.at(entry) == path && self.is_enter(entry));
+        let first = entries.start / stride;
+        let wanted = before(first) + enters(first * stride..entries.start).count() as u64 + earlier;
+        let mut checkpoints = first..entries.end.div_ceil(stride);
+        while checkpoints.len() > 1 {
+            let middle = checkpoints.start.midpoint(checkpoints.end);
+            checkpoints = if before(middle) <= wanted { middle..checkpoints.end } else { checkpoints.start..middle };
+        }
+        let found = enters(checkpoints.start * stride..entries.end).nth((wanted - before(checkpoints.start)) as usize);
+        found.unwrap_or(entries.end - 1)
+    }
+
+    /// Whether one of `paths` may be entered between a checkpoint and the next.
+    pub(super) fn may_enter(&self, paths: &[PathId], checkpoint: usize) -> bool {
+        let calls = &self.checkpoints.calls;
+        let is_last = (checkpoint + 2) * self.paths.len() > calls.len();
+        is_last
+            || paths
+                .iter()
+                .any(|path| self.row(calls, checkpoint)[path.index()] != self.row(calls, checkpoint + 1)[path.index()])
+    }
+
     /// How long the `wanted` paths are the open one in `span`.
     pub fn ticks_among(&self, span: Span, wanted: &IndexVec<PathId, bool>) -> u64 {
         let mut total = 0;

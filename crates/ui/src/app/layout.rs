@@ -29,6 +29,10 @@ impl eframe::App for App {
         self.stopwatch.ui(ui);
         let from_page = self.page(ui, started);
         let from_session = self.session.as_mut().and_then(|session| session.for_the_window.take()).map(Choice::Act);
+        if let Some(change) = self.session.as_mut().and_then(|session| session.clock_change.take()) {
+            self.change_clocks(change);
+            context.request_repaint();
+        }
         if let Some(path) = self.open_dialog.ui(&self.jobs) {
             self.open_chosen(path, ViewOptions::default());
             context.request_repaint();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::query::{Access, Loading, Open, Timings};
-use model::{Asker, Cancel, Catalogue, Connect, Failure};
+use model::{Asker, Cancel, Catalogue, Connect, Failure, RepairWhen};
 
 use crate::console::say;
 use crate::pages::LoadStatus;
@@ -67,7 +67,8 @@ impl Loader {
             notices.push(problem.to_string());
             Vec::new()
         });
-        let catalogue = load(&asker, Open { input, access, repair_clocks: options.repair_clocks, legends }, status)?;
+        let catalogue =
+            load(&asker, Open { input, access, clocks: options.clocks(RepairWhen::ItMatters), legends }, status)?;
         let timings = asker.ask(Timings)?;
         if self.prints_timings {
             say(&report::timings::lines(&timings).join("\n"));

@@ -9,6 +9,7 @@ use model::{Connect, Failure, ViewOptions};
 
 use super::load::{Load, Loader, Role};
 use crate::actions::Action;
+use crate::clocks::{ClockChange, is_repaired};
 use crate::dialogs::{FileDialogs, OpenDialog};
 use crate::pages::{Alternatives, Choice};
 use crate::session::{Opened, Origin, Session};
@@ -78,7 +79,9 @@ impl App {
 
     fn open_second(&mut self, input: Input) {
         if let Some(first) = &self.session {
-            self.open_as(Role::Second, Origin::new(input, first.origin.options.without_narrowing()));
+            // Typed offsets are one recording's.
+            let options = ViewOptions { clock_offsets: Vec::new(), ..first.origin.options.without_narrowing() };
+            self.open_as(Role::Second, Origin::new(input, options));
         }
     }
 
@@ -195,9 +198,21 @@ impl App {
     }
 
     fn toggle_clock_repair(&mut self) {
+        let is_repaired = self.session.as_ref().is_some_and(|session| is_repaired(session.run.view.catalogue()));
+        self.reopen_with(|options| options.repair_clocks = Some(!is_repaired));
+    }
+
+    pub(super) fn change_clocks(&mut self, change: ClockChange) {
+        self.reopen_with(|options| match change {
+            ClockChange::Add(offset) => options.clock_offsets.push(offset),
+            ClockChange::DropTyped => options.clock_offsets.clear(),
+        });
+    }
+
+    fn reopen_with(&mut self, change: impl FnOnce(&mut ViewOptions)) {
         let Some(session) = &self.session else { return };
         let mut origin = session.origin.clone();
-        origin.options.repair_clocks ^= true;
+        change(&mut origin.options);
         if origin.access == Access::BuildIndex {
             origin.access = Access::PreferIndex;
         }
@@ -209,6 +224,6 @@ impl App {
             return self.notices.push("Only a whole archive of your own can be indexed.".into());
         };
         let input = Input::Path(session.run.view.catalogue().facts.anchor.clone());
-        self.open(Origin { input, access: Access::BuildIndex, options: ViewOptions::default() });
+        self.open(Origin { input, access: Access::BuildIndex, options: session.origin.options.without_narrowing() });
     }
 }

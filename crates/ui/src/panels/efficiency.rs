@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align2, FontId, Painter, Pos2, Rect, RichText, Sense, pos2, vec2};
 use model::query::{Efficiencies, Efficiency, Table, TableKind};
 use model::{Catalogue, Clock, Colour, text};
-use report::efficiency::{NO_EFFICIENCY, efficiency_lines};
+use report::efficiency::{Figure, NO_EFFICIENCY, efficiency_lines};
 use report::findings::{Trimmed, describe_range};
 use scene::{Command, Theme};
 
@@ -15,16 +15,16 @@ use crate::work::Latest;
 const PARTS: usize = 40;
 
 struct Curve {
-    share: fn(&Efficiency) -> f64,
+    figure: Figure,
     colour: Colour,
     thickness: f32,
 }
 
-/// In the order of [`efficiency_lines`].
-const CURVES: [Curve; 3] = [
-    Curve { share: Efficiency::parallel, colour: Colour::rgb(0x3f88c5), thickness: 3.5 },
-    Curve { share: Efficiency::load_balance, colour: Colour::rgb(0xe69f00), thickness: 1.5 },
-    Curve { share: Efficiency::communication, colour: Colour::rgb(0x009e73), thickness: 1.5 },
+const CURVES: [Curve; 4] = [
+    Curve { figure: Figure::Hybrid, colour: Colour::rgb(0xcc79a7), thickness: 3.5 },
+    Curve { figure: Figure::Parallel, colour: Colour::rgb(0x3f88c5), thickness: 3.5 },
+    Curve { figure: Figure::LoadBalance, colour: Colour::rgb(0xe69f00), thickness: 1.5 },
+    Curve { figure: Figure::Communication, colour: Colour::rgb(0x009e73), thickness: 1.5 },
 ];
 
 #[derive(Default)]
@@ -48,9 +48,9 @@ impl EfficiencyPanel {
         let Some(last) = frame.ask(&mut self.efficiencies, question) else { return placeholder(ui, "Counting…") };
         let Some((whole, parts)) = last.answer.split_first() else { return placeholder(ui, NO_EFFICIENCY) };
         let range = Trimmed { span: whole.span, asked: if span == focus { whole.span } else { focus } };
-        let mut split = Split::side_by_side(ui, 0.42);
+        let mut split = Split::side_by_side(ui, 0.5);
         egui::ScrollArea::vertical().auto_shrink(false).show(&mut split.first, |ui| {
-            egui::Grid::new("figures").spacing([10.0, 3.0]).show(ui, |ui| figures(ui, frame, whole));
+            egui::Grid::new("figures").spacing([10.0, 1.0]).show(ui, |ui| figures(ui, frame, whole));
             ui.weak(format!("{}.", describe_range(&catalogue.clock, range)));
             scroll_by_keys(ui);
             if catalogue.after_start_up != catalogue.clock.run {
@@ -63,15 +63,12 @@ impl EfficiencyPanel {
 }
 
 fn figures(ui: &mut egui::Ui, frame: &FrameContext, whole: &Efficiency) {
-    for (line, curve) in efficiency_lines(frame.catalogue(), whole).into_iter().zip(CURVES) {
-        let colour = rgba(curve.colour.mixed(frame.theme.text, 0.25));
-        ui.label(RichText::new(text::percent(line.share)).size(21.0).color(colour));
-        ui.vertical(|ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            ui.label(line.name);
-            ui.weak(line.meaning);
-        });
+    for line in efficiency_lines(frame.catalogue(), whole) {
+        let curve = CURVES.iter().find(|curve| curve.figure == line.figure);
+        let colour = curve.map_or(frame.theme.text, |curve| curve.colour.mixed(frame.theme.text, 0.25));
+        ui.label(RichText::new(text::percent(line.share)).size(16.0).color(rgba(colour)));
+        ui.label(line.figure.name());
+        ui.add(egui::Label::new(RichText::new(line.meaning).weak()).truncate());
         ui.end_row();
     }
 }
@@ -118,7 +115,7 @@ impl Chart<'_> {
     fn paint_curve(&self, curve: &Curve) {
         let mut corners = Vec::new();
         for (nth, part) in self.parts.iter().enumerate() {
-            let y = self.y((curve.share)(part));
+            let Some(y) = curve.figure.share(part).map(|share| self.y(share)) else { continue };
             corners.extend([pos2(self.x(nth), y), pos2(self.x(nth + 1), y)]);
         }
         self.painter.line(corners, egui::Stroke::new(curve.thickness, rgba(curve.colour)));
@@ -158,6 +155,7 @@ fn over_time(ui: &mut egui::Ui, frame: &mut FrameContext, parts: &[Efficiency]) 
 
 fn describe(catalogue: &Catalogue, part: &Efficiency) -> String {
     let range = describe_range(&catalogue.clock, Trimmed { span: part.span, asked: part.span });
-    let lines = efficiency_lines(catalogue, part).map(|line| format!("{} {}", line.name, text::percent(line.share)));
-    format!("{range}\n{}\nClick to mark the busiest rank, double-click to zoom in", lines.join("\n"))
+    let lines =
+        efficiency_lines(catalogue, part).map(|line| format!("{} {}", line.figure.name(), text::percent(line.share)));
+    format!("{range}\n{}\nClick to mark the busiest rank, double-click to zoom in", Vec::from_iter(lines).join("\n"))
 }

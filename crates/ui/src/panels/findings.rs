@@ -1,16 +1,18 @@
 //! The findings, each leading to its worst instance.
 
 use eframe::egui::{self, Label, RichText, Sense, vec2};
-use model::Filter;
 use model::query::{Diagnosis, Finding, Instance, Target, describe_doubts};
-use report::findings::{Trimmed, describe_range, describe_share, findings_text, why_no_findings};
+use model::{Diagnostic, Filter};
+use report::findings::{
+    Trimmed, describe_call_path, describe_gain, describe_lost, describe_range, describe_share, findings_text,
+    why_no_findings,
+};
 use scene::Command;
 
 use crate::actions::Action;
 use crate::frame::{FrameContext, Request};
 use crate::lookup::Effect;
 use crate::style::rgba;
-use crate::trust::count_warnings;
 use crate::widgets::scroll_by_keys;
 
 const COST_WIDTH: f32 = 118.0;
@@ -26,21 +28,20 @@ pub fn ui(ui: &mut egui::Ui, frame: &mut FrameContext, diagnosis: &Diagnosis) {
         }
         ui.separator();
         if diagnosis.findings.is_empty() {
-            why_none(ui, frame);
+            ui.label(why_no_findings(frame.catalogue(), frame.catalogue().after_start_up));
+            caveat(ui, frame, &diagnosis.doubts);
         }
         ui.horizontal_wrapped(|ui| footer(ui, frame, diagnosis));
         scroll_by_keys(ui);
     });
 }
 
-fn why_none(ui: &mut egui::Ui, frame: &mut FrameContext) {
-    let catalogue = frame.catalogue();
-    ui.label(why_no_findings(catalogue, catalogue.after_start_up));
-    if count_warnings(&catalogue.diagnostics) > 0 {
-        let link = ui.link("The trust report lists flaws that could hide something.");
-        if link.on_hover_text("Open the trust report").clicked() {
-            frame.act(Action::ShowTrust);
-        }
+/// A line that leads to the trust report, unless there are no doubts.
+pub fn caveat(ui: &mut egui::Ui, frame: &mut FrameContext, doubts: &[Diagnostic]) {
+    let Some(doubts) = describe_doubts(doubts) else { return };
+    let label = Label::new(RichText::new(doubts).color(ui.visuals().warn_fg_color)).sense(Sense::click());
+    if ui.add(label).on_hover_text("Open the trust report").clicked() {
+        frame.act(Action::ShowTrust);
     }
 }
 
@@ -48,6 +49,7 @@ fn footer(ui: &mut egui::Ui, frame: &FrameContext, diagnosis: &Diagnosis) {
     let catalogue = frame.catalogue();
     let range = Trimmed { span: catalogue.after_start_up, asked: catalogue.clock.run };
     ui.weak(format!("{}, whatever the zoom and the filters.", describe_range(&catalogue.clock, range)));
+    ui.weak(describe_lost(&catalogue.clock, range.span, diagnosis));
     if ui.small_button("Copy findings").on_hover_text("Copy all of this as text").clicked() {
         ui.ctx().copy_text(findings_text(catalogue, &Filter::default(), range, diagnosis));
     }
@@ -60,7 +62,7 @@ fn cost(ui: &mut egui::Ui, frame: &FrameContext, finding: &Finding) {
     ui.set_width(COST_WIDTH);
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.label(RichText::new(clock.duration(finding.ticks as u64)).size(17.0))
-        .on_hover_text("What it takes out of the time of an average rank that it concerns");
+        .on_hover_text("What it takes out of the time of an average thread");
     let (bar, _) = ui.allocate_exact_size(vec2(COST_WIDTH - 10.0, 5.0), Sense::hover());
     let filled = bar.with_max_x(bar.left() + bar.width() * share.min(1.0) as f32);
     ui.painter().rect_filled(bar, 2.0, rgba(frame.theme.rule));
@@ -74,14 +76,15 @@ fn words(ui: &mut egui::Ui, frame: &mut FrameContext, finding: &Finding) {
     if ui.link(RichText::new(&finding.title).size(15.0)).on_hover_text("Zoom to the worst instance").clicked() {
         go_to(frame, finding.worst);
     }
+    let catalogue = frame.catalogue();
+    let gain = describe_gain(&catalogue.clock, catalogue.after_start_up, finding);
+    ui.add(Label::new(format!("Gain: {gain}. When: {}.", finding.pattern.describe())));
     ui.add(Label::new(&finding.evidence));
-    ui.add(Label::new(RichText::new(format!("Try: {}", finding.advice)).weak()));
-    if let Some(doubts) = describe_doubts(&finding.doubts) {
-        let label = Label::new(RichText::new(doubts).color(ui.visuals().warn_fg_color)).sense(Sense::click());
-        if ui.add(label).on_hover_text("Open the trust report").clicked() {
-            frame.act(Action::ShowTrust);
-        }
+    if !finding.call_path.is_empty() {
+        ui.add(Label::new(RichText::new(format!("Where: {}", describe_call_path(catalogue, finding))).weak()));
     }
+    ui.add(Label::new(RichText::new(format!("Try: {}", finding.advice)).weak()));
+    caveat(ui, frame, &finding.doubts);
 }
 
 fn go_to(frame: &mut FrameContext, Instance { lane, span, item }: Instance) {

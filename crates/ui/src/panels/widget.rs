@@ -1,7 +1,7 @@
 //! The tab bar, the tools beside it, and the chosen panel.
 
 use eframe::egui::{self, Align, Layout};
-use model::query::{Table, TableKind};
+use model::query::{Caveats, Table, TableKind};
 use model::{Catalogue, text};
 use report::why_empty;
 
@@ -23,11 +23,13 @@ use crate::frame::FrameContext;
 use crate::settings::Tab;
 use crate::table::PagedTable;
 use crate::widgets::Split;
+use crate::work::Latest;
 
 #[derive(Default)]
 pub struct Panels {
     pub tabs: Tabs,
     changes: ChangesPanel,
+    caveats: Latest<Caveats>,
     waits: PagedTable,
     causes: PagedTable,
     critical_path: PagedTable,
@@ -107,6 +109,12 @@ impl Panels {
         second: Option<SecondRun>,
     ) {
         let per_rank = self.per_rank;
+        if matches!(tab, Tab::Waiting | Tab::CriticalPath | Tab::Efficiency) && frame.view.analysed().is_some() {
+            let question = Caveats { subject: frame.view.subject(frame.view.focus()) };
+            if let Some(last) = frame.ask(&mut self.caveats, question) {
+                findings::caveat(ui, frame, &last.answer);
+            }
+        }
         match tab {
             Tab::Findings => match analyst.diagnosis() {
                 Some(diagnosis) => findings::ui(ui, frame, diagnosis),

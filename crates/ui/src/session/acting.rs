@@ -65,6 +65,7 @@ impl Session {
                 let sets = changed(self.run.view.counter_sets(), |sets| choose_counters(sets, &group, set));
                 self.run.apply(Command::CounterSets(sets));
             }
+            Request::ChangeClocks(change) => self.clock_change = Some(change),
             Request::SortLanesBy(function) => self.run.sort_lanes_by(function),
             Request::SaveTable { name, table } => self.save_table(name, table),
         }

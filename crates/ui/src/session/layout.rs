@@ -79,7 +79,7 @@ impl Session {
         }
         let steps = self.shows_steps.then_some(&mut self.steps);
         egui::CentralPanel::no_frame().show(ui, |ui| panes(ui, &mut frame, timeline, steps, self.comparison.as_mut()));
-        trust::window(ui.ctx(), &mut frame, &mut self.shows_trust);
+        trust::window(ui.ctx(), &mut frame, &mut self.clock_form, &mut self.shows_trust);
         frame.requests
     }
 

@@ -10,6 +10,7 @@ use scene::Command;
 use super::opening::Origin;
 use crate::actions::Action;
 use crate::analyst::Analyst;
+use crate::clocks::{ClockChange, ClockForm};
 use crate::comparison::Comparison;
 use crate::dialogs::{Prompt, SaveDialog};
 use crate::frame::Request;
@@ -29,6 +30,8 @@ pub struct Session {
     pub comparison: Option<Comparison>,
     /// An action that replaces the session itself.
     pub for_the_window: Option<Action>,
+    /// So does this.
+    pub clock_change: Option<ClockChange>,
     pub(super) analyst: Analyst,
     pub(super) steps: StepsPane,
     pub(super) shows_steps: bool,
@@ -36,6 +39,7 @@ pub struct Session {
     pub(super) sidebar: Sidebar,
     pub(super) panels: Panels,
     pub(super) shows_trust: bool,
+    pub(super) clock_form: ClockForm,
     pub(super) bookmark_prompt: Option<Prompt>,
     pub(super) save_dialog: Option<SaveDialog>,
     /// From the toolbar, which is drawn first.
@@ -61,6 +65,8 @@ impl Session {
             toolbar: Toolbar::default(),
             sidebar: Sidebar::default(),
             shows_trust: false,
+            clock_change: None,
+            clock_form: ClockForm::default(),
             bookmark_prompt: None,
             save_dialog: None,
             early_requests: Vec::new(),

@@ -1,13 +1,14 @@
 //! What narrows or alters the view, each with one click to undo it.
 
 use eframe::egui;
-use model::{Diagnostic, text};
+use model::text;
+use report::clocks::outline_repair;
 use report::filters::describe_filters;
-use report::info::describe_repair;
 use scene::Command;
 
 use crate::actions::Action;
-use crate::frame::FrameContext;
+use crate::clocks::{ClockChange, is_repaired};
+use crate::frame::{FrameContext, Request};
 
 /// Returns whether it was clicked.
 fn chip(ui: &mut egui::Ui, words: &str, hint: &str) -> bool {
@@ -19,16 +20,22 @@ fn chip(ui: &mut egui::Ui, words: &str, hint: &str) -> bool {
 }
 
 pub fn clock_repair(ui: &mut egui::Ui, frame: &mut FrameContext) {
-    let backwards = frame.catalogue().diagnostics.count(Diagnostic::ReceiveBeforeSend);
-    if let Some(shifts) = describe_repair(frame.catalogue()) {
-        if chip(ui, &format!("Clock repair: {shifts}"), "Show the times as recorded") {
+    let catalogue = frame.catalogue();
+    let is_repaired = is_repaired(catalogue);
+    if let Some(shifts) = outline_repair(catalogue) {
+        if is_repaired
+            && chip(ui, &format!("Clock repair: {shifts}"), "Undo it. The trust report (T) lists the offsets.")
+        {
             frame.act(Action::RepairClocks);
         }
-    } else if backwards > 0 {
-        let verb = if backwards == 1 { "runs" } else { "run" };
-        let warning = format!("{} {verb} backwards.", text::counted(backwards, "message"));
+        if !is_repaired && chip(ui, &format!("Typed offsets: {shifts}"), "Show the times as recorded") {
+            frame.request(Request::ChangeClocks(ClockChange::DropTyped));
+        }
+    }
+    if !is_repaired && catalogue.contradictions.count > 0 {
+        let largest = catalogue.clock.duration(catalogue.contradictions.largest);
         ui.separator();
-        ui.colored_label(ui.visuals().warn_fg_color, warning);
+        ui.colored_label(ui.visuals().warn_fg_color, format!("Clocks disagree by {largest} or more."));
         frame.button(ui, "Repair clocks", Action::RepairClocks);
     }
 }

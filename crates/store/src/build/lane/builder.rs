@@ -129,8 +129,8 @@ impl<'a> LaneBuilder<'a> {
                 self.communication.collective_end(self.site(), comm, part, request);
             }
             Event::WindowCollectiveBegin => self.log(Action::CollectiveBegin, None),
-            Event::WindowCollectiveEnd { window, part } => {
-                self.communication.window_collective_end(self.site(), window, part);
+            Event::WindowCollectiveEnd { window, part, synchronises_processes } => {
+                self.communication.window_collective_end(self.site(), window, part, synchronises_processes);
             }
             Event::Metric { metric, values } => self.add_metric(metric, values),
             Event::ProgramBegin { program, arguments } => self.keep(schema::ProgramBegin { program }.into(), arguments),

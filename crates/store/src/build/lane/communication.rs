@@ -139,9 +139,18 @@ impl<'a> CommunicationBuilder<'a> {
         self.add_member(site, comm, CollectiveMember::NO_WINDOW, part, request);
     }
 
-    pub fn window_collective_end(&mut self, site: Site, window: u32, part: CollectivePart) {
+    pub fn window_collective_end(
+        &mut self,
+        site: Site,
+        window: u32,
+        part: CollectivePart,
+        synchronises_processes: bool,
+    ) {
         let comm = self.comm_of_window(window);
         self.add_member(site, comm, window.min(CollectiveMember::NO_WINDOW - 1), part, None);
+        if let Some(member) = self.members.last_mut() {
+            member.is_local = (!synchronises_processes).into();
+        }
     }
 
     fn add_member(&mut self, site: Site, comm: CommId, window: u32, part: CollectivePart, request: Option<u64>) {
@@ -157,7 +166,8 @@ impl<'a> CommunicationBuilder<'a> {
             window,
             operation: part.operation,
             non_blocking: request.is_some().into(),
-            padding: [0; 6],
+            is_local: 0,
+            padding: [0; 5],
         });
         self.log(site, Action::CollectiveEnd, request);
     }

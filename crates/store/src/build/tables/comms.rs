@@ -44,6 +44,11 @@ impl RankGroup {
         RankGroup { by_rank: world, ..self }
     }
 
+    /// Sorted.
+    pub fn members(&self) -> Arc<[ProcessId]> {
+        self.members.clone()
+    }
+
     fn holds(&self, process: ProcessId) -> bool {
         self.members.binary_search(&process).is_ok()
     }
@@ -159,6 +164,19 @@ impl CommTable {
     pub(in crate::build) fn size(&self, comm: CommId) -> usize {
         let Some(CommDeclaration { local, remote, .. }) = self.0.get(&comm) else { return 0 };
         local.members.len() + remote.as_ref().map_or(0, |remote| remote.members.len())
+    }
+
+    /// The first declared member that is not among `present`, which is sorted.
+    pub(in crate::build) fn first_absent(&self, comm: CommId, present: &[ProcessId]) -> Option<ProcessId> {
+        let CommDeclaration { local, remote, .. } = self.0.get(&comm)?;
+        let mut members = local.members.iter().chain(remote.iter().flat_map(|remote| remote.members.iter()));
+        members.find(|member| present.binary_search(member).is_err()).copied()
+    }
+
+    /// The process at each rank, where that is not the order of the world.
+    pub(in crate::build) fn unusual_rank_orders(&self) -> FxHashMap<CommId, Arc<[ProcessId]>> {
+        let unusual = self.0.iter().filter(|(_, comm)| !comm.local.by_rank.is_sorted_by_key(|peer| peer.process));
+        unusual.map(|(&id, comm)| (id, comm.local.by_rank.iter().map(|peer| peer.process).collect())).collect()
     }
 
     /// Those that are declared or used, in order of id.

@@ -1,0 +1,9 @@
+//! The cost of waiting goes to the delays, up their chains, and at last to the call paths that took longer.
+
+mod blame;
+mod comparison;
+mod costs;
+
+pub use blame::{Blamed, Excess, WorstDelay};
+pub use comparison::Comparison;
+pub use costs::{Cost, Costs, Misordering, Weighed};

@@ -1,0 +1,12 @@
+//! From waits to the lanes that were late.
+//!
+//! A lane that keeps another waiting has a *delay*: since the two were last in step it has worked longer, or waited
+//! longer itself.
+
+mod in_step;
+mod linking;
+mod order;
+
+pub use linking::Delay;
+pub(crate) use linking::{Delays, NONE, Synchronisations};
+pub(crate) use order::causal_order;

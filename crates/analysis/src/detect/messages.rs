@@ -1,0 +1,155 @@
+//! Waiting for point-to-point messages.
+
+use std::cmp::Reverse;
+
+use model::{Call, CommId, LaneId, Process, Tick, WaitKind};
+use store::{MessageEnd, Site};
+
+use super::polling::Polling;
+use super::{Detector, Found, entry_of, wrong_order};
+use crate::call_finder::CallFinder;
+use crate::roles::MpiCall;
+
+/// One of the things that a call needs before it can return.
+#[derive(Clone, Copy)]
+struct Awaited {
+    kind: WaitKind,
+    comm: CommId,
+    lane: LaneId,
+    call: Call,
+    partner: Site,
+    /// For polling: the call entries before which no poll is for this message.
+    polled_since: u32,
+}
+
+struct Search<'a> {
+    detector: Detector<'a>,
+    finder: CallFinder<'a>,
+    awaited: Vec<Awaited>,
+}
+
+pub fn find(detector: Detector, process: &Process, found: &mut Found) {
+    let trace = detector.trace;
+    let mut search = Search { detector, finder: CallFinder::new(trace), awaited: Vec::new() };
+    for lane in process.lane_ids() {
+        search.add_receives(lane, found);
+        search.add_sends(lane);
+    }
+    let mut all = search.awaited;
+    // A call has one wait: its longest for a sender, or else its longest for a receiver.
+    all.sort_by_key(|one| (one.lane, one.call.enter, one.kind, Reverse(one.partner.time.min(one.call.span.end))));
+    let mut polling = Polling::new(detector);
+    for of_call in all.chunk_by(|a, b| a.lane == b.lane && a.call.enter == b.call.enter) {
+        settle(of_call, &mut polling, found);
+    }
+    for lane in process.lane_ids() {
+        wrong_order::mark(detector, lane, &mut found.lane(lane).waits);
+    }
+}
+
+fn settle(of_call: &[Awaited], polling: &mut Polling, found: &mut Found) {
+    let Awaited { lane, call, .. } = of_call[0];
+    let is_late = |one: &Awaited| one.kind == WaitKind::Polling || one.partner.time > call.span.start;
+    let latest = of_call.iter().position(is_late);
+    let mut ready = call.span.start;
+    if let Some(Awaited { kind, comm, partner, polled_since, .. }) = latest.map(|index| of_call[index]) {
+        if kind == WaitKind::Polling {
+            polling.add_run(comm, lane, call, polled_since, partner, found);
+        } else {
+            found.wait(kind, comm, entry_of(lane, call), call.span.end, partner);
+        }
+        ready = partner.time.clamp(call.span.start, call.span.end);
+    }
+    for (index, one) in of_call.iter().enumerate() {
+        // A send needs its receiver only where it did wait for it.
+        if one.kind != WaitKind::LateReceiver && (Some(index) != latest || one.kind == WaitKind::Polling) {
+            found.need(lane, ready, one.partner);
+        }
+    }
+}
+
+impl Search<'_> {
+    /// The moment at which the call around a record was entered.
+    #[inline]
+    fn entered(&mut self, site: Site) -> Site {
+        Site { time: self.finder.start_of_call_at(site), ..site }
+    }
+
+    fn add_receives(&mut self, lane: LaneId, found: &mut Found) {
+        let detector = self.detector;
+        let recorded = &detector.trace.lanes[lane];
+        let is_probe = |function: model::FunctionId| {
+            matches!(detector.roles[function].mpi, Some(MpiCall::Probe | MpiCall::Iprobe))
+        };
+        let has_probes = recorded.calls.paths_of(is_probe).contains(&true);
+        let mut after_receive = 0;
+        let mut after_earlier_call = 0;
+        for receive in &recorded.receives {
+            if receive.entries != after_receive {
+                after_earlier_call = after_receive;
+                after_receive = receive.entries;
+            }
+            let Some(send) = receive.partner.some() else { continue };
+            let partner = self.entered(detector.trace.lanes[send.lane].sends[send.index as usize].site(send.lane));
+            let Some(call) = self.finder.call_at(receive.site(lane)) else {
+                found.need(lane, receive.time, partner);
+                continue;
+            };
+            let kind = if detector.role_of(lane, call).is_poll() { WaitKind::Polling } else { WaitKind::LateSender };
+            let awaited = Awaited { kind, comm: receive.comm, lane, call, partner, polled_since: after_earlier_call };
+            self.awaited.push(awaited);
+            if has_probes {
+                self.add_probe(receive, awaited);
+            }
+        }
+    }
+
+    /// A probe leaves no record. It is taken to be for the receive that is posted within a few calls after it.
+    fn add_probe(&mut self, receive: &MessageEnd, of_receive: Awaited) {
+        const MOST_ENTRIES: u32 = 10;
+        let posted = receive.request_site(of_receive.lane).unwrap_or(receive.site(of_receive.lane));
+        let lane = posted.lane;
+        let since = if lane == of_receive.lane && of_receive.polled_since < posted.entries {
+            of_receive.polled_since
+        } else {
+            0
+        };
+        for entries in (posted.entries.saturating_sub(MOST_ENTRIES).max(since)..posted.entries).rev() {
+            let kind = match self.detector.role_after(lane, entries).and_then(|role| role.mpi) {
+                Some(MpiCall::Probe) => WaitKind::Probe,
+                Some(MpiCall::Iprobe) => WaitKind::Polling,
+                _ => continue,
+            };
+            let call = self.finder.call_at(Site { time: Tick(0), lane, entries });
+            self.awaited.extend(call.map(|call| Awaited { kind, lane, call, polled_since: since, ..of_receive }));
+            return;
+        }
+    }
+
+    fn add_sends(&mut self, lane: LaneId) {
+        let detector = self.detector;
+        for send in &detector.trace.lanes[lane].sends {
+            let Some((receive, completed)) = send.partner.some().zip(send.request_site(lane)) else { continue };
+            let Some(call) = self.finder.call_at(completed) else { continue };
+            let end = &detector.trace.lanes[receive.lane].receives[receive.index as usize];
+            let posted = end.request_site(receive.lane).unwrap_or(end.site(receive.lane));
+            if posted.time <= call.span.start {
+                continue;
+            }
+            let partner = self.entered(posted);
+            let is_buffered =
+                detector.role_after(lane, send.entries).is_some_and(|role| role.mpi == Some(MpiCall::BufferedSend));
+            if partner.time < call.span.end && !is_buffered && !detector.role_of(completed.lane, call).is_poll() {
+                let kind = WaitKind::LateReceiver;
+                self.awaited.push(Awaited {
+                    kind,
+                    comm: send.comm,
+                    lane: completed.lane,
+                    call,
+                    partner,
+                    polled_since: 0,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds the waits and the dependencies, by the rules in docs/analysis.md.
+//!
+//! Those for messages, threads and devices follow from one process's columns and its messages' partners. Those of an
+//! operation that several processes join follow from its members' times alone.
+
+mod barriers;
+mod collectives;
+mod devices;
+mod epochs;
+mod found;
+mod locks;
+mod messages;
+mod polling;
+mod threads;
+mod unrecorded;
+mod wrong_order;
+
+use model::{Call, Cancel, FunctionId, IndexVec, LaneId, Process};
+use store::{Site, Trace};
+
+use crate::roles::Role;
+use crate::teams::Team;
+pub(crate) use found::{Arrival, Found, InStep, LaneFound};
+
+/// What every detector looks at.
+#[derive(Clone, Copy)]
+pub(crate) struct Detector<'a> {
+    pub trace: &'a Trace,
+    pub roles: &'a IndexVec<FunctionId, Role>,
+    pub cancel: &'a Cancel,
+}
+
+impl<'a> Detector<'a> {
+    pub fn within_process(self, process: &Process, team: &Team) -> Found {
+        let mut found = Found::for_lanes(process.lanes.clone());
+        if self.cancel.is_set() {
+            return found;
+        }
+        messages::find(self, process, &mut found);
+        if process.lanes.len() > 1 {
+            barriers::find(self, process, team, &mut found);
+            locks::find_among_threads(self, process, &mut found);
+            threads::find(self, process, team, &mut found);
+            devices::find(self, process, &mut found);
+        }
+        found
+    }
+
+    pub fn among_processes(self) -> Found {
+        let mut found = Found::for_lanes(0..self.trace.lanes.len() as u32);
+        collectives::find(self, &mut found);
+        unrecorded::find(self, &mut found);
+        if !self.trace.windows.is_empty() {
+            epochs::find(self, &mut found);
+            locks::find_on_windows(self, &mut found);
+        }
+        found
+    }
+
+    /// Of the innermost call that is open after so many of a lane's entries.
+    #[inline]
+    fn role_after(self, lane: LaneId, entries: u32) -> Option<Role> {
+        self.trace.lanes[lane].calls.function_after(entries).map(|function| self.roles[function])
+    }
+
+    #[inline]
+    fn role_of(self, lane: LaneId, call: Call) -> Role {
+        self.roles[self.trace.lanes[lane].calls.paths[call.path].function]
+    }
+
+    /// A lane's calls of the functions with a `wanted` role. A lane without any is not scanned.
+    fn calls_of(self, lane: LaneId, wanted: impl Fn(Role) -> bool) -> impl DoubleEndedIterator<Item = Call> {
+        let calls = &self.trace.lanes[lane].calls;
+        let paths = calls.paths_of(|function| wanted(self.roles[function]));
+        calls.calls_of_paths(paths)
+    }
+}
+
+/// The moment just after a call's Enter.
+#[inline]
+fn entry_of(lane: LaneId, call: Call) -> Site {
+    Site { time: call.span.start, lane, entries: call.enter + 1 }
+}

@@ -1,0 +1,139 @@
+//! Plays the recorded dependencies again with some time saved, to see how much sooner the run would end.
+//!
+//! Each lane has a lead: how much earlier than recorded it is. Saved time and waiting add to the lead, and a dependency
+//! limits it to its source's lead plus the time that it had to spare. With nothing saved, no lane leads.
+
+use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Span, Tick};
+use store::{Blocker, Causal, Trace, in_causal_order};
+
+use crate::analysis::Analysis;
+use crate::dependencies::Dependency;
+
+/// Where a lane's columns were last looked at.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    pub entry: usize,
+    pub wait: usize,
+}
+
+pub trait Savings {
+    /// The ticks that a lane would not spend in `span`, other than in its waits.
+    fn within(&self, lane: LaneId, span: Span, cursor: &mut Cursor) -> f64;
+}
+
+struct LaneReplay<'a> {
+    /// Those in the range.
+    dependencies: &'a [Dependency],
+    /// How many precede the range.
+    skipped: usize,
+    /// After each dependency that has been visited.
+    leads: Vec<f64>,
+    cursor: Cursor,
+}
+
+/// A lane's lead at a moment.
+struct Lead {
+    at: Tick,
+    ticks: f64,
+}
+
+struct Replay<'a, S> {
+    analysis: &'a Analysis,
+    span: Span,
+    savings: &'a S,
+    lanes: IndexVec<LaneId, LaneReplay<'a>>,
+    cancel: &'a Cancel,
+}
+
+impl Analysis {
+    /// The ticks by which the last main thread would reach the end of `span`, or its own end, sooner.
+    pub fn replay(&self, trace: &Trace, span: Span, savings: &impl Savings, cancel: &Cancel) -> Result<f64, Cancelled> {
+        let lanes = self.lanes.iter().map(|lane| {
+            let skipped = lane.dependencies.partition_point(|dependency| dependency.at <= span.start);
+            let end = lane.dependencies.partition_point(|dependency| dependency.at <= span.end);
+            let dependencies = &lane.dependencies[skipped..end];
+            LaneReplay {
+                dependencies,
+                skipped,
+                leads: Vec::with_capacity(dependencies.len()),
+                cursor: Cursor::default(),
+            }
+        });
+        let lanes: IndexVec<LaneId, _> = lanes.collect();
+        let counts = lanes.map(|lane| lane.dependencies.len());
+        let mut replay = Replay { analysis: self, span, savings, lanes, cancel };
+        in_causal_order(&counts, &mut replay);
+        cancel.check()?;
+        let mut recorded_end = 0.0_f64;
+        let mut replayed_end = 0.0_f64;
+        for lane in trace.processes.iter().filter_map(|process| process.main_lane()) {
+            let Some(extent) = trace.lanes[lane].extent.filter(|_| trace.lanes[lane].is_thread_with_calls()) else {
+                continue;
+            };
+            let end = extent.end.min(span.end);
+            let ticks = end.since(span.start) as f64;
+            recorded_end = recorded_end.max(ticks);
+            replayed_end = replayed_end.max(ticks - replay.lead_unhindered(lane, end));
+        }
+        Ok(recorded_end - replayed_end)
+    }
+}
+
+impl<S: Savings> Replay<'_, S> {
+    /// After so many of a lane's dependencies in the range, or as many as have been visited.
+    #[inline]
+    fn lead_after(&self, lane: LaneId, count: usize) -> Lead {
+        let LaneReplay { dependencies, leads, .. } = &self.lanes[lane];
+        match count.min(leads.len()).checked_sub(1) {
+            Some(last) => Lead { at: dependencies[last].at, ticks: leads[last] },
+            None => Lead { at: self.span.start, ticks: 0.0 },
+        }
+    }
+
+    #[inline]
+    fn saved(&mut self, lane: LaneId, span: Span) -> f64 {
+        if span.ticks() == 0 { 0.0 } else { self.savings.within(lane, span, &mut self.lanes[lane].cursor) }
+    }
+
+    /// The lead that a lane would have at `at`, if nothing held it up after its last visited dependency.
+    #[inline]
+    fn lead_unhindered(&mut self, lane: LaneId, at: Tick) -> f64 {
+        let last = self.lead_after(lane, usize::MAX);
+        let span = Span { start: last.at, end: at };
+        if span.ticks() == 0 {
+            return last.ticks;
+        }
+        let analysed = &self.analysis.lanes[lane];
+        let around = analysed.waits.around_near(span, &mut self.lanes[lane].cursor.wait);
+        let free = analysed.waits.ticks_of(around, span) as f64 + analysed.idle.within(span);
+        last.ticks + (free + self.saved(lane, span)).min(span.ticks() as f64)
+    }
+
+    fn source_progress(&self, dependency: &Dependency) -> usize {
+        (dependency.progress as usize).saturating_sub(self.lanes[dependency.source].skipped)
+    }
+}
+
+impl<S: Savings> Causal for Replay<'_, S> {
+    #[inline]
+    fn blocker(&mut self, lane: LaneId, index: usize, done: &IndexVec<LaneId, usize>) -> Option<Blocker> {
+        let dependency = &self.lanes[lane].dependencies[index];
+        let until = self.source_progress(dependency);
+        (done[dependency.source] < until).then_some(Blocker { lane: dependency.source, until })
+    }
+
+    #[inline]
+    fn visit(&mut self, lane: LaneId, index: usize, _: bool) {
+        let dependency = self.lanes[lane].dependencies[index];
+        let Dependency { at, awaited, source, .. } = dependency;
+        let last = self.lead_after(source, self.source_progress(&dependency));
+        let source_lead = last.ticks + self.saved(source, Span { start: last.at, end: awaited });
+        let lead = self.lead_unhindered(lane, at).min(source_lead + at.since(awaited) as f64);
+        self.lanes[lane].leads.push(lead);
+    }
+
+    #[inline]
+    fn is_cancelled(&self) -> bool {
+        self.cancel.is_set()
+    }
+}

@@ -1,0 +1,6 @@
+mod collectives;
+mod helpers;
+mod messages;
+mod one_sided;
+mod threads;
+mod whole;

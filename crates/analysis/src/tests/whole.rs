@@ -1,0 +1,153 @@
+//! What holds for a whole analysis: the critical path, the replay, profiles and logical time.
+
+use model::{CallPathId, Cancel, Cancelled, LaneId, MapItems, Span};
+use synthetic::Record::Send;
+use synthetic::{Archive, Simulation, example, tangle};
+
+use super::helpers::*;
+use crate::{Analysis, Comparison, Cursor, LogicalTime, Profile, Savings, Weighed};
+
+/// A share of all the time in a span of one lane.
+struct Saving {
+    lane: LaneId,
+    span: Span,
+    share: f64,
+}
+
+impl Savings for Saving {
+    fn within(&self, lane: LaneId, span: Span, _: &mut Cursor) -> f64 {
+        if lane == self.lane { self.share * span.within(self.span).ticks() as f64 } else { 0.0 }
+    }
+}
+
+#[test]
+fn on_tangled_data_the_path_holds_no_waiting_and_steps_rise() {
+    for seed in 0..20 {
+        let trace = loaded(&tangle(seed, 3000));
+        let analysis = analysed(&trace);
+        assert!(analysis.path.is_sorted_by(|a, b| a.span.end <= b.span.start) && !analysis.path.is_empty());
+        for stretch in &analysis.path {
+            let waits = &analysis.lanes[stretch.lane].waits.all;
+            assert!(waits.iter().all(|wait| wait.ticks_in(stretch.span) == 0), "seed {seed}");
+        }
+        for lane in &analysis.lanes {
+            for [earlier, later] in lane.waits.all.array_windows() {
+                let may_nest = earlier.kind.follows_scalasca() && later.kind.follows_scalasca();
+                assert!(may_nest || earlier.span.end <= later.span.start, "seed {seed}");
+            }
+        }
+        let steps = LogicalTime::new(&trace, &Cancel::default()).unwrap();
+        assert!(steps.lanes.iter().all(|lane| lane.is_sorted_by(|a, b| a.step < b.step)));
+    }
+}
+
+#[test]
+fn the_critical_path_crosses_a_thread_that_has_messages_but_no_calls() {
+    let mut archive = Archive::mpi(2, 2);
+    let helper = archive.add_thread(0, "Helper");
+    for time in [10, 50] {
+        archive.record(helper, time, Send(to(1)));
+    }
+    receive(&mut archive, 1, 0, 11..12);
+    receive(&mut archive, 1, 0, 20..60);
+    let path = analysed(&loaded(&archive)).path;
+    let stretches = Vec::from_iter(path.iter().map(|stretch| (stretch.lane.0, stretch.span)));
+    assert_eq!(stretches, [(1, span(10, 50)), (2, span(50, 60))]);
+}
+
+#[test]
+fn a_replay_that_saves_nothing_ends_as_recorded() {
+    let trace = loaded(&example());
+    let nothing = Saving { lane: LaneId(0), span: trace.clock.run, share: 0.0 };
+    assert_eq!(analysed(&trace).replay(&trace, trace.clock.run, &nothing, &Cancel::default()), Ok(0.0));
+}
+
+#[test]
+fn a_replay_gains_only_as_much_as_the_next_slowest_allows() {
+    let mut run = Simulation::new(4, 0);
+    let start = run.now[0];
+    for (rank, ticks) in [1000, 9000, 6000, 2000].into_iter().enumerate() {
+        run.spend(rank, "work", ticks);
+    }
+    run.allreduce();
+    let trace = loaded(&run.finish());
+    let analysis = analysed(&trace);
+    let gain = |lane, share| {
+        let saving = Saving { lane: LaneId(lane), span: span(start, start + 6000), share };
+        analysis.replay(&trace, trace.clock.run, &saving, &Cancel::default()).unwrap()
+    };
+    assert_eq!([gain(1, 0.25), gain(1, 1.0), gain(2, 1.0)], [1500.0, 3000.0, 0.0]);
+}
+
+#[test]
+fn a_profile_agrees_with_a_plain_scan_however_many_waits_it_has() {
+    let mut run = Simulation::new(2, 3);
+    for step in 0..900 {
+        run.compute(step % 2, "work", 5000);
+        run.message(step % 2, 1 - step % 2, 8);
+        run.compute(0, "more", 900);
+        run.allreduce();
+    }
+    let trace = loaded(&run.finish());
+    let analysis = analysed(&trace);
+    let lane = LaneId(1);
+    let calls = &trace.lanes[lane].calls;
+    let mut profile = Profile::new(&trace, &analysis);
+    let start = trace.clock.run.tick_at(0.41);
+    for end in [0.42, 0.43, 0.9, 0.6].map(|share| trace.clock.run.tick_at(share)) {
+        let window = Span { start, end };
+        let mut plain = analysis.call_paths.nodes.map(|_| 0.0);
+        for (entry, &[from, to]) in (1..).zip(calls.ticks().array_windows()) {
+            let stretch = Span::between(from, to).within(window);
+            let waited: u64 = analysis.lanes[lane].waits.all.iter().map(|wait| wait.ticks_in(stretch)).sum();
+            plain[analysis.call_paths.after(&trace, lane, entry)] += (stretch.ticks() - waited) as f64;
+        }
+        profile.measure(lane, window);
+        assert_eq!(Vec::from_iter(plain.indices().map(|path: CallPathId| profile.ticks(path))), plain.raw);
+    }
+}
+
+#[test]
+fn cancelled_work_gives_nothing() {
+    let trace = loaded(&example());
+    let cancelled = Cancel::default();
+    cancelled.set();
+    assert!(Analysis::new(&trace, &cancelled).is_err());
+    assert!(LogicalTime::new(&trace, &cancelled).is_err());
+
+    let analysis = analysed(&trace);
+    let cancel = Cancel::default();
+    let costs = analysis.costs(|_, wait| Weighed { ticks: wait.span.ticks() as f64, weighted: 0.0 }, &cancel).unwrap();
+    let mut comparison = Comparison::new(&trace, &analysis);
+    let slow_lane = LaneId(10);
+    assert!(!comparison.blame(slow_lane, &costs, &cancel).unwrap().is_empty());
+    assert!(comparison.blame(slow_lane, &costs, &cancelled).is_err());
+    let saving = Saving { lane: slow_lane, span: trace.clock.run, share: 0.1 };
+    assert_eq!(analysis.replay(&trace, trace.clock.run, &saving, &cancelled), Err(Cancelled));
+
+    let weigh_and_cancel = |_, _: &_| {
+        cancel.set();
+        Weighed::default()
+    };
+    assert!(analysis.costs(weigh_and_cancel, &cancel).is_err());
+}
+
+#[test]
+fn steps_line_up_through_jitter_and_show_who_is_late() {
+    let mut run = Simulation::new(4, 0);
+    for _ in 0..3 {
+        for rank in 0..4 {
+            run.spend(rank, "compute", if rank == 2 { 9000 } else { 2000 });
+        }
+        for sender in [0, 2] {
+            run.message(sender, sender + 1, 8);
+        }
+        run.allreduce();
+    }
+    let steps = LogicalTime::new(&loaded(&run.finish()), &Cancel::default()).unwrap();
+    let of_lane =
+        |lane| Vec::from_iter(steps.lanes[LaneId(lane)].iter().map(|stepped| (stepped.step, steps.lateness(stepped))));
+    assert_eq!(of_lane(0)[2..4], [(3, 0), (5, 0)]);
+    assert_eq!(of_lane(2)[2..4], [(3, 7000), (5, 7000)]);
+    assert_eq!(of_lane(3)[2..4], [(4, 7000), (5, 7000)]);
+}

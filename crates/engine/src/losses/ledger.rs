@@ -1,0 +1,160 @@
+//! The losses of a range, by lane, call path and account.
+
+use std::collections::BTreeMap;
+
+use analysis::{Analysis, Comparison, Cost, Costs, WorstDelay};
+use model::{CallPathId, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Topology};
+use rayon::prelude::*;
+
+use super::{Account, Busy, PathTicks, Weights};
+use crate::scope::Scope;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loss {
+    pub lane: LaneId,
+    pub path: CallPathId,
+    pub account: Account,
+    /// The waiting that it causes.
+    pub waiting: Cost,
+    /// The ticks for which the lane's workers are idle meanwhile, summed over them.
+    pub idle: f64,
+    /// Its own ticks, if they are lost in themselves.
+    pub spent: f64,
+    /// What one of the lane's ticks takes from the run.
+    pub weight: f64,
+    pub worst: Option<WorstDelay>,
+}
+
+impl Loss {
+    /// The ticks that it takes from an average thread of an average rank.
+    pub fn cost(&self) -> f64 {
+        self.waiting.weighted + self.weight * (self.idle + self.spent)
+    }
+}
+
+pub struct Losses {
+    /// In order of lane and path.
+    pub rows: Vec<Loss>,
+    pub costs: Costs,
+    pub busy: IndexVec<LaneId, Busy>,
+    pub weights: Weights,
+}
+
+impl Losses {
+    /// Only what the filters keep is lost. A cause of that need not be shown, nor lie in `span`.
+    pub fn new(scope: &Scope, analysis: &Analysis, span: Span) -> Result<Losses, Cancelled> {
+        let weights = Weights::new(scope, analysis, span);
+        let (costs, busy) = rayon::join(
+            || analysis.costs(|lane, wait| weights.weigh(scope, analysis, lane, wait, span), &scope.cancel),
+            || Busy::of_lanes(scope, analysis, span),
+        );
+        let mut losses = Losses { rows: Vec::new(), costs: costs?, busy: busy?, weights };
+        let mut misordered = scope.trace.lanes.map(|_| Vec::new());
+        for misordering in &losses.costs.misorderings {
+            misordered[misordering.wait.lane].push(misordering);
+        }
+        let of_lane = |comparison: &mut Comparison, lane| {
+            let lane = LaneId::from_usize(lane);
+            let mut ledger =
+                Ledger { scope, analysis, lane, weight: losses.weights.of_lane[lane], rows: BTreeMap::new() };
+            for blamed in comparison.blame(lane, &losses.costs, &scope.cancel)? {
+                let row = ledger.row(blamed.path);
+                row.waiting = blamed.cost;
+                row.worst = Some(blamed.worst);
+            }
+            for misordering in &misordered[lane] {
+                ledger.add_misordering(misordering);
+            }
+            ledger.add_spent(&losses.busy[lane]);
+            ledger.add_idle_workers(&losses.busy[lane], span);
+            Ok(Vec::from_iter(ledger.rows.into_values()))
+        };
+        let lanes = (0..scope.trace.lanes.len()).into_par_iter();
+        let rows = lanes.map_init(|| Comparison::new(&scope.trace, analysis), of_lane);
+        losses.rows = rows.collect::<Result<Vec<_>, Cancelled>>()?.concat();
+        Ok(losses)
+    }
+}
+
+/// What calls in which lateness cannot be told take from an average thread, apart from the waiting for them.
+pub fn unexplained_ticks(scope: &Scope, analysis: &Analysis, busy: &IndexVec<LaneId, Busy>, weights: &Weights) -> f64 {
+    let of_lane = |&lane: &LaneId| {
+        let is_unexplained =
+            |busy: &&PathTicks| Account::of(&scope.trace, analysis, lane, busy.path) == Account::Unexplained;
+        weights.of_lane[lane] * busy[lane].all.iter().filter(is_unexplained).map(|busy| busy.ticks).sum::<f64>()
+    };
+    scope.shown.lanes.iter().map(of_lane).sum()
+}
+
+/// One lane's rows.
+struct Ledger<'a> {
+    scope: &'a Scope,
+    analysis: &'a Analysis,
+    lane: LaneId,
+    weight: f64,
+    rows: BTreeMap<(CallPathId, Account), Loss>,
+}
+
+impl Ledger<'_> {
+    fn account_of(&self, path: CallPathId) -> Account {
+        Account::of(&self.scope.trace, self.analysis, self.lane, path)
+    }
+
+    fn row(&mut self, path: CallPathId) -> &mut Loss {
+        self.row_in(self.account_of(path), path)
+    }
+
+    fn row_in(&mut self, account: Account, path: CallPathId) -> &mut Loss {
+        let Ledger { lane, weight, .. } = *self;
+        let empty = Loss { lane, path, account, waiting: Cost::default(), idle: 0.0, spent: 0.0, weight, worst: None };
+        self.rows.entry((path, account)).or_insert(empty)
+    }
+
+    /// Time that is not waiting belongs to no communicator.
+    fn counts(&self, path: CallPathId) -> bool {
+        let function = self.analysis.call_paths.nodes[path].function;
+        self.weight > 0.0
+            && self.scope.filter.comms.is_empty()
+            && function.is_none_or(|function| self.scope.shown.has_function[function])
+    }
+
+    fn add_misordering(&mut self, misordering: &analysis::Misordering) {
+        let wait = self.analysis.wait(misordering.wait);
+        let path = self.analysis.call_paths.after(&self.scope.trace, self.lane, wait.entries);
+        let row = self.row_in(Account::WrongOrder, path);
+        row.waiting += misordering.cost;
+        if row.worst.is_none_or(|worst| worst.ticks < misordering.cost.total()) {
+            row.worst = Some(WorstDelay { ticks: misordering.cost.total(), span: wait.span });
+        }
+    }
+
+    fn add_spent(&mut self, busy: &Busy) {
+        for &PathTicks { path, ticks } in &busy.all {
+            // A worker's time outside any call is its idle time.
+            if path != CallPathId::ROOT && self.counts(path) && self.account_of(path).is_lost_in_itself() {
+                self.row(path).spent = ticks;
+            }
+        }
+    }
+
+    fn add_idle_workers(&mut self, busy: &Busy, span: Span) {
+        let trace = &self.scope.trace;
+        let team = &self.analysis.teams[trace.location(self.lane).process];
+        if team.most_workers == 0 || trace.main_lane_of(self.lane) != self.lane {
+            return;
+        }
+        let workers = team.most_workers as f64;
+        for &PathTicks { path, ticks } in &busy.serial {
+            if self.counts(path) && !matches!(self.account_of(path), Account::StartUp | Account::Blocked) {
+                self.row(path).idle = workers * ticks;
+            }
+        }
+        let length = span.ticks() as f64;
+        let employed: f64 =
+            team.workers.iter().map(|&worker| length - self.analysis.lanes[worker].idle.within(span)).sum();
+        let idle_in_regions = workers * (length - team.serial.within(span)) - employed;
+        if idle_in_regions >= 1.0 && self.counts(CallPathId::ROOT) {
+            self.row_in(Account::ThreadRuntime, CallPathId::ROOT).idle += idle_in_regions;
+        }
+    }
+}
