@@ -33,7 +33,7 @@ test:
 	@scripts/install-packages test
 	$(CARGO) test --release --locked --workspace
 
-# The reader's tests again, against the libotf2 that knows matched probes.
+# The reader's tests again, against the libotf2 that can write matched probes.
 test-otf2-3.2:
 	@scripts/install-packages newer-otf2
 	scripts/build-otf2 3.2 shared "$(abspath $(TARGET))/otf2-3.2"

@@ -1,5 +1,6 @@
 //! The commands that open an archive and report on it.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::time::Instant;
 
@@ -23,17 +24,20 @@ pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
     for option in command.options_without_effect() {
         console::say(&format!("warning: {option} does not apply to this command, and changes nothing"));
     }
-    let run = open(arguments.input().unwrap_or(Input::Example), command, connect)?;
+    // The process ends with the command, and freeing a large trace piece by piece would only delay that.
+    let run = ManuallyDrop::new(open(arguments.input().unwrap_or(Input::Example), command, connect)?);
     let started = Instant::now();
     write(&run, command, connect)?;
+    // A closed pipe cancels the report, and nothing more is to be asked or said.
+    if run.asker.cancel.is_set() {
+        return Ok(());
+    }
     warn_of_caveats(&run, command)?;
     if arguments.timings {
         let took = started.elapsed();
         let phase = if matches!(command, Command::Render(_)) { "first picture" } else { "report" };
         console::say(&report::timings::lines_with(&run.asker.ask(Timings)?, phase, took).join("\n"));
     }
-    // The process is about to end, and freeing a large trace piece by piece would only delay that.
-    std::mem::forget(run);
     Ok(())
 }
 

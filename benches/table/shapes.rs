@@ -5,13 +5,17 @@ use synthetic::{ALLREDUCE, Archive, BARRIER, Collective, Envelope, Region, UNDEF
 
 use crate::timing::{folder, medians, render, row, stencil};
 
-/// Chains of 200 calls, over and over.
-fn deep_stacks(quarters: u32) -> Archive {
-    let mut archive = Archive::mpi(8, 8);
-    let functions = 5000 * quarters;
+fn with_functions(mut archive: Archive, functions: u32) -> Archive {
     archive.regions = (0..functions)
         .map(|id| Region { id, name: format!("function_{id}").into(), paradigm: 2, file: String::new(), line: 0 })
         .collect();
+    archive
+}
+
+/// Chains of 200 calls, over and over.
+fn deep_stacks(quarters: u32) -> Archive {
+    let functions = 5000 * quarters;
+    let mut archive = with_functions(Archive::mpi(8, 8), functions);
     let chains = (0..30 * functions / 200).map(|chain| chain * 200 % functions).map(|first| first..first + 200);
     let records: Vec<_> = (0..)
         .step_by(50)
@@ -56,10 +60,7 @@ fn communicators(quarters: u32) -> Archive {
 fn one_late_rank(quarters: u32) -> Archive {
     let ranks = 250 * quarters;
     let functions = 25_000 * quarters;
-    let mut archive = Archive::mpi(ranks, 32);
-    archive.regions = (0..functions)
-        .map(|id| Region { id, name: format!("function_{id}").into(), paradigm: 2, file: String::new(), line: 0 })
-        .collect();
+    let mut archive = with_functions(Archive::mpi(ranks, 32), functions);
     archive.locations[0].records =
         (0..).step_by(50).zip((0..functions).flat_map(|id| [Enter(id), Leave(id)])).collect();
     let arrival = 100 * u64::from(functions);
@@ -68,6 +69,22 @@ fn one_late_rank(quarters: u32) -> Archive {
         let start = if rank == 0 { arrival } else { rank as u64 };
         archive.call(rank, "MPI_Barrier", start..arrival + 50, &[(start, CollectiveBegin), (arrival + 50, end)]);
     }
+    archive
+}
+
+/// Different calls that are all open at once, and end first in, first out.
+fn overlapping(quarters: u32) -> Archive {
+    let calls = 7500 * quarters;
+    let mut archive = with_functions(Archive::mpi(1, 1), calls);
+    archive.locations[0].records = (0..).step_by(50).zip((0..calls).map(Enter).chain((0..calls).map(Leave))).collect();
+    archive
+}
+
+fn recursion(quarters: u32) -> Archive {
+    let depth = 50_000 * quarters as usize;
+    let mut archive = with_functions(Archive::mpi(1, 1), 1);
+    archive.locations[0].records =
+        (0..).step_by(50).zip([vec![Enter(0); depth], vec![Leave(0); depth]].concat()).collect();
     archive
 }
 
@@ -84,7 +101,7 @@ struct Shape {
     command: fn(&str) -> String,
 }
 
-const SHAPES: [Shape; 6] = [
+const SHAPES: [Shape; 8] = [
     Shape {
         what: "One location of 20M events",
         write: |name, quarters| _ = stencil(name, 1, 100_000 * u64::from(quarters)),
@@ -114,6 +131,16 @@ const SHAPES: [Shape; 6] = [
         what: "Findings for 1,000 ranks that wait for one with 100,000 functions",
         write: |name, quarters| synthetic(name, || one_late_rank(quarters)),
         command: |name| format!("\"$0\" findings {name} --no-index"),
+    },
+    Shape {
+        what: "30,000 overlapping calls",
+        write: |name, quarters| synthetic(name, || overlapping(quarters)),
+        command: render,
+    },
+    Shape {
+        what: "Every call of a recursion 200,000 deep",
+        write: |name, quarters| synthetic(name, || recursion(quarters)),
+        command: |name| format!("\"$0\" export {name} -o calls.json --no-index"),
     },
 ];
 

@@ -89,12 +89,17 @@ pub fn row(what: &str, figure: f64, detail: String) {
 
 /// Writes a stencil archive unless it is there, and returns its events.
 pub fn stencil(name: &str, ranks: u64, steps: u64) -> f64 {
+    flavoured_stencil(name, ranks, steps, "")
+}
+
+pub fn flavoured_stencil(name: &str, ranks: u64, steps: u64, flavour: &str) -> f64 {
     if !folder().join(name).join("traces.otf2").exists() {
         _ = std::fs::remove_dir_all(folder().join(name));
-        run(&format!("./stencil {name} {ranks} {steps}"));
+        run(&format!("./stencil {name} {ranks} {steps} 1 {flavour}"));
         run("sync");
     }
-    (ranks * (4 + 52 * steps)) as f64
+    let per_step = if flavour == "counters" { 52 + 42 } else { 52 };
+    (ranks * (4 + per_step * steps)) as f64
 }
 
 pub fn render(name: &str) -> String {

@@ -33,43 +33,51 @@ pub fn drive(name: &str) -> Run {
     outcome
 }
 
+struct Input {
+    name: &'static str,
+    ranks: u64,
+    steps: u64,
+}
+
+/// The first is what the others' frames are compared with.
+const INPUTS: [Input; 4] = [
+    Input { name: "100k", ranks: 64, steps: 30 },
+    Input { name: "100M", ranks: 64, steps: 30_000 },
+    Input { name: "wide", ranks: 10_240, steps: 20 },
+    Input { name: "widest", ranks: 100_000, steps: 4 },
+];
+
 pub fn measure() {
-    for (name, ranks, steps) in [("100k", 64, 30), ("100M", 64, 30_000), ("wide", 10_240, 20)] {
-        stencil(name, ranks, steps);
-    }
     const ROUNDS: usize = 3;
     // As in `medians`: in turns, and each after a run that warms the memory.
-    let warmed = |name| {
+    let warmed = |Input { name, ranks, steps }| {
+        stencil(name, ranks, steps);
         run(&render(name));
         drive(name).said
     };
-    let rounds = [(); ROUNDS].map(|()| ["100k", "100M", "wide"].map(warmed));
-    let median = |archive: usize, of: &dyn Fn(&str) -> f64| {
-        let mut figures = rounds.each_ref().map(|round| of(&round[archive]));
+    let rounds = [(); ROUNDS].map(|()| INPUTS.map(warmed));
+    let time = |input: usize, words: [&str; 2]| {
+        let mut figures = rounds.each_ref().map(|round| time_after(&round[input], &words));
         figures.sort_by(f64::total_cmp);
         figures[ROUNDS / 2]
     };
-    let time = |archive, words: [&str; 2]| median(archive, &|said| time_after(said, &words));
     let small = time(0, ["frames:", "percentile"]);
     row(
         "100,000 events: frames per second, median",
         1.0 / time(0, ["frames:", "median"]),
         format!("95th percentile {:.0} ms", small * 1e3),
     );
-    for (archive, name) in [(1, "100M"), (2, "wide")] {
-        let slow = time(archive, ["frames:", "percentile"]);
-        let picture = time(archive, ["pictures:", "percentile"]);
+    for (input, Input { name, .. }) in INPUTS.into_iter().enumerate().skip(1) {
+        let slow = time(input, ["frames:", "percentile"]);
         row(
             &format!("{name}: frame time over that of 100,000 events, 95th percentile"),
             slow / small,
             format!("{:.0} ms", slow * 1e3),
         );
-        let phases = ["definitions", "\nevents", "matching", "collectives", "indices"];
-        let load = median(archive, &|said| phases.iter().map(|phase| time_after(said, &[phase])).sum());
         row(
-            &format!("{name}: a sharp picture over the load, 95th percentile"),
-            picture / load,
-            format!("{:.0} ms over {load:.2} s", picture * 1e3),
+            &format!("{name}: ms to a sharp picture, 95th percentile"),
+            time(input, ["pictures:", "percentile"]) * 1e3,
+            format!("median {:.0} ms", time(input, ["pictures:", "median"]) * 1e3),
         );
     }
 }

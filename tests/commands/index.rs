@@ -38,9 +38,12 @@ fn uses_index(sandbox: &Sandbox) -> bool {
 
 #[test]
 fn every_report_is_the_same_with_an_index() {
-    for archive in
-        [synthetic::example(), synthetic::medley(), synthetic::tangle(2, 20_000), synthetic::Archive::mpi(1, 1)]
-    {
+    let mut skewed = synthetic::example();
+    for (time, _) in &mut skewed.locations[2].records {
+        *time += 3_000_000;
+    }
+    let empty = synthetic::Archive::mpi(1, 1);
+    for archive in [synthetic::example(), skewed, synthetic::medley(), synthetic::tangle(2, 20_000), empty] {
         let sandbox = Sandbox::new();
         archive.write(&sandbox.path("run")).unwrap();
         sandbox.run("index run").says(0, &[]);

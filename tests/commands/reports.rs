@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use synthetic::Record::*;
-use synthetic::{Archive, BCAST, Collective, Envelope, WORLD};
+use synthetic::{Archive, BARRIER, BCAST, Collective, Envelope, UNDEFINED, WORLD};
 
 use super::sandbox::{BINARY, Outcome, Sandbox};
 
@@ -151,13 +151,26 @@ fn names_stay_text_in_every_format() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::with_example();
-    for format in ["table", "csv", "json"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let outcome = Outcome::of(
-            sandbox.command(BINARY).args(["messages", "run", "--format", format]).stdout(Stdio::from(writer)),
-        );
-        assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""));
+    // Its reports outgrow the buffer, so the pipe breaks while their queries run.
+    let mut archive = Archive::mpi(2, 1);
+    let barrier = Collective { operation: BARRIER, comm: WORLD, root: UNDEFINED, bytes: 0 };
+    for nth in 0..3000 {
+        archive.call(0, &format!("function_{nth}"), 10 * nth..10 * nth + 10, &[]);
+    }
+    for (rank, start) in [(0, 30_000), (1, 0)] {
+        let records = [(start, CollectiveBegin), (30_001, CollectiveEnd(barrier))];
+        archive.call(rank, "MPI_Barrier", start..30_001, &records);
+    }
+    archive.write(&sandbox.path("many")).unwrap();
+    for report in [["messages", "run"], ["causes", "many"], ["critical-path", "many"]] {
+        for format in ["table", "csv", "json"] {
+            let (reader, writer) = std::io::pipe().unwrap();
+            drop(reader);
+            let outcome = Outcome::of(
+                sandbox.command(BINARY).args(report).args(["--format", format]).stdout(Stdio::from(writer)),
+            );
+            assert_eq!((outcome.code, outcome.err.as_str()), (Some(0), ""), "{report:?}");
+        }
     }
 }
 
@@ -264,4 +277,17 @@ fn legends_are_layered_and_the_glossary_is_escaped() {
     }
     sandbox.put("team.toml", "[[function]]\nname = 'main'\n[[function]]\nname = 'main'");
     sandbox.run("profile run --legend team.toml").says(1, &["team.toml, lines 2 and 4"]);
+}
+
+#[test]
+fn counters_beyond_a_floats_digits_stay_exact() {
+    const FIRST: u64 = (1 << 62) + 1;
+    let sandbox = Sandbox::new();
+    let mut archive = Archive::mpi(1, 1);
+    archive.counters = synthetic::medley().counters;
+    archive.call(0, "work", 0..10, &[(1, WholeMetric(0, FIRST)), (9, WholeMetric(0, FIRST + 2))]);
+    archive.write(&sandbox.path("run")).unwrap();
+    let counters = sandbox.run("counters run --format json").json();
+    assert_eq!([&counters[0]["min"], &counters[0]["max"]], [&json!(FIRST), &json!(FIRST + 2)]);
+    assert!(sandbox.run("events run").out.contains(&(FIRST + 2).to_string()));
 }

@@ -2,9 +2,11 @@
 
 use std::sync::OnceLock;
 
+use bytemuck::{Pod, Zeroable};
 use model::{Call, CallPathId, FunctionId, Idx, IndexVec, LaneId, ProcessId, Span, WaitKind, WaitRef};
 use rustc_hash::FxHashMap;
-use store::Trace;
+use serde::{Deserialize, Serialize};
+use store::{Column, Trace};
 
 use crate::call_paths::CallPaths;
 use crate::delays::{Delay, Synchronisations};
@@ -15,26 +17,29 @@ use crate::teams::Team;
 use crate::traffic::PathTraffic;
 use crate::waits::{LaneWaits, Wait};
 
+#[derive(Serialize, Deserialize)]
 pub struct Analysis {
     pub lanes: IndexVec<LaneId, LaneAnalysis>,
     pub teams: IndexVec<ProcessId, Team>,
     pub roles: IndexVec<FunctionId, Role>,
     pub call_paths: CallPaths,
     /// The critical path, in order of time.
-    pub path: Vec<Stretch>,
+    pub path: Column<Stretch>,
     pub(crate) synchronisations: Synchronisations,
     /// The lane of each wait, with every wait after those that it passes its cost on to.
-    pub(crate) order: Vec<LaneId>,
+    pub(crate) order: Column<LaneId>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct LaneAnalysis {
     pub waits: LaneWaits,
     /// The ticks in which a thread other than the main one has no work: between parallel regions, or outside its life.
     pub idle: SpanSums,
     pub traffic: FxHashMap<CallPathId, PathTraffic>,
-    pub(crate) delays: Vec<Delay>,
-    pub(crate) dependencies: Vec<Dependency>,
+    pub(crate) delays: Column<Delay>,
+    pub(crate) dependencies: Column<Dependency>,
     /// Made when a long span is first profiled.
+    #[serde(skip)]
     pub(crate) waiting_by_path: OnceLock<Vec<PathWaiting>>,
 }
 
@@ -48,10 +53,18 @@ pub(crate) struct PathWaiting {
 }
 
 /// A part of the critical path.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Stretch {
-    pub lane: LaneId,
     pub span: Span,
+    pub lane: LaneId,
+    padding: u32,
+}
+
+impl Stretch {
+    pub fn new(lane: LaneId, span: Span) -> Self {
+        Stretch { span, lane, padding: 0 }
+    }
 }
 
 impl Analysis {
@@ -83,7 +96,7 @@ impl Analysis {
         let is_of_call = |wait: &Wait| {
             let is_inside = (call.enter + 1..=call.leave).contains(&wait.entries);
             (is_inside && calls.stack_after(wait.entries as usize) == call.path)
-                || (is_poll && wait.kind == WaitKind::Polling)
+                || (is_poll && wait.kind() == WaitKind::Polling)
         };
         let waits =
             self.lanes[lane].waits.touching(call.span).take(MOST_LOOKED_AT).filter(|(_, wait)| is_of_call(wait));
@@ -94,11 +107,11 @@ impl Analysis {
     pub fn delay_behind(&self, id: WaitRef) -> Delay {
         let wait = self.wait(id);
         let delays = &self.lanes[wait.cause].delays;
-        if !wait.is_shared {
-            return delays[wait.link as usize].clone();
+        if !wait.is_shared() {
+            return delays[wait.link as usize];
         }
         let last = self.synchronisations.members[self.synchronisations.members_of(wait.link).end - 1];
-        let mut delay = self.lanes[last.lane].delays[last.delay as usize].clone();
+        let mut delay = self.lanes[last.lane].delays[last.delay as usize];
         delay.span.start = delay.span.start.min(wait.span.start);
         Delay { reference: id, ..delay }
     }
@@ -108,7 +121,7 @@ impl Analysis {
         const MOST_LOOKED_AT: usize = 64;
         let delay = self.delay_behind(id);
         let lane = self.wait(id).cause;
-        let candidates = delay.upstream.rev().take(if delay.direct < 0.5 { MOST_LOOKED_AT } else { 0 });
+        let candidates = delay.upstream().rev().take(if delay.direct < 0.5 { MOST_LOOKED_AT } else { 0 });
         candidates.map(|index| WaitRef { lane, index }).max_by_key(|&id| (self.wait(id).span.ticks(), id))
     }
 }

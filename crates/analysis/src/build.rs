@@ -1,15 +1,16 @@
 //! Analyses a trace, step by step.
 
+use std::mem;
 use std::sync::OnceLock;
 
-use model::{Cancel, Cancelled, FunctionId, Idx, IndexVec, LaneId, Topology};
+use model::{Cancel, Cancelled, FunctionId, IndexVec, LaneId, Process};
 use rayon::prelude::*;
-use store::Trace;
+use store::{Column, Spill, Spillable, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
 use crate::delays::{Delays, causal_order};
-use crate::dependencies::{self, Need};
+use crate::dependencies::{self, Dependency};
 use crate::detect::{Detector, Found, InStep, LaneFound};
 use crate::path::critical_path;
 use crate::roles::Role;
@@ -18,64 +19,117 @@ use crate::teams::{Team, employments, gaps};
 use crate::traffic;
 use crate::waits::LaneWaits;
 
-/// All that was found on the lanes, in order.
+/// All that was found on some lanes, in order.
+#[derive(Default)]
 struct Detected {
-    waits: IndexVec<LaneId, LaneWaits>,
-    needs: IndexVec<LaneId, Vec<Need>>,
-    in_step: IndexVec<LaneId, Vec<InStep>>,
+    teams: Vec<Team>,
+    waits: Vec<LaneWaits>,
+    dependencies: Vec<Column<Dependency>>,
+    in_step: Vec<Vec<InStep>>,
+    idle: Vec<SpanSums>,
+    /// Only their synchronisations are left.
+    found: Vec<Found>,
+}
+
+/// A process, and for each of its lanes what was found among the processes.
+struct Pending<'a> {
+    process: &'a Process,
+    lanes: Vec<Vec<LaneFound>>,
 }
 
 impl Detected {
-    /// Takes the lanes out of what was found within each process, and among them.
-    fn new(within: &mut [Found], among: &mut Found) -> Detected {
-        let of_processes: Vec<_> = within.iter_mut().flat_map(|found| std::mem::take(&mut found.lanes)).collect();
-        let merge = |(lane, (mut found, mut more)): (usize, (LaneFound, LaneFound))| {
-            found.waits.append(&mut more.waits);
-            found.needs.append(&mut more.needs);
-            more.in_step.sort();
-            let waits = LaneWaits::new(found.waits);
-            dependencies::complete(LaneId::from_usize(lane), &mut found.needs, &waits);
-            (waits, (found.needs, more.in_step))
-        };
-        let lanes = of_processes.into_par_iter().zip(std::mem::take(&mut among.lanes)).enumerate();
-        let (waits, (needs, in_step)): (Vec<_>, (Vec<_>, Vec<_>)) = lanes.map(merge).unzip();
-        Detected { waits: waits.into(), needs: needs.into(), in_step: in_step.into() }
+    fn new(detector: Detector, spill: &Spill) -> Result<Detected, Cancelled> {
+        let mut among = detector.among_processes();
+        let mut take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
+        let pending_of = |process| Pending { process, lanes: Process::lane_ids(process).map(&mut take).collect() };
+        let pending: Vec<_> = detector.trace.processes.iter().map(pending_of).collect();
+        let batch_length = Spill::batch_length(pending.len());
+        let batches = pending.into_par_iter().chunks(batch_length).map(|batch| {
+            let mut detected = Detected::default();
+            for pending in batch {
+                detected.add_process(detector, pending);
+                detector.cancel.check()?;
+            }
+            spill.columns(detected.columns())?;
+            Ok(detected)
+        });
+        let mut all = Detected::default();
+        for batch in batches.collect::<Result<Vec<_>, Cancelled>>()? {
+            all.append(batch);
+        }
+        all.found.extend(among);
+        Ok(all)
+    }
+
+    fn add_process(&mut self, detector: Detector, Pending { process, lanes }: Pending) {
+        let Detector { trace, roles, .. } = detector;
+        let team = Team::new(trace, process, roles);
+        let mut found = detector.within_process(process, &team);
+        for ((lane, mut of_lane), among) in process.lane_ids().zip(mem::take(&mut found.lanes)).zip(lanes) {
+            for more in among {
+                of_lane.append(more);
+            }
+            of_lane.in_step.sort();
+            let waits = LaneWaits::new(of_lane.waits);
+            self.dependencies.push(dependencies::complete(lane, of_lane.dependencies, &waits));
+            self.waits.push(waits);
+            self.in_step.push(of_lane.in_step);
+            self.idle.push(idle_time(trace, lane, &team, roles));
+        }
+        self.teams.push(team);
+        self.found.push(found);
+    }
+
+    fn append(&mut self, more: Detected) {
+        self.teams.extend(more.teams);
+        self.waits.extend(more.waits);
+        self.dependencies.extend(more.dependencies);
+        self.in_step.extend(more.in_step);
+        self.idle.extend(more.idle);
+        self.found.extend(more.found);
+    }
+
+    fn columns(&mut self) -> impl Iterator<Item = &mut dyn Spillable> {
+        let of_teams = self.teams.iter_mut().flat_map(|team| [&mut team.serial, &mut team.forks]);
+        let sums = self.idle.iter_mut().chain(of_teams).flat_map(SpanSums::columns);
+        let dependencies = self.dependencies.iter_mut().map(|column| column as &mut dyn Spillable);
+        self.waits.iter_mut().flat_map(LaneWaits::columns).chain(dependencies).chain(sums)
     }
 }
 
 impl Analysis {
-    pub fn new(trace: &Trace, cancel: &Cancel) -> Result<Self, Cancelled> {
+    /// Its large columns go to `spill` as soon as each is whole.
+    pub fn new(trace: &Trace, spill: &Spill, cancel: &Cancel) -> Result<Self, Cancelled> {
         let roles: IndexVec<FunctionId, Role> = trace.functions.raw.par_iter().map(Role::of).collect::<Vec<_>>().into();
         let call_paths = CallPaths::new(trace, &roles);
-        let processes = &trace.processes.raw;
-        let teams: Vec<_> = processes.par_iter().map(|process| Team::new(trace, process, &roles)).collect();
-        let detector = Detector { trace, roles: &roles, cancel };
-        let within_processes =
-            || processes.par_iter().zip(&teams).map(|(process, team)| detector.within_process(process, team));
-        let (mut among, mut found) =
-            rayon::join(|| detector.among_processes(), || within_processes().collect::<Vec<_>>());
+        let detected = Detected::new(Detector { trace, roles: &roles, cancel }, spill)?;
+        let mut waits = IndexVec::from(detected.waits);
+
+        // Parts of linking and all of ordering take one core, and the rest fills the others.
+        let link = || {
+            let mut delays = Delays::new(trace, &mut waits, detected.found, &detected.in_step.into(), spill, cancel)?;
+            let order = causal_order(&waits, &mut delays, cancel)?;
+            Ok((delays, order))
+        };
+        let count_traffic = || {
+            let of_process = |process| traffic::of_process(trace, &call_paths, process);
+            trace.processes.raw.par_iter().with_max_len(1).flat_map_iter(of_process).collect::<Vec<_>>()
+        };
+        let (linked, traffic) = rayon::join(link, count_traffic);
+        let (delays, order) = linked?;
+
+        let mut lanes = IndexVec::with_capacity(waits.len());
+        let of_waits = waits.into_iter().zip(delays.lanes).zip(detected.idle);
+        let of_others = detected.dependencies.into_iter().zip(traffic);
+        for (((waits, delays), idle), (dependencies, traffic)) in of_waits.zip(of_others) {
+            let waiting_by_path = OnceLock::new();
+            lanes.push(LaneAnalysis { waits, idle, traffic, delays, dependencies, waiting_by_path });
+        }
+        let teams = IndexVec::from(detected.teams);
+        let path = critical_path(trace, &lanes, &teams).into();
         cancel.check()?;
-        let Detected { mut waits, needs, in_step } = Detected::new(&mut found, &mut among);
-        found.push(among);
-        let dependencies = dependencies::resolve(&needs);
-        drop(needs);
-        let mut delays = Delays::new(trace, &mut waits, &found, &in_step, cancel)?;
-        drop(found);
-        let traffic_of = |process| traffic::of_process(trace, &call_paths, process);
-        let (order, traffic) = rayon::join(
-            || causal_order(&waits, &mut delays, cancel),
-            || processes.par_iter().flat_map_iter(traffic_of).collect::<Vec<_>>(),
-        );
-        let teams = IndexVec::from(teams);
-        let columns = waits.into_iter_enumerated().zip(delays.lanes).zip(dependencies).zip(traffic);
-        let lanes = columns.map(|((((lane, waits), delays), dependencies), traffic)| {
-            let idle = idle_time(trace, lane, &teams[trace.location(lane).process], &roles);
-            LaneAnalysis { waits, idle, traffic, delays, dependencies, waiting_by_path: OnceLock::new() }
-        });
-        let lanes = lanes.collect();
-        let path = critical_path(trace, &lanes, &teams);
-        cancel.check()?;
-        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations: delays.synchronisations, order: order? })
+        let synchronisations = delays.synchronisations;
+        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, order: order.into() })
     }
 }
 

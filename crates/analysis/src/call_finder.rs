@@ -29,7 +29,12 @@ impl<'a> CallFinder<'a> {
     }
 
     /// A record outside any call acts as a call of no length.
+    #[inline]
     pub fn start_of_call_at(&mut self, site: Site) -> Tick {
+        let calls = &self.trace.lanes[site.lane].calls;
+        if let Some(last) = (site.entries as usize).checked_sub(1).filter(|&last| calls.is_enter(last)) {
+            return calls.ticks().at(last);
+        }
         self.call_at(site).map_or(site.time, |call| call.span.start)
     }
 }

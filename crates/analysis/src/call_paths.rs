@@ -2,11 +2,12 @@
 
 use model::{CallPathId, FunctionId, IndexVec, LaneId, PathId, Topology};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use store::{CallPath, Calls, Trace};
 
 use crate::roles::{Activity, Construct, Role};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CallPathNode {
     /// Its id is lower than its children's.
     pub parent: CallPathId,
@@ -16,6 +17,7 @@ pub struct CallPathNode {
     pub activity: Activity,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct CallPaths {
     pub nodes: IndexVec<CallPathId, CallPathNode>,
     pub of_lane: IndexVec<LaneId, IndexVec<PathId, CallPathId>>,

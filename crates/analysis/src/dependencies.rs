@@ -1,71 +1,64 @@
 //! What each lane needs from others before it goes on, whether or not it had to wait for that in the recorded run.
 
-use model::{IndexVec, LaneId, Tick, WaitKind};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use store::partition_point_near;
+use bytemuck::{Pod, Zeroable};
+use model::{LaneId, Tick, WaitKind};
+use store::{Column, fitted};
 
 use crate::waits::LaneWaits;
 
 /// A lane passes the moment `at` only once `source` has reached `awaited`, which is no later.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Dependency {
     pub at: Tick,
     pub awaited: Tick,
     pub source: LaneId,
-    /// How many of the source's dependencies precede `awaited`.
-    pub progress: u32,
+    follows: u16,
+    ends_wait: u16,
 }
 
-/// Which of the source's dependencies at the very tick `awaited` come first.
+/// Which of the source's dependencies at the very tick `awaited` come first. Each takes in those before it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Follows {
+    Nothing,
     /// Those that end a wait. The others belong to the call that starts there, as does what is awaited.
     Waits,
     /// The last member of a synchronisation stands for all that it depends on.
     All,
-    Nothing,
 }
 
-/// A dependency before its place among the source's is known.
-#[derive(Clone, Copy)]
-pub(crate) struct Need {
-    pub at: Tick,
-    pub awaited: Tick,
-    pub source: LaneId,
-    pub follows: Follows,
-    pub ends_wait: bool,
+impl Dependency {
+    #[inline]
+    pub fn new(at: Tick, awaited: Tick, source: LaneId, follows: Follows) -> Self {
+        Dependency { at, awaited, source, follows: follows as u16, ends_wait: 0 }
+    }
+
+    /// Whether `other`, one of the source's, comes before what this awaits.
+    #[inline]
+    pub fn follows(&self, other: &Dependency) -> bool {
+        (other.at, other.rank_in_tick()) <= (self.awaited, self.follows)
+    }
+
+    /// What another must follow to come after this one at the same tick.
+    #[inline]
+    fn rank_in_tick(&self) -> u16 {
+        if self.ends_wait != 0 { Follows::Waits as u16 } else { Follows::All as u16 }
+    }
 }
 
-/// Adds a need for each wait, and puts all in order.
-pub(crate) fn complete(lane: LaneId, needs: &mut Vec<Need>, waits: &LaneWaits) {
-    needs.reserve_exact(waits.all.len());
+/// Adds one for each wait, and puts all in order.
+pub(crate) fn complete(lane: LaneId, mut all: Vec<Dependency>, waits: &LaneWaits) -> Column<Dependency> {
+    all.reserve_exact(waits.all.len());
     for wait in &waits.all {
         let at = wait.span.end;
-        let follows = if wait.is_shared { Follows::All } else { Follows::Waits };
-        let mut need = Need { at, awaited: at, source: wait.cause, follows, ends_wait: true };
-        if wait.kind == WaitKind::Gpu {
+        let dependency = match wait.kind() {
             // Nothing links a kernel to its launch, so the wait moves with its own lane and keeps its length.
-            need = Need { source: lane, follows: Follows::Nothing, ..need };
-        }
-        needs.push(need);
+            WaitKind::Gpu => Dependency::new(at, at, lane, Follows::Nothing),
+            _ if wait.is_shared() => Dependency::new(at, at, wait.cause, Follows::All),
+            _ => Dependency::new(at, at, wait.cause, Follows::Waits),
+        };
+        all.push(Dependency { ends_wait: 1, ..dependency });
     }
-    needs.sort_by_key(|need| (need.at, !need.ends_wait));
-}
-
-pub(crate) fn resolve(needs: &IndexVec<LaneId, Vec<Need>>) -> Vec<Vec<Dependency>> {
-    let of_lane = |of_lane: &Vec<Need>| {
-        let mut hints = FxHashMap::default();
-        let resolved = of_lane.iter().map(|&Need { at, awaited, source, follows, .. }| {
-            let precedes = |other: &Need| {
-                let comes_first = follows == Follows::All || (follows == Follows::Waits && other.ends_wait);
-                other.at < awaited || (other.at == awaited && comes_first)
-            };
-            let progress = hints.entry(source).or_default();
-            *progress = partition_point_near(&needs[source], *progress, precedes);
-            Dependency { at, awaited, source, progress: *progress as u32 }
-        });
-        resolved.collect()
-    };
-    needs.raw.par_iter().map(of_lane).collect()
+    all.sort_by_key(|dependency| (dependency.at, dependency.rank_in_tick()));
+    fitted(all)
 }

@@ -49,7 +49,7 @@ pub(crate) fn critical_path(
         match path.last_mut() {
             _ if position.time == time => {}
             Some(last) if last.lane == lane && last.span.start == time => last.span.start = position.time,
-            _ => path.push(Stretch { lane, span: Span { start: position.time, end: time } }),
+            _ => path.push(Stretch::new(lane, Span { start: position.time, end: time })),
         }
     }
     path.reverse();
@@ -80,7 +80,7 @@ impl Walk<'_> {
             State::IdleSince(start) => {
                 let employer = self.employer(position);
                 let waiting = self.lanes[employer].waits.last_before(time);
-                match waiting.filter(|wait| wait.span.end >= time && !wait.kind.is_among_ranks()) {
+                match waiting.filter(|wait| wait.span.end >= time && !wait.kind().is_among_ranks()) {
                     // The work was handed over before, so the delay is this lane's.
                     Some(wait) => Position { lane, time: start.max(wait.span.start) },
                     None => Position { lane: employer, time },
@@ -112,7 +112,7 @@ impl Walk<'_> {
             Some(call) if !self.trace.functions[calls.paths[call.path].function].is_idle() => {
                 State::BusySince(call.span.start)
             }
-            _ => State::IdleSince(entries.checked_sub(1).map_or(Tick(0), |last| calls.ticks()[last])),
+            _ => State::IdleSince(entries.checked_sub(1).map_or(Tick(0), |last| calls.ticks().at(last))),
         }
     }
 

@@ -169,7 +169,7 @@ impl<'a> Profile<'a> {
 /// Polling covers the pauses between its calls, and a wait for a GPU or a file the calls that implement it.
 #[inline]
 fn spreads_over_calls(wait: &Wait) -> bool {
-    !wait.kind.follows_scalasca()
+    !wait.kind().follows_scalasca()
 }
 
 fn waiting_by_path(trace: &Trace, analysis: &Analysis, lane: LaneId) -> Vec<PathWaiting> {

@@ -3,8 +3,9 @@
 //! Each lane has a lead: how much earlier than recorded it is. Saved time and waiting add to the lead, and a dependency
 //! limits it to its source's lead plus the time that it had to spare. With nothing saved, no lane leads.
 
-use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Span, Tick};
-use store::{Blocker, Causal, Trace, in_causal_order};
+use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick};
+use rayon::prelude::*;
+use store::{Blocker, Causal, Trace, in_causal_order, partition_point_near, prefetch_ahead};
 
 use crate::analysis::Analysis;
 use crate::dependencies::Dependency;
@@ -16,7 +17,7 @@ pub struct Cursor {
     pub wait: usize,
 }
 
-pub trait Savings {
+pub trait Savings: Sync {
     /// The ticks that a lane would not spend in `span`, other than in its waits.
     fn within(&self, lane: LaneId, span: Span, cursor: &mut Cursor) -> f64;
 }
@@ -24,10 +25,9 @@ pub trait Savings {
 struct LaneReplay<'a> {
     /// Those in the range.
     dependencies: &'a [Dependency],
-    /// How many precede the range.
-    skipped: usize,
-    /// After each dependency that has been visited.
+    /// For each dependency that has been visited, the lead after it. For the others, what the stretch before adds to it.
     leads: Vec<f64>,
+    visited: usize,
     cursor: Cursor,
 }
 
@@ -48,18 +48,9 @@ struct Replay<'a, S> {
 impl Analysis {
     /// The ticks by which the last main thread would reach the end of `span`, or its own end, sooner.
     pub fn replay(&self, trace: &Trace, span: Span, savings: &impl Savings, cancel: &Cancel) -> Result<f64, Cancelled> {
-        let lanes = self.lanes.iter().map(|lane| {
-            let skipped = lane.dependencies.partition_point(|dependency| dependency.at <= span.start);
-            let end = lane.dependencies.partition_point(|dependency| dependency.at <= span.end);
-            let dependencies = &lane.dependencies[skipped..end];
-            LaneReplay {
-                dependencies,
-                skipped,
-                leads: Vec::with_capacity(dependencies.len()),
-                cursor: Cursor::default(),
-            }
-        });
-        let lanes: IndexVec<LaneId, _> = lanes.collect();
+        let of_lane = |lane| LaneReplay::new(self, LaneId::from_usize(lane), span, savings, cancel);
+        let lanes = IndexVec::<LaneId, _>::from(Vec::from_par_iter((0..self.lanes.len()).into_par_iter().map(of_lane)));
+        cancel.check()?;
         let counts = lanes.map(|lane| lane.dependencies.len());
         let mut replay = Replay { analysis: self, span, savings, lanes, cancel };
         in_causal_order(&counts, &mut replay);
@@ -79,12 +70,39 @@ impl Analysis {
     }
 }
 
+/// What a lane gains in `span` if nothing holds it up.
+#[inline]
+fn gained(analysis: &Analysis, lane: LaneId, span: Span, savings: &impl Savings, cursor: &mut Cursor) -> f64 {
+    if span.ticks() == 0 {
+        return 0.0;
+    }
+    let analysed = &analysis.lanes[lane];
+    let around = analysed.waits.around_near(span, &mut cursor.wait);
+    let free = analysed.waits.ticks_of(around, span) as f64 + analysed.idle.within(span);
+    (free + savings.within(lane, span, cursor)).min(span.ticks() as f64)
+}
+
+impl<'a> LaneReplay<'a> {
+    fn new(analysis: &'a Analysis, lane: LaneId, span: Span, savings: &impl Savings, cancel: &Cancel) -> Self {
+        let analysed = &analysis.lanes[lane];
+        let skipped = analysed.dependencies.partition_point(|dependency| dependency.at <= span.start);
+        let end = analysed.dependencies.partition_point(|dependency| dependency.at <= span.end);
+        let dependencies = if cancel.is_set() { &[] } else { &analysed.dependencies[skipped..end] };
+        let mut cursor = Cursor::default();
+        let mut since = span.start;
+        let leads = dependencies.iter().map(|&Dependency { at, .. }| {
+            gained(analysis, lane, Span { start: std::mem::replace(&mut since, at), end: at }, savings, &mut cursor)
+        });
+        LaneReplay { dependencies, leads: leads.collect(), visited: 0, cursor: Cursor::default() }
+    }
+}
+
 impl<S: Savings> Replay<'_, S> {
     /// After so many of a lane's dependencies in the range, or as many as have been visited.
     #[inline]
     fn lead_after(&self, lane: LaneId, count: usize) -> Lead {
-        let LaneReplay { dependencies, leads, .. } = &self.lanes[lane];
-        match count.min(leads.len()).checked_sub(1) {
+        let LaneReplay { dependencies, leads, visited, .. } = &self.lanes[lane];
+        match count.min(*visited).checked_sub(1) {
             Some(last) => Lead { at: dependencies[last].at, ticks: leads[last] },
             None => Lead { at: self.span.start, ticks: 0.0 },
         }
@@ -100,36 +118,38 @@ impl<S: Savings> Replay<'_, S> {
     fn lead_unhindered(&mut self, lane: LaneId, at: Tick) -> f64 {
         let last = self.lead_after(lane, usize::MAX);
         let span = Span { start: last.at, end: at };
-        if span.ticks() == 0 {
-            return last.ticks;
-        }
-        let analysed = &self.analysis.lanes[lane];
-        let around = analysed.waits.around_near(span, &mut self.lanes[lane].cursor.wait);
-        let free = analysed.waits.ticks_of(around, span) as f64 + analysed.idle.within(span);
-        last.ticks + (free + self.saved(lane, span)).min(span.ticks() as f64)
+        last.ticks + gained(self.analysis, lane, span, self.savings, &mut self.lanes[lane].cursor)
     }
 
+    /// How many of its source's dependencies precede what one awaits. That is mostly as far as the source has come.
+    #[inline]
     fn source_progress(&self, dependency: &Dependency) -> usize {
-        (dependency.progress as usize).saturating_sub(self.lanes[dependency.source].skipped)
+        let source = &self.lanes[dependency.source];
+        partition_point_near(source.dependencies, source.visited, |other| dependency.follows(other))
     }
 }
 
 impl<S: Savings> Causal for Replay<'_, S> {
     #[inline]
-    fn blocker(&mut self, lane: LaneId, index: usize, done: &IndexVec<LaneId, usize>) -> Option<Blocker> {
+    fn blocker(&mut self, lane: LaneId, index: usize, _: &IndexVec<LaneId, usize>) -> Option<Blocker> {
         let dependency = &self.lanes[lane].dependencies[index];
-        let until = self.source_progress(dependency);
-        (done[dependency.source] < until).then_some(Blocker { lane: dependency.source, until })
+        let source = &self.lanes[dependency.source];
+        let is_behind = source.dependencies.get(source.visited).is_some_and(|next| dependency.follows(next));
+        is_behind.then(|| Blocker { lane: dependency.source, until: self.source_progress(dependency) })
     }
 
     #[inline]
     fn visit(&mut self, lane: LaneId, index: usize, _: bool) {
-        let dependency = self.lanes[lane].dependencies[index];
-        let Dependency { at, awaited, source, .. } = dependency;
-        let last = self.lead_after(source, self.source_progress(&dependency));
+        let dependency = &self.lanes[lane].dependencies[index];
+        let Dependency { at, awaited, source, .. } = *dependency;
+        let last = self.lead_after(source, self.source_progress(dependency));
         let source_lead = last.ticks + self.saved(source, Span { start: last.at, end: awaited });
-        let lead = self.lead_unhindered(lane, at).min(source_lead + at.since(awaited) as f64);
-        self.lanes[lane].leads.push(lead);
+        let lead_before = self.lead_after(lane, index).ticks;
+        let replayed = &mut self.lanes[lane];
+        replayed.leads[index] = (lead_before + replayed.leads[index]).min(source_lead + at.since(awaited) as f64);
+        replayed.visited = index + 1;
+        prefetch_ahead(replayed.dependencies, index);
+        prefetch_ahead(&replayed.leads, index);
     }
 
     #[inline]

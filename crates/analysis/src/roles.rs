@@ -1,9 +1,10 @@
 //! What a function means to the analysis, from its name, paradigm and role.
 
 use model::{Function, FunctionId, IndexVec, MapItems};
+use serde::{Deserialize, Serialize};
 use store::{Calls, Trace};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Role {
     /// Of its exclusive time.
     pub activity: Activity,
@@ -13,13 +14,13 @@ pub struct Role {
 }
 
 /// A call of an exclusive pthread lock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LockCall {
     Acquire,
     Release,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Activity {
     Work,
     /// MPI or SHMEM, other than on files.
@@ -32,7 +33,7 @@ pub enum Activity {
     Tracer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MpiCall {
     Test,
     Iprobe,
@@ -58,7 +59,7 @@ pub enum MpiCall {
 }
 
 /// An OpenMP construct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Construct {
     Parallel,
     /// A thread's part of a parallel region, as OMPT reports it. The main thread also has one around the whole program.

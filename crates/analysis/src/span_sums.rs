@@ -1,20 +1,23 @@
 //! Spans that do not overlap, each with an amount that is spread evenly over it.
 
 use model::{Span, Tick};
+use serde::{Deserialize, Serialize};
+use store::{Column, Spillable};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SpanSums {
-    spans: Vec<Span>,
+    spans: Column<Span>,
     /// The amounts of each span and of all before it.
-    totals: Vec<f64>,
+    totals: Column<f64>,
 }
 
 impl SpanSums {
     /// What lies before the end of the last span is cut off, and the amount goes to the rest.
     pub fn push(&mut self, span: Span, amount: f64) {
         let start = self.end().max(span.start);
-        self.totals.push(self.total() + amount);
-        self.spans.push(Span { start, end: span.end.max(start) });
+        let total = self.total() + amount;
+        self.totals.in_memory().push(total);
+        self.spans.in_memory().push(Span { start, end: span.end.max(start) });
     }
 
     /// A span whose amount is its ticks, if it has any after the end of the last span.
@@ -23,6 +26,10 @@ impl SpanSums {
         if ticks > 0 {
             self.push(span, ticks as f64);
         }
+    }
+
+    pub(crate) fn columns(&mut self) -> [&mut dyn Spillable; 2] {
+        [&mut self.spans, &mut self.totals]
     }
 
     /// Of the last span.

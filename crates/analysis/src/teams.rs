@@ -1,6 +1,7 @@
 //! When a process's threads have work at all. An OpenMP worker has some only in a parallel region.
 
 use model::{FunctionId, IndexVec, LaneId, Process, Span, Tick, Topology};
+use serde::{Deserialize, Serialize};
 use store::schema::RecordKind;
 use store::{Lane, Trace};
 
@@ -8,7 +9,7 @@ use crate::roles::{Construct, Role};
 use crate::span_sums::SpanSums;
 
 /// A process's main thread with its OpenMP workers.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Team {
     pub workers: Vec<LaneId>,
     /// The most workers that ever have work at once. Nested regions may go through many more threads.

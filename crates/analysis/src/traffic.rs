@@ -2,12 +2,13 @@
 
 use model::{CallPathId, IndexVec, LaneId, MapItems, PathId, Process};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use store::{MessageEnd, Site, Trace};
 
 use crate::call_paths::CallPaths;
 
 /// Over the whole run, on one lane.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PathTraffic {
     /// Ends of paired messages that start or complete there.
     pub messages: u64,

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use model::{CommId, LaneId, Span, Tick, WaitKind};
-use store::{Site, partition_point_near};
+use serde::{Deserialize, Serialize};
+use store::{Column, Site, Spillable, fitted, partition_point_near, prefetch};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Wait {
     /// Never empty.
     pub span: Span,
@@ -18,15 +21,15 @@ pub struct Wait {
     pub comm: CommId,
     /// An index into its cause's delays, or into the synchronisations if it `is_shared`.
     pub(crate) link: u32,
-    pub kind: WaitKind,
-    /// It waits for every member of a synchronisation that comes later, and not only for the last.
-    pub(crate) is_shared: bool,
+    kind_number: u8,
+    is_shared: u8,
     /// The part of it, out of [`u16::MAX`], in which its lane could have handled messages that were at hand.
     pub(crate) misordered: u16,
 }
 
 impl Wait {
     pub const NO_COMM: CommId = CommId(u32::MAX);
+    pub(crate) const UNLINKED: u32 = u32::MAX;
 
     /// From `start` until `cause` comes. None unless that is later.
     #[inline]
@@ -37,13 +40,39 @@ impl Wait {
             cause: cause.lane,
             cause_entries: cause.entries,
             comm: Self::NO_COMM,
-            link: 0,
-            kind,
-            is_shared: false,
+            link: Self::UNLINKED,
+            kind_number: kind as u8,
+            is_shared: 0,
             misordered: 0,
         })
     }
 
+    #[inline]
+    pub(crate) fn on(self, comm: CommId) -> Wait {
+        Wait { comm, ..self }
+    }
+
+    #[inline]
+    pub fn kind(&self) -> WaitKind {
+        WaitKind::ALL[usize::from(self.kind_number).min(WaitKind::ALL.len() - 1)]
+    }
+
+    /// Whether it waits for every member of a synchronisation that comes later, and not only for the last.
+    #[inline]
+    pub(crate) fn is_shared(&self) -> bool {
+        self.is_shared != 0
+    }
+
+    #[inline]
+    pub(crate) fn shared(self) -> Wait {
+        Wait { is_shared: 1, ..self }
+    }
+
+    pub(crate) fn unshare(&mut self) {
+        self.is_shared = 0;
+    }
+
+    #[inline]
     pub fn ticks_in(&self, window: Span) -> u64 {
         self.span.end.min(window.end).since(self.span.start.max(window.start))
     }
@@ -53,22 +82,22 @@ impl Wait {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct LaneWaits {
     /// In order of start. They overlap only where waiting calls of Scalasca's kinds nest.
-    pub all: Vec<Wait>,
+    pub all: Column<Wait>,
     /// The ticks of all waits before each, and of all.
-    pub(crate) totals: Vec<u64>,
+    pub(crate) totals: Column<u64>,
     /// For each wait, the one that ends last among it and those before. Empty if that is always the wait itself.
-    latest: Vec<u32>,
+    latest: Column<u32>,
 }
 
 impl LaneWaits {
     pub(crate) fn new(mut all: Vec<Wait>) -> Self {
-        all.sort_by_key(|wait| (wait.span.start, wait.kind));
+        all.sort_by_key(|wait| (wait.span.start, wait.kind()));
         if !all.is_sorted_by(|a, b| a.span.end <= b.span.start) {
             count_no_moment_twice(&mut all);
         }
-        all.shrink_to_fit();
         let mut totals = Vec::with_capacity(all.len() + 1);
         totals.push(0u64);
         for (index, wait) in all.iter().enumerate() {
@@ -84,7 +113,19 @@ impl LaneWaits {
                 latest.push(last as u32);
             }
         }
-        LaneWaits { all, totals, latest }
+        LaneWaits { all: fitted(all), totals: totals.into(), latest: latest.into() }
+    }
+
+    pub(crate) fn columns(&mut self) -> [&mut dyn Spillable; 3] {
+        [&mut self.all, &mut self.totals, &mut self.latest]
+    }
+
+    /// Starts to load a wait and the few before it.
+    #[inline]
+    pub(crate) fn prefetch_up_to(&self, index: usize) {
+        const FEW: usize = 3;
+        prefetch(&self.all[index.saturating_sub(FEW)..=index]);
+        prefetch(&self.totals[index.saturating_sub(FEW)..=index]);
     }
 
     /// Of the waits that start before `tick`, the one that ends last.
@@ -135,18 +176,18 @@ impl LaneWaits {
 fn count_no_moment_twice(all: &mut Vec<Wait>) {
     let mut next_fixed_start = Tick(u64::MAX);
     for wait in all.iter_mut().rev() {
-        if wait.kind.follows_scalasca() {
+        if wait.kind().follows_scalasca() {
             next_fixed_start = wait.span.start;
         } else if wait.span.end > next_fixed_start {
             wait.span.end = next_fixed_start;
-            wait.is_shared = false;
+            wait.unshare();
         }
     }
     let mut reached = Tick(0);
     for wait in all.iter_mut() {
-        if !wait.kind.follows_scalasca() && wait.span.start < reached {
+        if !wait.kind().follows_scalasca() && wait.span.start < reached {
             wait.span.start = reached;
-            wait.is_shared = false;
+            wait.unshare();
         }
         reached = reached.max(wait.span.end);
     }

@@ -2,7 +2,7 @@
 
 use legend::Layers;
 use model::{
-    Catalogue, Contents, Diagnostic, IndexVec, LaneEntry, LaneId, LinkKind, MapItems, Mark, SeriesId, TrackId,
+    Catalogue, Contents, Diagnostic, IndexVec, LaneEntry, LaneId, LinkKind, MapItems, Mark, SeriesId, Storage, TrackId,
 };
 use store::schema::RecordKind;
 use store::{Lane, Trace};
@@ -10,7 +10,7 @@ use store::{Lane, Trace};
 use crate::marks::mark_of_kind;
 use crate::tracks::{self, Tracks};
 
-pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks) -> Catalogue {
+pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) -> Catalogue {
     Catalogue {
         facts: trace.facts.clone(),
         clock: trace.clock,
@@ -27,6 +27,7 @@ pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks) -> Catalogue {
         repair: trace.repair.clone(),
         contradictions: trace.contradictions(),
         contents: contents(trace),
+        storage,
     }
 }
 

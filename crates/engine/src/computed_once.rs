@@ -18,7 +18,7 @@ pub struct ComputedOnce<T> {
 
 impl<T> Default for ComputedOnce<T> {
     fn default() -> Self {
-        ComputedOnce { state: Mutex::new(State::Missing), attempt_ended: Condvar::new() }
+        Self::new(None)
     }
 }
 
@@ -36,6 +36,11 @@ impl<T> Drop for Attempt<'_, T> {
 }
 
 impl<T> ComputedOnce<T> {
+    pub fn new(known: Option<T>) -> Self {
+        let state = known.map_or(State::Missing, |value| State::Done(Arc::new(value)));
+        ComputedOnce { state: Mutex::new(state), attempt_ended: Condvar::new() }
+    }
+
     fn state(&self) -> MutexGuard<'_, State<T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -10,6 +10,7 @@ use crate::responder::Responder;
 use crate::run::Run;
 use crate::scope::Scope;
 use crate::tables::TableInputs;
+use crate::timeline::PictureInputs;
 use crate::{calls, caveats, export, selection, steps, sums, timeline};
 
 pub struct Dispatch<'run, 'a> {
@@ -28,9 +29,14 @@ impl Dispatch<'_, '_> {
                 })
             }
 
-            Query::Timeline(question) => self.in_scope(question, &question.subject, |scope, question| {
-                timeline::timeline(scope, &run.tracks, question)
-            }),
+            Query::Timeline(question) => {
+                let mpi_times = timeline::is_sampled(question).then(|| run.mpi_times(&self.responder)).transpose()?;
+                let inputs =
+                    PictureInputs { tracks: &run.tracks, strips: &run.strips, mpi_times: mpi_times.as_deref() };
+                self.in_scope(question, &question.subject, |scope, question| {
+                    timeline::timeline(scope, inputs, question)
+                })
+            }
             Query::Overview(question) => self.in_scope(question, &question.subject, timeline::overview),
             Query::StackDepths(question) => self.in_scope(question, &question.subject, timeline::stack_depths),
 

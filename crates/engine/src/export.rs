@@ -248,9 +248,9 @@ impl Export<'_> {
         let unit = quoted(if unit.is_empty() { "value" } else { &unit });
         let inside = series.samples_in(self.span);
         let touching = (inside.start.saturating_sub(1)..inside.end).until_cancelled(&scope.cancel);
-        for sample in touching.filter(|&sample| series.levels[sample].is_finite()) {
-            let time = self.time(series.ticks[sample].max(self.span.start));
-            let level = serde_json::json!(series.levels[sample]);
+        for sample in touching.filter(|&sample| series.level(sample).is_finite()) {
+            let time = self.time(series.ticks.at(sample).max(self.span.start));
+            let level = serde_json::json!(series.level(sample));
             self.events
                 .write(format_args!(r#""ph":"C","name":{name},"pid":{pid},"ts":{time},"args":{{{unit}:{level}}}"#))?;
         }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use model::Cancelled;
 use model::query::{Diagnosis, Shares, Subject, TimeShares};
+use model::{Cancelled, Filter};
 
 use crate::findings;
 use crate::last::Last;
@@ -19,9 +19,15 @@ pub struct KeptSums {
     shares: Last<Shares, TimeShares>,
     /// For the findings and for their table.
     diagnosis: Last<Subject, Diagnosis>,
+    /// From an index: for the run after start-up, with no filter.
+    stored_diagnosis: Option<Arc<Diagnosis>>,
 }
 
 impl KeptSums {
+    pub fn new(stored_diagnosis: Option<Diagnosis>) -> Self {
+        KeptSums { stored_diagnosis: stored_diagnosis.map(Arc::new), ..KeptSums::default() }
+    }
+
     pub fn call_tree(
         &self,
         scope: &Scope,
@@ -44,6 +50,10 @@ impl KeptSums {
         subject: &Subject,
         responder: &Responder,
     ) -> Result<Arc<Diagnosis>, Cancelled> {
+        let is_whole = subject.span == scope.catalogue.after_start_up && *subject.filter == Filter::default();
+        if let Some(stored) = self.stored_diagnosis.as_ref().filter(|_| is_whole && subject.with_analysis) {
+            return Ok(stored.clone());
+        }
         let with_any_counters = Subject { counter_sets: Arc::default(), ..subject.clone() };
         self.diagnosis
             .get(with_any_counters, &scope.cancel, || responder.run(|| findings::diagnosis(scope, subject.span))?)

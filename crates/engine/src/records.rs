@@ -62,7 +62,7 @@ pub fn attributes_of(trace: &Trace, id: RecordRef) -> Vec<Field> {
 pub fn attributes_at(trace: &Trace, site: Site, wanted: impl Fn(RecordKind) -> bool) -> Vec<Field> {
     let attributes = trace.lanes[site.lane].attributes_at(site.time, site.entries);
     attributes
-        .filter(|attribute| wanted(attribute.kind()))
+        .filter(|attribute| wanted(attribute.kind))
         .map(|attribute| describe_attribute(trace, attribute))
         .collect()
 }
@@ -73,10 +73,10 @@ pub fn call_attributes(trace: &Trace, site: Site) -> Vec<Field> {
     attributes_at(trace, site, |kind| matches!(kind, Enter | Leave | CallingContextEnter | CallingContextLeave))
 }
 
-fn describe_attribute(trace: &Trace, attribute: &Attribute) -> Field {
+fn describe_attribute(trace: &Trace, attribute: Attribute) -> Field {
     let names = &trace.names;
     let name = names.attributes.get(&attribute.id);
-    let value = match attribute.value() {
+    let value = match attribute.value {
         AttributeValue::Unsigned(number) => number.to_string(),
         AttributeValue::Signed(number) => number.to_string(),
         AttributeValue::Real(number) => number.to_string(),

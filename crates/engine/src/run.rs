@@ -13,9 +13,11 @@ use crate::catalogue;
 use crate::computed_once::ComputedOnce;
 use crate::kept_sums::KeptSums;
 use crate::loading::PhaseLog;
+use crate::opening::Loaded;
 use crate::responder::Responder;
 use crate::scope::Scope;
 use crate::tables::KeptTables;
+use crate::timeline::{KeptStrips, MpiTimes};
 use crate::tracks::Tracks;
 
 pub struct Run {
@@ -25,6 +27,8 @@ pub struct Run {
     pub phase_log: Arc<PhaseLog>,
     pub sums: KeptSums,
     pub tables: KeptTables,
+    pub strips: KeptStrips,
+    mpi_times: ComputedOnce<MpiTimes>,
     analysis: ComputedOnce<Analysis>,
     logical_time: ComputedOnce<LogicalTime>,
     /// Most queries have the filter of the one before, and working out what it shows looks at every lane.
@@ -32,17 +36,23 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(trace: Trace, layers: &Layers, progress: &Progress) -> Self {
+    pub fn new(
+        Loaded { trace, storage, analysis, diagnosis, .. }: Loaded,
+        layers: &Layers,
+        progress: &Progress,
+    ) -> Self {
         let tracks = Tracks::new(&trace);
-        let catalogue = catalogue::build(&trace, layers, &tracks);
+        let catalogue = catalogue::build(&trace, layers, &tracks, storage);
         Run {
             phase_log: Arc::new(PhaseLog::new(progress, catalogue.events())),
             trace: Arc::new(trace),
             catalogue: Arc::new(catalogue),
             tracks,
-            sums: KeptSums::default(),
+            sums: KeptSums::new(diagnosis),
             tables: KeptTables::default(),
-            analysis: ComputedOnce::default(),
+            strips: KeptStrips::default(),
+            mpi_times: ComputedOnce::default(),
+            analysis: ComputedOnce::new(analysis),
             logical_time: ComputedOnce::default(),
             last_filtered: Mutex::default(),
         }
@@ -72,10 +82,15 @@ impl Run {
         let cancel = responder.cancel;
         self.analysis.get(cancel, || {
             let started = Instant::now();
-            let analysis = responder.run(|| Analysis::new(&self.trace, cancel))??;
+            let analysis = responder.run(|| Analysis::new(&self.trace, &Default::default(), cancel))??;
             self.phase_log.add(PhaseTime { phase: Phase::Analysis, took: started.elapsed() });
             Ok(analysis)
         })
+    }
+
+    pub fn mpi_times(&self, responder: &Responder) -> Result<Arc<MpiTimes>, Cancelled> {
+        // Zooming cancels picture after picture, and each would start again.
+        self.mpi_times.get(responder.cancel, || responder.run(|| MpiTimes::new(&self.trace)))
     }
 
     /// Numbering the steps takes as long as an analysis, and pictures must not queue behind it either.
@@ -92,7 +107,7 @@ mod tests {
 
     fn example() -> Run {
         let trace = Arc::into_inner(loaded(&synthetic::example())).unwrap();
-        Run::new(trace, &Layers::new(&[]).unwrap(), &Progress::default())
+        Run::new(Loaded::in_memory(trace), &Layers::new(&[]).unwrap(), &Progress::default())
     }
 
     #[test]

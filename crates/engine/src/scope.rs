@@ -29,6 +29,7 @@ pub struct Scope {
     pub shows_mpi: bool,
     pub shows_kernels: bool,
     shows_copies: bool,
+    pub shows_all_functions: bool,
 }
 
 pub fn kind_of_message(message: &Message) -> CommunicationKind {
@@ -56,11 +57,13 @@ impl Scope {
     pub fn new(trace: Arc<Trace>, catalogue: Arc<Catalogue>, filter: Arc<Filter>) -> Self {
         let legend = &catalogue.legend;
         let shows_group = |name| !legend.find_group(name).is_ok_and(|group| filter.hidden_groups.contains(&group));
+        let shown = Shown::new(&catalogue, &filter);
         Scope {
             shows_mpi: shows_group("MPI"),
             shows_kernels: shows_group("GPU kernels"),
             shows_copies: shows_group("GPU copies"),
-            shown: Arc::new(Shown::new(&catalogue, &filter)),
+            shows_all_functions: !shown.has_function.raw.contains(&false),
+            shown: Arc::new(shown),
             counter_sets: Arc::new(legend.counter_sets.clone()),
             analysis: None,
             cancel: Cancel::default(),

@@ -20,13 +20,13 @@ pub fn loaded(archive: &Archive) -> Arc<Trace> {
 }
 
 pub fn filtered(trace: &Arc<Trace>, filter: Filter) -> Scope {
-    let catalogue = catalogue::build(trace, &Layers::new(&[]).unwrap(), &Tracks::new(trace));
+    let catalogue = catalogue::build(trace, &Layers::new(&[]).unwrap(), &Tracks::new(trace), model::Storage::Indexed);
     Scope::new(trace.clone(), Arc::new(catalogue), Arc::new(filter))
 }
 
 pub fn analysed(trace: &Arc<Trace>) -> Scope {
     let mut scope = filtered(trace, Filter::default());
-    scope.analysis = Analysis::new(trace, &Cancel::default()).map(Arc::new).ok();
+    scope.analysis = Analysis::new(trace, &Default::default(), &Cancel::default()).map(Arc::new).ok();
     scope
 }
 

@@ -11,10 +11,11 @@ use crate::scope::Scope;
 impl Scope {
     /// Whether a wait is on a shown lane, in a shown function and on a chosen communicator.
     pub fn keeps_wait(&self, lane: LaneId, wait: &Wait) -> bool {
-        let function = self.trace.lanes[lane].calls.function_after(wait.entries);
-        self.shown.has_lane[lane]
-            && self.keeps_comm(wait.comm)
-            && function.is_none_or(|function| self.shown.has_function[function])
+        let is_in_shown_function = || {
+            let function = self.trace.lanes[lane].calls.function_after(wait.entries);
+            function.is_none_or(|function| self.shown.has_function[function])
+        };
+        self.shown.has_lane[lane] && self.keeps_comm(wait.comm) && (self.shows_all_functions || is_in_shown_function())
     }
 
     /// The wait in a call, once the analysis is done.
@@ -33,10 +34,10 @@ impl Scope {
 
     /// The stretches of the critical path that have some time in `span`, cut to it.
     pub fn critical_path(&self, span: Span) -> impl ExactSizeIterator<Item = Stretch> {
-        let path = self.analysis.as_ref().map_or(&[][..], |analysis| &analysis.path);
+        let path = self.analysis.as_ref().map_or(&[][..], |analysis| &analysis.path[..]);
         let later = &path[path.partition_point(|stretch| stretch.span.end <= span.start)..];
         let inside = &later[..later.partition_point(|stretch| stretch.span.start < span.end)];
-        inside.iter().map(move |stretch| Stretch { span: stretch.span.within(span), ..*stretch })
+        inside.iter().map(move |stretch| Stretch::new(stretch.lane, stretch.span.within(span)))
     }
 }
 

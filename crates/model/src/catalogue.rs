@@ -31,6 +31,17 @@ pub struct Catalogue {
     /// Those that are left, if the clocks were repaired.
     pub contradictions: Contradictions,
     pub contents: Contents,
+    pub storage: Storage,
+}
+
+/// Where a run's events are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Storage {
+    Indexed,
+    /// An index would take about so many bytes.
+    InMemory {
+        index_bytes: u64,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -53,8 +53,8 @@ diagnostics! {
         "The archive gives no usable tick rate"
         "Ticks are taken as nanoseconds. Proportions are right, but every time may be off by one factor."
     UnknownRecord "unknown_record" Loss
-        "Records that this libotf2 is too old to read"
-        "They count as events, and nothing else. If they are matched probes, which OTF2 3.2 added, their messages look unmatched. Build tracelane against a newer libotf2."
+        "Records of a type that is too new to be read"
+        "They count as events, and nothing else. Where libotf2 reads the events, as it does SION files, these may be the matched probes of OTF2 3.2, whose messages then look unmatched: build tracelane against a newer libotf2."
     MarkersLost "markers_lost" Loss
         "A marker file that is damaged"
         "Markers after the damage are missing. No number changes."

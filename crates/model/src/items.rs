@@ -51,7 +51,8 @@ pub struct MessageId {
     pub side: Side,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
 pub struct WaitRef {
     pub lane: LaneId,
     pub index: u32,

@@ -31,7 +31,7 @@ mod topology;
 mod wait_kind;
 
 pub use cancel::{Cancel, Cancelled};
-pub use catalogue::{Catalogue, Contents, LaneEntry, LinkKind, Mark, SeriesId, Track};
+pub use catalogue::{Catalogue, Contents, LaneEntry, LinkKind, Mark, SeriesId, Storage, Track};
 pub use clocks::{
     ClockOffset, ClockOptions, Contradictions, OffsetError, OffsetSyntaxError, Repair, RepairReason, RepairWhen,
     Shifts, TypedOffset,

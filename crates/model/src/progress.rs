@@ -119,6 +119,10 @@ impl Progress {
         timings
     }
 
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_set()
     }

@@ -14,7 +14,7 @@ use crate::damage::{Damage, FileProblem};
 use crate::definitions::{self, GlobalDefinitions};
 use crate::error::OpenError;
 use crate::ffi::Handle;
-use crate::framing::{self, FileKind, Framing};
+use crate::framing::{Chunks, FileKind, Framing};
 use crate::markers::{self, MarkerFile};
 
 /// The file up to its present length, which spares each a read that finds only the end.
@@ -46,17 +46,16 @@ impl Archive {
         })
     }
 
-    /// Leaves the last chunk in `buffer`.
-    pub fn walk(
-        &self,
-        path: &Path,
-        kind: FileKind,
-        buffer: &mut Vec<u8>,
-        keep_going: &dyn Fn() -> bool,
-    ) -> io::Result<Framing> {
+    pub fn chunks(&self, path: &Path, kind: FileKind) -> io::Result<Chunks<File>> {
         let chunk_bytes =
             if kind == FileKind::Events { self.anchor.event_chunk_bytes } else { self.anchor.definition_chunk_bytes };
-        framing::walk(open_regular(path)?, kind, chunk_bytes, buffer, keep_going)
+        let file = open_regular(path)?;
+        let length = file.limit();
+        Ok(Chunks::new(file.into_inner(), length, kind, chunk_bytes))
+    }
+
+    fn walk(&self, path: &Path, kind: FileKind, keep_going: &dyn Fn() -> bool) -> io::Result<Framing> {
+        self.chunks(path, kind)?.walk_rest(&mut Vec::new(), keep_going)
     }
 
     pub fn definitions(&self, keep_going: &dyn Fn() -> bool) -> Result<GlobalDefinitions, OpenError> {
@@ -64,7 +63,7 @@ impl Archive {
         let path = self.paths.definitions();
         let damaged = |damage| OpenError::DefinitionsDamaged(path.clone(), damage);
         let framing = self
-            .walk(&path, FileKind::GlobalDefinitions, &mut Vec::new(), keep_going)
+            .walk(&path, FileKind::GlobalDefinitions, keep_going)
             .map_err(|error| OpenError::from_io(path.clone(), error, OpenError::DefinitionsMissing))?;
         if let Some(damage) = framing.damage {
             return Err(damaged(damage));
@@ -86,7 +85,7 @@ impl Archive {
 
     /// Most archives have no marker file.
     pub fn markers(&self) -> MarkerFile {
-        let walked = self.walk(&self.paths.markers(), FileKind::Markers, &mut Vec::new(), &|| true);
+        let walked = self.walk(&self.paths.markers(), FileKind::Markers, &|| true);
         let Ok(handle) = self.handle() else { return MarkerFile::default() };
         match walked.map_err(FileProblem::from) {
             Err(FileProblem::Missing) => MarkerFile::default(),

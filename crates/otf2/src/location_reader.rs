@@ -1,35 +1,64 @@
 //! Reads the files of a few locations.
 
-use std::path::Path;
+use std::fs::File;
+use std::mem;
 
 use otf2_sys as sys;
+use store::build::Forecast;
 
-use crate::archive::{Archive, open_regular};
+use crate::archive::Archive;
 use crate::damage::{Damage, FileProblem};
 use crate::error::OpenError;
-use crate::events::{Decoder, EventSink, LibraryEnd, read_by_library};
+use crate::events::{Decoder, EventSink, Halt, LibraryEnd, read_by_library};
 use crate::ffi::Handle;
-use crate::framing::{FileKind, Framing};
+use crate::framing::{Chunks, FileKind, Framing};
 use crate::translation::Translation;
+use crate::wire::{ByteOrder, HEADER_BYTES};
 
-#[derive(Debug, PartialEq)]
+/// The layouts of a later version's records may differ.
+const LAST_DECODED_VERSION: u8 = 3;
+
+#[derive(Debug, Default)]
 pub struct EventsRead {
     pub events: u64,
-    pub damage: Option<Damage>,
+    pub problem: Option<FileProblem>,
 }
 
 impl EventsRead {
-    fn undecodable_after(events: u64) -> Self {
-        EventsRead { events, damage: Some(Damage::Undecodable(events)) }
+    fn new(events: u64, damage: Option<Damage>) -> Self {
+        EventsRead { events, problem: damage.map(FileProblem::Damaged) }
     }
 }
 
-/// It works on one thread. For each location, call the methods once, in the order they stand here.
+/// A location's event file, ready to be read.
+pub struct EventFile {
+    pub forecast: Forecast,
+    reading: Reading,
+}
+
+#[cfg(test)]
+impl EventFile {
+    pub fn is_decoded(&self) -> bool {
+        matches!(self.reading, Reading::Decoder { .. })
+    }
+}
+
+enum Reading {
+    /// The first chunk is in the reader's buffer.
+    Decoder {
+        chunks: Chunks<File>,
+        first_events: u64,
+    },
+    Library(Framing),
+}
+
+/// For each location, call the methods once, in the order they stand here.
 pub struct LocationReader<'a> {
     archive: &'a Archive,
     handle: Handle,
-    /// The chunk that was read last.
+    /// The chunk that is decoded, and the one that is read meanwhile.
     buffer: Vec<u8>,
+    next_buffer: Vec<u8>,
     /// The current location's, unless its local definitions are damaged: only libotf2 knows what it made of those.
     translation: Option<Translation>,
 }
@@ -45,21 +74,18 @@ impl<'a> LocationReader<'a> {
             sys::OTF2_Reader_OpenDefFiles(handle.raw());
             sys::OTF2_Reader_OpenEvtFiles(handle.raw());
         }
-        Ok(LocationReader { archive, handle, buffer: Vec::new(), translation: None })
-    }
-
-    fn walk(&mut self, path: &Path, kind: FileKind, keep_going: &dyn Fn() -> bool) -> Result<Framing, FileProblem> {
-        if self.archive.anchor.in_sion_containers {
-            return Ok(Framing::unchecked());
-        }
-        Ok(self.archive.walk(path, kind, &mut self.buffer, keep_going)?)
+        Ok(LocationReader { archive, handle, buffer: Vec::new(), next_buffer: Vec::new(), translation: None })
     }
 
     /// Applies the location's id mappings and clock offsets, as far as they can be read.
     pub fn apply_local_definitions(&mut self, location: u64) -> Result<(), FileProblem> {
         self.translation = Some(Translation::default());
-        let path = self.archive.paths.local_definitions(location);
-        let framing = self.walk(&path, FileKind::LocalDefinitions, &|| true)?;
+        let framing = if self.archive.anchor.in_sion_containers {
+            Framing::unchecked()
+        } else {
+            let path = self.archive.paths.local_definitions(location);
+            self.archive.chunks(&path, FileKind::LocalDefinitions)?.walk_rest(&mut self.buffer, &|| true)?
+        };
         if framing.records > 0 {
             self.translation = None;
             let translation =
@@ -69,35 +95,63 @@ impl<'a> LocationReader<'a> {
         framing.damage.map_or(Ok(()), |damage| Err(FileProblem::Damaged(damage)))
     }
 
-    pub fn frame_events(&mut self, location: u64, keep_going: &dyn Fn() -> bool) -> Result<Framing, FileProblem> {
-        self.walk(&self.archive.paths.events(location), FileKind::Events, keep_going)
+    /// Makes libotf2 read the location's events.
+    #[cfg(test)]
+    pub fn do_without_decoder(&mut self) {
+        self.translation = None;
     }
 
-    /// Feeds the framed events to `sink`, until it says stop.
-    pub fn read_events(&mut self, location: u64, framing: &Framing, sink: &mut impl EventSink) -> EventsRead {
-        let handover = framing.handover;
-        let for_library =
-            if self.translation.is_some() { handover.records.min(framing.records) } else { framing.records };
-        let by_library = read_by_library(&self.handle, location, for_library, sink);
-        let read = by_library.events;
-        if by_library.end == LibraryEnd::Failed {
-            return EventsRead::undecodable_after(read);
+    /// A file that libotf2 must read is walked first, for as long as `keep_going` says.
+    pub fn open_events(&mut self, location: u64, keep_going: &dyn Fn() -> bool) -> Result<EventFile, FileProblem> {
+        let by_library =
+            |framing: Framing| EventFile { forecast: framing.forecast(), reading: Reading::Library(framing) };
+        if self.archive.anchor.in_sion_containers {
+            return Ok(by_library(Framing::unchecked()));
         }
-        let has_more = by_library.end == LibraryEnd::Finished && read == for_library && read < framing.records;
-        let Some(translation) = self.translation.as_mut().filter(|_| has_more) else {
-            return EventsRead { events: read, damage: framing.damage };
-        };
-        let mut decoder = Decoder { sink, translation, read, wanted: framing.records, time: handover.time };
-        let decoded = if framing.chunks == 1 {
-            decoder.only_chunk(&self.buffer, handover.offset)
-        } else {
-            let chunk_bytes = self.archive.anchor.event_chunk_bytes as u64;
-            let file = open_regular(&self.archive.paths.events(location)).ok();
-            file.and_then(|file| decoder.file(file.into_inner(), handover.offset, chunk_bytes, &mut self.buffer))
-        };
-        match decoded {
-            Some(()) => EventsRead { events: decoder.read, damage: framing.damage },
-            None => EventsRead::undecodable_after(decoder.read),
+        let mut chunks = self.archive.chunks(&self.archive.paths.events(location), FileKind::Events)?;
+        if !keep_going() {
+            return Ok(by_library(Framing::default()));
+        }
+        let first_events = chunks.next(&mut self.buffer)?;
+        let is_known = self.archive.anchor.version.major <= LAST_DECODED_VERSION;
+        if is_known && self.translation.is_some() && chunks.order == Some(ByteOrder::Little) {
+            let forecast = chunks.forecast(&mut self.next_buffer)?;
+            return Ok(EventFile { forecast, reading: Reading::Decoder { chunks, first_events } });
+        }
+        Ok(by_library(chunks.walk_rest(&mut self.buffer, keep_going)?))
+    }
+
+    /// Feeds the whole events before any damage to `sink`, until it says stop.
+    pub fn read_events(&mut self, location: u64, file: EventFile, sink: &mut impl EventSink) -> EventsRead {
+        match file.reading {
+            Reading::Decoder { chunks, first_events } => self.decode(chunks, first_events, sink),
+            Reading::Library(framing) => {
+                let read = read_by_library(&self.handle, location, framing.records, sink);
+                let has_failed = read.end == LibraryEnd::Failed;
+                EventsRead::new(read.events, has_failed.then_some(Damage::Undecodable(read.events)).or(framing.damage))
+            }
+        }
+    }
+
+    fn decode(&mut self, mut chunks: Chunks<File>, mut events: u64, sink: &mut impl EventSink) -> EventsRead {
+        let LocationReader { buffer, next_buffer, translation, .. } = self;
+        let mut decoder = Decoder::new(sink, translation.get_or_insert_default());
+        loop {
+            let mut decode = || decoder.decode(buffer.get(HEADER_BYTES..).unwrap_or_default(), events);
+            // A core that has no lane to read takes the next chunk.
+            let (decoded, next) = match chunks.has_ended {
+                true => (decode(), None),
+                false => rayon::join(decode, || Some(chunks.next(next_buffer))),
+            };
+            let read = decoder.read;
+            events = match (decoded, next) {
+                (Ok(()), Some(Ok(events))) => events,
+                (Ok(()), Some(Err(error))) => return EventsRead { events: read, problem: Some(error.into()) },
+                (Ok(()), None) => return EventsRead::new(read, chunks.framing.damage),
+                (Err(Halt::StoppedBySink), _) => return EventsRead::new(read, None),
+                (Err(Halt::Undecodable), _) => return EventsRead::new(read, Some(Damage::Undecodable(read))),
+            };
+            mem::swap(buffer, next_buffer);
         }
     }
 }

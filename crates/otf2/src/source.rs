@@ -6,16 +6,13 @@ use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Location, Place, Tick};
 use platform::ArchivePaths;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use store::build::{BuiltLane, Event, EventSource, LaneBuilder, LaneReader, PendingLane};
+use store::build::{BuiltLane, CallRun, Event, EventAttribute, EventSource, LaneBuilder, LaneReader, PendingLane};
 use store::schema::AnyFields;
 
 use crate::archive::Archive;
-use crate::damage::FileProblem;
 use crate::error::LoadError;
-use crate::events::{Attributes, EventSink};
-use crate::ffi::library_version;
-use crate::framing::Framing;
-use crate::location_reader::LocationReader;
+use crate::events::EventSink;
+use crate::location_reader::{EventsRead, LocationReader};
 
 pub struct ArchiveEvents<'a> {
     archive: &'a Archive,
@@ -76,9 +73,9 @@ impl LaneReader for BatchReader<'_> {
         // Any problem is reported when the lane is read.
         let _ = self.files.apply_local_definitions(location.id);
         let is_first_chunk = Cell::new(true);
-        let framing = self.files.frame_events(location.id, &|| is_first_chunk.replace(false)).ok()?;
+        let file = self.files.open_events(location.id, &|| is_first_chunk.replace(false)).ok()?;
         let mut sink = FirstEvent(None);
-        self.files.read_events(location.id, &framing, &mut sink);
+        self.files.read_events(location.id, file, &mut sink);
         sink.0
     }
 
@@ -86,16 +83,17 @@ impl LaneReader for BatchReader<'_> {
         let location = lane.location().id;
         let paths = &self.events.archive.paths;
         let local_problem = self.files.apply_local_definitions(location).err();
-        let framed = self.files.frame_events(location, &|| lane.is_wanted());
-        let nothing = Framing::default();
-        let framing = framed.as_ref().unwrap_or(&nothing);
-
-        let builder = lane.begin(framing.forecast(), paths.events(location))?;
-        let mut sink = LaneSink { builder, has_attributes: framing.has_attributes, paths, location };
-        let read = self.files.read_events(location, framing, &mut sink);
+        let file = self.files.open_events(location, &|| lane.is_wanted());
+        let forecast = file.as_ref().map(|file| file.forecast).unwrap_or_default();
+        let builder = lane.begin(forecast, paths.events(location))?;
+        let mut sink = LaneSink { builder, paths, location };
+        let read = match file {
+            Ok(file) => self.files.read_events(location, file, &mut sink),
+            Err(problem) => EventsRead { events: 0, problem: Some(problem) },
+        };
         let mut built = sink.builder.finish(read.events)?;
 
-        if let Some(problem) = framed.err().or(read.damage.map(FileProblem::Damaged)) {
+        if let Some(problem) = read.problem {
             built.mark_incomplete(problem.describe(&paths.events(location)));
         }
         if let Some(problem) = local_problem.filter(|_| self.events.expects_local_definitions && read.events > 0) {
@@ -108,7 +106,9 @@ impl LaneReader for BatchReader<'_> {
 struct FirstEvent(Option<Tick>);
 
 impl EventSink for FirstEvent {
-    fn event(&mut self, time: Tick, _: Event, _: Option<Attributes>) -> bool {
+    fn attributes(&mut self, _: &[EventAttribute]) {}
+
+    fn event(&mut self, time: Tick, _: Event) -> bool {
         self.0 = Some(time);
         false
     }
@@ -116,20 +116,28 @@ impl EventSink for FirstEvent {
 
 struct LaneSink<'a> {
     builder: LaneBuilder<'a>,
-    /// libotf2 passes a list with every record. In a file without attributes, this spares asking for its length.
-    has_attributes: bool,
     paths: &'a ArchivePaths,
     location: u64,
 }
 
 impl EventSink for LaneSink<'_> {
+    #[inline]
+    fn attributes(&mut self, attributes: &[EventAttribute]) {
+        self.builder.attach_to_next(attributes);
+    }
+
     #[inline(always)]
-    fn event(&mut self, time: Tick, event: Event, attributes: Option<Attributes>) -> bool {
-        let goes_on = self.builder.add(time, event, attributes.filter(|_| self.has_attributes));
+    fn calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
+        self.builder.add_calls(run, most)
+    }
+
+    #[inline(always)]
+    fn event(&mut self, time: Tick, event: Event) -> bool {
+        let goes_on = self.builder.add(time, event);
         if goes_on && matches!(event, Event::Record(AnyFields::Unknown(_))) {
             self.builder.report(Diagnostic::UnknownRecord, || {
                 let file = self.paths.events(self.location);
-                format!("{} has records that libotf2 {} cannot read", file.display(), library_version())
+                format!("{} has records of a type that is too new to be read", file.display())
             });
         }
         goes_on

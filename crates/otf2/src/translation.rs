@@ -1,5 +1,4 @@
-//! A location's id mappings and clock offsets. libotf2 applies them to the records that it reads, and the decoder to
-//! the rest.
+//! A location's id mappings and clock offsets, which the decoder applies as libotf2 would.
 
 use std::ffi::c_void;
 
@@ -10,14 +9,36 @@ use rustc_hash::FxHashMap;
 use crate::damage::Damage;
 use crate::ffi::{Guarded, Handle};
 
+/// OTF2's kinds of id, by the number of their mapping table.
+#[derive(Clone, Copy)]
+pub struct IdKind(pub u32);
+
+const ID_KINDS: usize = sys::OTF2_MAPPING_MAX as usize;
+
 /// An id that it does not list stays as it is.
 #[derive(Default)]
-pub struct Mapping(FxHashMap<u64, u32>);
+struct Mapping {
+    /// For the local ids from zero on, which are all that Score-P has.
+    dense: Vec<u64>,
+    sparse: FxHashMap<u64, u64>,
+}
 
 impl Mapping {
     #[inline(always)]
-    pub fn global(&self, local: u64) -> u32 {
-        if self.0.is_empty() { local as u32 } else { self.0.get(&local).copied().unwrap_or(local as u32) }
+    fn global(&self, local: u64) -> u64 {
+        match self.dense.get(local as usize) {
+            Some(&global) => global,
+            None if self.sparse.is_empty() => local,
+            None => self.sparse.get(&local).copied().unwrap_or(local),
+        }
+    }
+
+    fn add(&mut self, local: u64, global: u64) {
+        if local == self.dense.len() as u64 {
+            self.dense.push(global);
+        } else {
+            self.sparse.insert(local, global);
+        }
     }
 }
 
@@ -25,13 +46,13 @@ impl Mapping {
 struct ClockOffset {
     time: u64,
     offset: i64,
+    /// Towards the next offset.
+    slope: f64,
 }
 
 #[derive(Default)]
 pub struct Translation {
-    pub regions: Mapping,
-    pub comms: Mapping,
-    pub strings: Mapping,
+    mappings: [Mapping; ID_KINDS],
     /// In order of time.
     offsets: Vec<ClockOffset>,
     /// The offset that starts the stretch in use. Like libotf2's, it never goes back.
@@ -39,6 +60,17 @@ pub struct Translation {
 }
 
 impl Translation {
+    #[inline(always)]
+    pub fn global(&self, IdKind(kind): IdKind, local: u64) -> u64 {
+        self.mappings[kind as usize].global(local)
+    }
+
+    #[inline]
+    pub fn changes_calls(&self) -> bool {
+        let regions = &self.mappings[sys::OTF2_MAPPING_REGION as usize];
+        self.offsets.len() > 1 || !regions.dense.is_empty() || !regions.sparse.is_empty()
+    }
+
     /// Interpolates between two offsets, and extrapolates beyond the ends. One offset alone changes nothing.
     #[inline(always)]
     pub fn time(&mut self, time: u64) -> Tick {
@@ -50,10 +82,15 @@ impl Translation {
             self.current += 1;
         }
         let start = self.offsets[self.current];
-        let end = self.offsets[self.current + 1];
-        let slope = end.offset.wrapping_sub(start.offset) as f64 / end.time.wrapping_sub(start.time) as f64;
         let elapsed = Tick(time).offset_from(Tick(start.time));
-        time.wrapping_add_signed(start.offset.wrapping_add((slope * elapsed).round_ties_even() as i64))
+        time.wrapping_add_signed(start.offset.wrapping_add((start.slope * elapsed).round_ties_even() as i64))
+    }
+
+    fn add_offset(&mut self, time: u64, offset: i64) {
+        if let Some(last) = self.offsets.last_mut() {
+            last.slope = offset.wrapping_sub(last.offset) as f64 / time.wrapping_sub(last.time) as f64;
+        }
+        self.offsets.push(ClockOffset { time, offset, slope: 0.0 });
     }
 
     /// Reads `count` local definitions.
@@ -81,10 +118,7 @@ impl Translation {
 
 unsafe extern "C" fn on_pair(local: u64, global: u64, mapping: *mut c_void) {
     // SAFETY: `on_mapping` passes a live `Mapping`.
-    let Mapping(ids) = unsafe { &mut *mapping.cast::<Mapping>() };
-    if local != global {
-        ids.insert(local, global as u32);
-    }
+    unsafe { &mut *mapping.cast::<Mapping>() }.add(local, global);
 }
 
 unsafe extern "C" fn on_mapping(
@@ -95,13 +129,9 @@ unsafe extern "C" fn on_mapping(
     // SAFETY: `read` registers this with a guarded `Translation`, and the map lives as long as the callback.
     unsafe {
         Guarded::<Translation>::call(user_data, |translation| {
-            let mapping = match u32::from(kind) {
-                sys::OTF2_MAPPING_REGION => &mut translation.regions,
-                sys::OTF2_MAPPING_COMM => &mut translation.comms,
-                sys::OTF2_MAPPING_STRING => &mut translation.strings,
-                _ => return true,
-            };
-            sys::OTF2_IdMap_Traverse(map, Some(on_pair), (&raw mut *mapping).cast());
+            if let Some(mapping) = translation.mappings.get_mut(usize::from(kind)) {
+                sys::OTF2_IdMap_Traverse(map, Some(on_pair), (&raw mut *mapping).cast());
+            }
             true
         })
     }
@@ -116,7 +146,7 @@ unsafe extern "C" fn on_offset(
     // SAFETY: as in `on_mapping`.
     unsafe {
         Guarded::<Translation>::call(user_data, |translation| {
-            translation.offsets.push(ClockOffset { time, offset });
+            translation.add_offset(time, offset);
             true
         })
     }

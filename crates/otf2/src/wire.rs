@@ -5,6 +5,7 @@ pub const END_OF_FILE: u8 = 2;
 pub const CHUNK_HEADER: u8 = 3;
 pub const HEADER_BYTES: usize = 18;
 pub const TIMESTAMP: u8 = 5;
+pub const ATTRIBUTE_LIST: u8 = 6;
 /// As a length, says that 8 bytes of length follow. As an integer's size, stands for "undefined".
 pub const ESCAPE: u8 = 0xff;
 

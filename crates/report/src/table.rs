@@ -98,6 +98,7 @@ impl Serialize for Unrounded<'_> {
             Value::Missing => to.serialize_none(),
             Value::Text(ref text) | Value::Name(ref text) => to.serialize_str(text),
             Value::Id(number) | Value::Count(number) => to.serialize_u64(number),
+            Value::Whole(number) => to.serialize_i128(number),
             Value::Ids(ref ids) => to.collect_seq(ids),
             Value::Names(ref names) => to.collect_seq(names),
             Value::Bytes(bytes) => to.serialize_u128(bytes),

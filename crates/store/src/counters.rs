@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::column::{Column, Spillable};
 use crate::levels::Levels;
-
-/// Levels for each stored summary.
-const BLOCK: usize = 64;
+use crate::packed::BLOCK;
+use crate::readings::{Readings, Trend};
+use crate::ticks::Ticks;
 
 #[derive(Serialize, Deserialize)]
 pub struct Counter {
@@ -45,26 +45,36 @@ pub struct Series {
     pub coverage: Option<Arc<Coverage>>,
     /// It is read at Enters and Leaves, so its growth can be given to functions.
     pub is_synchronous: bool,
-    pub ticks: Column<Tick>,
-    /// As recorded, times base^exponent.
-    pub values: Column<f64>,
-    /// From each tick to the next: the value that holds, or for an accumulated counter its growth per second.
-    pub levels: Column<f64>,
+    pub ticks: Ticks,
+    pub values: Readings,
+    pub(crate) trend: Trend,
+    levels: LevelSource,
     /// Whether the last level holds until the run ends, and not just at its tick.
     pub holds_on: bool,
+    /// One for each [`BLOCK`] levels.
     blocks: Column<Levels>,
 }
 
+/// What holds from a sample's tick to the next.
+#[derive(Serialize, Deserialize)]
+enum LevelSource {
+    Value,
+    NextValue,
+    /// The growth per second of a running total that is always a number.
+    Rate {
+        ticks_per_second: f64,
+    },
+    StoredRate(Column<f64>),
+}
+
 /// lo2s labels running totals "since the last". Amounts per interval don't rise this steadily.
-fn is_mislabelled_total(values: &[f64]) -> bool {
+fn is_mislabelled_total(trend: Trend) -> bool {
     const FEWEST_RISES: usize = 30;
-    !values.windows(2).any(|pair| pair[1] < pair[0])
-        && values.windows(2).filter(|pair| pair[1] > pair[0]).count() >= FEWEST_RISES
+    trend.falls == 0 && trend.rises >= FEWEST_RISES
 }
 
 /// Growth per second. Samples that share a tick, and running totals that are not numbers, pass their growth on to a neighbour.
 fn rates(mode: CounterMode, ticks: &[Tick], values: &[f64], ticks_per_second: f64) -> Vec<f64> {
-    let mode = if is_mislabelled_total(values) { CounterMode(0) } else { mode };
     let mut rates = vec![f64::NAN; ticks.len()];
     let mut from = values.iter().position(|value| value.is_finite() || !mode.is_running_total()).unwrap_or(ticks.len());
     for to in from + 1..ticks.len() {
@@ -83,49 +93,85 @@ fn rates(mode: CounterMode, ticks: &[Tick], values: &[f64], ticks_per_second: f6
 }
 
 impl Series {
-    pub fn new(
-        counter: CounterId,
-        mode: CounterMode,
-        ticks: Vec<Tick>,
-        values: Vec<f64>,
-        ticks_per_second: u64,
-    ) -> Self {
-        let levels: Vec<f64> = match mode {
-            _ if mode.is_accumulated() => rates(mode, &ticks, &values, ticks_per_second as f64),
-            _ if mode.looks_back() => values.iter().skip(1).copied().chain(values.last().copied()).collect(),
-            _ => values.clone(),
+    pub fn new(counter: CounterId, mode: CounterMode, ticks: Ticks, values: Readings, ticks_per_second: u64) -> Self {
+        let ticks_per_second = ticks_per_second as f64;
+        let trend = values.trend();
+        let true_mode = if mode.is_accumulated() && is_mislabelled_total(trend) { CounterMode(0) } else { mode };
+        let levels = match true_mode {
+            mode if mode.is_running_total() && values.are_all_finite() => LevelSource::Rate { ticks_per_second },
+            mode if mode.is_accumulated() => {
+                let all = rates(mode, &Vec::from_iter(ticks.iter()), &Vec::from_iter(values.iter()), ticks_per_second);
+                LevelSource::StoredRate(all.into())
+            }
+            mode if mode.looks_back() => LevelSource::NextValue,
+            _ => LevelSource::Value,
         };
         let holds_on = mode.looks_ahead() && !mode.is_accumulated();
-        let mut series = Series {
-            counter,
-            coverage: None,
-            is_synchronous: false,
-            ticks: ticks.into(),
-            values: values.into(),
-            levels: levels.into(),
-            holds_on,
-            blocks: Column::default(),
-        };
+        let blocks = Column::default();
+        let mut series =
+            Series { counter, coverage: None, is_synchronous: false, ticks, values, trend, levels, holds_on, blocks };
         let block_count = series.ticks.len().saturating_sub(1) / BLOCK;
-        let blocks: Vec<_> = (0..block_count).map(|block| series.scan(block * BLOCK..(block + 1) * BLOCK)).collect();
-        series.blocks = blocks.into();
+        series.blocks = Vec::from_iter((0..block_count).map(|block| series.summary_of(block * BLOCK))).into();
         series
     }
 
-    pub(crate) fn columns(&mut self) -> [&mut dyn Spillable; 4] {
-        [&mut self.ticks, &mut self.values, &mut self.levels, &mut self.blocks]
+    pub(crate) fn columns(&mut self) -> impl Iterator<Item = &mut dyn Spillable> {
+        let rates = if let LevelSource::StoredRate(rates) = &mut self.levels { Some(rates as _) } else { None };
+        let packed = self.ticks.0.columns().into_iter().chain(self.values.bits.columns());
+        packed.chain([&mut self.blocks as _]).chain(rates)
+    }
+
+    /// From a sample's tick to the next: the value that holds, or for an accumulated counter its growth per second.
+    #[inline]
+    pub fn level(&self, sample: usize) -> f64 {
+        match &self.levels {
+            LevelSource::Value => self.values.at(sample),
+            LevelSource::NextValue => self.values.at((sample + 1).min(self.ticks.len() - 1)),
+            LevelSource::Rate { ticks_per_second } => self.rate(sample, *ticks_per_second),
+            LevelSource::StoredRate(rates) => rates[sample],
+        }
+    }
+
+    /// From the first sample of its tick to the first of the next.
+    #[inline]
+    fn rate(&self, sample: usize, ticks_per_second: f64) -> f64 {
+        let Series { ticks, values, .. } = self;
+        let tick = ticks.at(sample);
+        let is_first = sample == 0 || ticks.at(sample - 1) < tick;
+        let from = if is_first { sample } else { ticks.before_near(tick, sample) };
+        let to = if ticks.get(sample + 1) == Some(tick) { ticks.until_near(tick, sample) } else { sample + 1 };
+        let Some(later) = ticks.get(to) else { return f64::NAN };
+        values.growth_between(values.bits.get(from), values.bits.get(to)) * ticks_per_second / later.since(tick) as f64
+    }
+
+    /// The same as [`Self::scan`] for the block that starts at `first`, and quicker for the usual kind of counter.
+    fn summary_of(&self, first: usize) -> Levels {
+        let LevelSource::Rate { ticks_per_second } = self.levels else { return self.scan(first..first + BLOCK) };
+        let ticks = self.ticks.0.block_of(first).all();
+        let bits = self.values.bits.block_of(first).all();
+        let mut summary = self.scan(first..first + 1);
+        for nth in 1..BLOCK - 1 {
+            let length = ticks[nth + 1] - ticks[nth];
+            let level = if length > 0 && ticks[nth - 1] < ticks[nth] {
+                self.values.growth_between(bits[nth], bits[nth + 1]) * ticks_per_second / length as f64
+            } else {
+                self.rate(first + nth, ticks_per_second)
+            };
+            summary = summary.and(Levels::of(level, length));
+        }
+        summary.and(self.scan(first + BLOCK - 1..first + BLOCK))
     }
 
     /// The whole stretches that start at these samples, none of which is the last.
     fn scan(&self, samples: Range<usize>) -> Levels {
         samples
-            .map(|sample| Levels::of(self.levels[sample], self.ticks[sample + 1].since(self.ticks[sample])))
+            .map(|sample| Levels::of(self.level(sample), self.ticks.at(sample + 1).since(self.ticks.at(sample))))
             .fold(Levels::NONE, Levels::and)
     }
 
     /// The samples in `span`.
     pub fn samples_in(&self, span: Span) -> Range<usize> {
-        self.ticks.partition_point(|&tick| tick < span.start)..self.ticks.partition_point(|&tick| tick <= span.end)
+        self.ticks.inside(span)
     }
 
     /// The level that holds after the first `samples` samples.
@@ -133,11 +179,11 @@ impl Series {
         samples
             .checked_sub(1)
             .filter(|_| samples < self.ticks.len() || self.holds_on)
-            .map_or(f64::NAN, |last| self.levels[last])
+            .map_or(f64::NAN, |last| self.level(last))
     }
 
     pub fn level_at(&self, tick: Tick) -> f64 {
-        self.level_after(self.ticks.partition_point(|&time| time <= tick))
+        self.level_after(self.ticks.until(tick))
     }
 
     /// The levels within `span`. A spike shows in `most`, however short it is.
@@ -147,9 +193,9 @@ impl Series {
         let Some(last) = inside.clone().next_back() else {
             return Levels::of(self.level_after(inside.start), span.ticks());
         };
-        let before = lasting(self.level_after(inside.start), self.ticks[inside.start].since(span.start));
-        let after = lasting(self.level_after(inside.end), span.end.since(self.ticks[last]));
-        let final_sample = if inside.end == self.ticks.len() { Levels::of(self.levels[last], 0) } else { Levels::NONE };
+        let before = lasting(self.level_after(inside.start), self.ticks.at(inside.start).since(span.start));
+        let after = lasting(self.level_after(inside.end), span.end.since(self.ticks.at(last)));
+        let final_sample = if inside.end == self.ticks.len() { Levels::of(self.level(last), 0) } else { Levels::NONE };
         before.and(self.sum(inside.start..last)).and(after).and(final_sample)
     }
 
@@ -169,7 +215,7 @@ mod tests {
     use super::*;
 
     fn series(mode: CounterMode, ticks: impl IntoIterator<Item = u64>, values: Vec<f64>) -> Series {
-        Series::new(CounterId(0), mode, ticks.into_iter().map(Tick).collect(), values, 1)
+        Series::new(CounterId(0), mode, ticks.into_iter().map(Tick).collect(), values.into_iter().collect(), 1)
     }
 
     #[test]
@@ -194,6 +240,19 @@ mod tests {
     fn a_running_total_that_claims_to_restart_is_still_a_total() {
         let series = series(CounterMode(0x20), 0..100, (0..100).map(|at| f64::from(7 * at)).collect());
         assert_eq!(series.level_at(Tick(50)), 7.0);
+    }
+
+    #[test]
+    fn rates_that_are_worked_out_on_demand_agree_with_those_of_one_pass() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut ticks: Vec<_> = (0..700).map(|_| random.u64(..900)).collect();
+        ticks.sort_unstable();
+        let values: Vec<_> = (0..700).map(|_| f64::from(random.u16(..))).collect();
+        let series = series(CounterMode(0), ticks, values.clone());
+        let expected = rates(CounterMode(0), &Vec::from_iter(series.ticks.iter()), &values, 1.0);
+        let levels: Vec<_> = (0..700).map(|sample| series.level(sample)).collect();
+        assert_eq!(format!("{levels:?}"), format!("{expected:?}"));
+        assert_eq!(series.summary_of(2 * BLOCK), series.scan(2 * BLOCK..3 * BLOCK));
     }
 
     #[test]

@@ -6,6 +6,7 @@ use model::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::column::Column;
+use crate::search::prefetch;
 
 const BLOCK: usize = 64;
 
@@ -14,6 +15,8 @@ const BLOCK: usize = 64;
 pub struct Extents {
     blocks: Column<Span>,
     items: usize,
+    /// The most ticks that one item covers.
+    pub longest: u64,
 }
 
 pub struct ExtentBlock {
@@ -25,8 +28,16 @@ pub struct ExtentBlock {
 
 impl Extents {
     pub fn new<T>(items: &[T], mut span_of: impl FnMut(&T) -> Span) -> Self {
-        let blocks = items.chunks(BLOCK).filter_map(|block| block.iter().map(&mut span_of).reduce(Span::union));
-        Extents { blocks: blocks.collect::<Vec<_>>().into(), items: items.len() }
+        let mut longest = 0;
+        let blocks = items.chunks(BLOCK).filter_map(|block| {
+            block.iter().map(&mut span_of).inspect(|span| longest = span.ticks().max(longest)).reduce(Span::union)
+        });
+        Extents { blocks: blocks.collect::<Vec<_>>().into(), items: items.len(), longest }
+    }
+
+    /// Starts to load the first block.
+    pub fn prefetch(&self) {
+        prefetch(&self.blocks[..self.blocks.len().min(1)]);
     }
 
     /// Ranges of indices that hold every item that touches `window`, and a few that don't.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use model::{InterruptionKind, Location, Span, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::attributes::Attribute;
+use crate::attributes::{Attribute, Attributes};
 use crate::calls::Calls;
 use crate::collectives::CollectiveMember;
 use crate::column::{Column, Spillable};
@@ -33,8 +33,8 @@ pub struct Lane {
     pub unmatched_receives: Column<u32>,
     pub collective_members: Column<CollectiveMember>,
     pub interruptions: Vec<Interruption>,
-    /// In order of time, as are `records`.
-    pub attributes: Column<Attribute>,
+    pub attributes: Attributes,
+    /// In order of time.
     pub records: Column<Record>,
     pub fields: Column<u64>,
     /// Each reaches as far as the record's span and its partner.
@@ -62,17 +62,11 @@ impl Lane {
     }
 
     /// Those that grow with the events.
-    pub(crate) fn columns(&mut self) -> Vec<&mut dyn Spillable> {
-        let direct: [&mut dyn Spillable; 6] = [
-            &mut self.sends,
-            &mut self.receives,
-            &mut self.collective_members,
-            &mut self.attributes,
-            &mut self.records,
-            &mut self.fields,
-        ];
+    pub fn columns(&mut self) -> Vec<&mut dyn Spillable> {
+        let direct: [&mut dyn Spillable; 5] =
+            [&mut self.sends, &mut self.receives, &mut self.collective_members, &mut self.records, &mut self.fields];
         let series = self.series.iter_mut().filter_map(Arc::get_mut).flat_map(Series::columns);
-        direct.into_iter().chain(self.calls.columns()).chain(series).collect()
+        direct.into_iter().chain(self.calls.columns()).chain(self.attributes.columns()).chain(series).collect()
     }
 
     pub fn count_of(&self, kind: RecordKind) -> u64 {
@@ -103,20 +97,13 @@ impl Lane {
         (first as u32..).zip(inside).map(|(index, record)| IndexedRecord { index, record })
     }
 
-    pub fn attributes_of(&self, record: &Record) -> impl Iterator<Item = &Attribute> {
-        let key = (record.span.start, record.entries, record.first_field as u32);
-        let at_record = self.attributes_with(key, |attribute| (attribute.time, attribute.entries, attribute.fields));
-        at_record.filter(|attribute| attribute.kind() == record.kind())
+    pub fn attributes_of(&self, record: &Record) -> impl Iterator<Item = Attribute> {
+        let at_record = self.attributes.at(record.span.start, record.entries, Some(record.first_field));
+        at_record.filter(|attribute| attribute.kind == record.kind())
     }
 
     /// The attributes of the records that stand at `time` after `entries` call entries.
-    pub fn attributes_at(&self, time: Tick, entries: u32) -> impl Iterator<Item = &Attribute> {
-        self.attributes_with((time, entries), |attribute| (attribute.time, attribute.entries))
-    }
-
-    /// The attributes must be in order of `key_of`.
-    fn attributes_with<K: Ord>(&self, key: K, key_of: impl Fn(&Attribute) -> K) -> impl Iterator<Item = &Attribute> {
-        let first = self.attributes.partition_point(|attribute| key_of(attribute) < key);
-        self.attributes[first..].iter().take_while(move |attribute| key_of(attribute) == key)
+    pub fn attributes_at(&self, time: Tick, entries: u32) -> impl Iterator<Item = Attribute> {
+        self.attributes.at(time, entries, None)
     }
 }

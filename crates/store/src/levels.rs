@@ -28,8 +28,9 @@ impl Levels {
     #[inline]
     pub fn and(self, other: Levels) -> Levels {
         Levels {
-            least: self.least.min(other.least),
-            most: self.most.max(other.most),
+            // Neither is ever NaN, for which `min` and `max` would look.
+            least: if other.least < self.least { other.least } else { self.least },
+            most: if other.most > self.most { other.most } else { self.most },
             area: self.area + other.area,
             ticks: self.ticks + other.ticks,
         }

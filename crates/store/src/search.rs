@@ -29,6 +29,15 @@ pub fn prefetch<T>(items: &[T]) {
     }
 }
 
+/// For a walk through `items` that takes turns with those of many other lanes, which the processor does not foresee.
+#[inline(always)]
+pub fn prefetch_ahead<T>(items: &[T], index: usize) {
+    const BYTES_AHEAD: usize = 192;
+    if let Some(item) = items.get(index + BYTES_AHEAD.div_ceil(size_of::<T>())) {
+        prefetch_line(item);
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn prefetch_line<T>(item: &T) {

@@ -13,6 +13,7 @@ use crate::definitions::{Memberships, Names, Region, Window};
 use crate::lane::Lane;
 use crate::records::Record;
 use crate::schema::RecordKind;
+use crate::search::prefetch_ahead;
 
 #[derive(Serialize, Deserialize)]
 pub struct Trace {
@@ -37,7 +38,6 @@ pub struct Trace {
     pub diagnostics: Diagnostics,
     pub(crate) contradictions: Contradictions,
     /// Nothing if the clocks are as recorded, and no repair was asked for.
-    #[serde(skip)]
     pub repair: Option<Repair>,
 }
 
@@ -67,9 +67,10 @@ impl Trace {
     #[inline]
     pub fn members(&self, collective: &Collective) -> impl Iterator<Item = LaneMember<'_>> {
         let members = &self.collectives.members[collective.first_member as usize..][..collective.members as usize];
-        members.iter().map(|&RecordRef { lane, index }| LaneMember {
-            lane,
-            member: &self.lanes[lane].collective_members[index as usize],
+        members.iter().map(|&RecordRef { lane, index }| {
+            let of_lane = &self.lanes[lane].collective_members;
+            prefetch_ahead(of_lane, index as usize);
+            LaneMember { lane, member: &of_lane[index as usize] }
         })
     }
 }

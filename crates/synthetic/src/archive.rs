@@ -55,6 +55,7 @@ pub enum Record {
     Leave(u32),
     /// A value for the counter with this index.
     Metric(u32, f64),
+    WholeMetric(u32, u64),
     Put {
         window: u32,
         target: u32,
@@ -216,6 +217,8 @@ pub struct Location {
     pub clock_offsets: Vec<ClockOffset>,
     /// The global region of each local one, for the local definitions.
     pub region_mapping: Vec<u32>,
+    /// The same for the other kinds of id, by the number of their table.
+    pub other_mappings: std::collections::BTreeMap<u8, Vec<u32>>,
 }
 
 #[derive(Clone, Debug)]

@@ -249,10 +249,10 @@ unsafe fn write_local_definitions(writer: *mut OTF2_DefWriter, location: &Locati
         for &ClockOffset { time, offset } in &location.clock_offsets {
             check(OTF2_DefWriter_WriteClockOffset(writer, time, offset, 0.0))?;
         }
-        let regions = &location.region_mapping;
-        if !regions.is_empty() {
-            let map = non_null(OTF2_IdMap_CreateFromUint32Array(regions.len() as u64, regions.as_ptr(), false))?;
-            let code = OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_REGION as _, map);
+        let all = location.other_mappings.iter().chain([(&(OTF2_MAPPING_REGION as u8), &location.region_mapping)]);
+        for (&kind, ids) in all.filter(|(_, ids)| !ids.is_empty()) {
+            let map = non_null(OTF2_IdMap_CreateFromUint32Array(ids.len() as u64, ids.as_ptr(), false))?;
+            let code = OTF2_DefWriter_WriteMappingTable(writer, kind, map);
             OTF2_IdMap_Free(map);
             check(code)?;
         }
@@ -349,6 +349,15 @@ unsafe fn write_record(writer: *mut OTF2_EvtWriter, time: u64, record: Record) -
                     1,
                     &(OTF2_TYPE_DOUBLE as u8),
                     &OTF2_MetricValue { floating_point: value }
+                )
+            }
+            Record::WholeMetric(id, value) => {
+                write_as!(
+                    OTF2_EvtWriter_Metric,
+                    id,
+                    1,
+                    &(OTF2_TYPE_UINT64 as u8),
+                    &OTF2_MetricValue { unsigned_int: value }
                 )
             }
             Record::Leave(region) => write_as!(OTF2_EvtWriter_Leave, region),

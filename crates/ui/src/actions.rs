@@ -60,7 +60,7 @@ actions! {
     File Open "Open…" [COMMAND O] "Choose an archive in the desktop's file dialog"
     File OpenPath "Open a typed path…" [COMMAND L] "Type or paste the path of an archive or its folder"
     File OpenExample "Open the example" [] "A small synthetic MPI and OpenMP run with one slow rank"
-    File BuildIndex "Build an index" [] "Write an index to the cache folder, with which this archive opens at once"
+    File BuildIndex "Build an index" [] "Write an index to the cache folder, with which this archive opens at once, with its findings"
     File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG or SVG, with ruler, lane names and legend"
     File Export "Export for Perfetto…" [] "Save the visible range of the shown lanes as Chrome trace JSON"
     File Close "Close the archive" [COMMAND W] "Return to the start page"

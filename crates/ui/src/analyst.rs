@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use eframe::egui;
 use model::query::{Analyse, Analysed, Diagnosis, Findings, HoldIdleWork, Subject};
-use model::{Catalogue, Filter, Priority};
+use model::{Catalogue, Filter, Priority, Storage};
 use scene::{Command, View};
 
 use crate::actions::Action;
 use crate::frame::FrameContext;
 use crate::work::{Connection, Job};
 
-/// With more messages and collectives than this, it takes gigabytes, and starts only when asked to.
+/// With more messages and collectives than this, it takes gigabytes. Without an index it then starts only when asked to.
 const MOST_UNASKED: u64 = 30_000_000;
 
 enum Stage {
@@ -35,7 +35,8 @@ pub fn subject_of_findings(view: &View) -> Subject {
 
 impl Analyst {
     pub fn new(catalogue: &Catalogue) -> Self {
-        let stage = if catalogue.contents.possible_waits <= MOST_UNASKED { Stage::Due } else { Stage::Stopped };
+        let is_cheap = catalogue.storage == Storage::Indexed || catalogue.contents.possible_waits <= MOST_UNASKED;
+        let stage = if is_cheap { Stage::Due } else { Stage::Stopped };
         Analyst { stage, holding: None }
     }
 

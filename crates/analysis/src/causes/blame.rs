@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::comparison::Comparison;
 use super::costs::{Cost, Costs};
+use super::pooling::{Charged, least_own_cost, pooled};
 use crate::delays::Delay;
 
 #[derive(Clone, Copy, Debug)]
@@ -44,34 +45,35 @@ pub struct Excess {
 }
 
 impl Comparison<'_> {
-    /// Compares each of a lane's delays that has a cost, and visits it with that cost.
+    /// Compares each of a lane's delays that has a cost, and visits it. Those that cost less than `least` are pooled.
     ///
     /// Many lanes may wait for one that has gone through many paths. Delays that differ little then share a comparison.
     fn visit_delays(
         &mut self,
         lane: LaneId,
         costs: &Costs,
+        least: f64,
         cancel: &Cancel,
-        mut visit: impl FnMut(&Self, &Delay, Cost),
+        mut visit: impl FnMut(&Self, Charged),
     ) -> Result<(), Cancelled> {
         const MANY_PATHS: usize = 256;
         const MOST_DIFFERENCE: u64 = 32;
-        let all = self.analysis.lanes[lane].delays.iter().zip(&costs.of_delays[lane]);
-        let mut costly = all.filter(|(_, cost)| cost.total() > 0.0).peekable();
-        while let Some((delay, &cost)) = costly.next() {
+        let mut costly = pooled(&self.analysis.lanes[lane].delays, &costs.of_delays[lane], least).peekable();
+        while let Some(mut charged) = costly.next() {
             cancel.check()?;
+            let delay = charged.delay;
             self.compare(lane, delay);
-            let mut cost = cost;
             let is_alike = |other: &Delay| {
                 other.span.start == delay.span.start
                     && other.span.end.since(delay.span.end) <= delay.span.ticks() / MOST_DIFFERENCE
             };
             while self.late.paths().len() > MANY_PATHS
-                && let Some((_, &more)) = costly.next_if(|(other, _)| is_alike(other))
+                && let Some(more) = costly.next_if(|other| is_alike(other.delay))
             {
-                cost += more;
+                charged.cost += more.cost;
+                charged.own_ticks += more.own_ticks;
             }
-            visit(self, delay, cost);
+            visit(self, charged);
         }
         Ok(())
     }
@@ -79,9 +81,10 @@ impl Comparison<'_> {
     /// In order of path.
     pub fn blame(&mut self, lane: LaneId, costs: &Costs, cancel: &Cancel) -> Result<Vec<Blamed>, Cancelled> {
         let mut by_path = FxHashMap::<_, Blamed>::default();
-        self.visit_delays(lane, costs, cancel, |comparison, delay, cost| {
+        let least = least_own_cost(costs, lane);
+        self.visit_delays(lane, costs, least, cancel, |comparison, Charged { delay, cost, own_ticks }| {
             for part in &comparison.shares {
-                let worst = WorstDelay { ticks: cost.total() * part.share, span: delay.span };
+                let worst = WorstDelay { ticks: own_ticks * part.share, span: delay.span };
                 let blamed =
                     by_path.entry(part.path).or_insert(Blamed { path: part.path, cost: Cost::default(), worst });
                 blamed.cost += cost * part.share;
@@ -105,14 +108,14 @@ impl Comparison<'_> {
     ) -> Result<Vec<Excess>, Cancelled> {
         let analysis = self.analysis;
         let mut all = Vec::new();
-        self.visit_delays(lane, costs, cancel, |comparison, delay, cost| {
+        self.visit_delays(lane, costs, 0.0, cancel, |comparison, Charged { delay, cost, .. }| {
             let share: f64 = comparison.shares.iter().filter(|part| wanted[part.path]).map(|part| part.share).sum();
             if share == 0.0 {
                 return;
             }
             let wait = analysis.wait(delay.reference);
             let paths = || comparison.late.paths().iter().filter(|&&path| wanted[path]);
-            let upstream = delay.upstream.clone().next_back().map(|index| analysis.wait(WaitRef { lane, index }));
+            let upstream = delay.upstream().next_back().map(|index| analysis.wait(WaitRef { lane, index }));
             all.push(Excess {
                 lane,
                 span: delay.span,
@@ -122,9 +125,9 @@ impl Comparison<'_> {
                 wait: delay.reference,
                 spent: paths().map(|&path| comparison.late.ticks(path)).sum(),
                 spent_by_waiter: paths().map(|&path| comparison.waiter.ticks(path)).sum(),
-                is_in_chain: wait.kind.is_for_a_message()
+                is_in_chain: wait.kind().is_for_a_message()
                     && upstream
-                        .is_some_and(|before| before.kind.is_for_a_message() && before.span.end > wait.span.start),
+                        .is_some_and(|before| before.kind().is_for_a_message() && before.span.end > wait.span.start),
             });
         })?;
         Ok(all)

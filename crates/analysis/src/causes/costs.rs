@@ -3,6 +3,7 @@
 use std::ops::{AddAssign, Mul};
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, WaitRef};
+use store::prefetch;
 
 use crate::analysis::Analysis;
 use crate::delays::NONE;
@@ -64,6 +65,9 @@ pub struct Costs {
     /// What the lane's own work in each of its delays is to answer for.
     pub(crate) of_delays: IndexVec<LaneId, Vec<Cost>>,
     pub misorderings: Vec<Misordering>,
+    /// How many delays have a cost, and the sum of that.
+    pub(crate) costly_delays: usize,
+    pub(crate) of_all_delays: f64,
 }
 
 struct Passing<'a> {
@@ -89,6 +93,8 @@ impl Analysis {
             costs: Costs {
                 of_delays: self.lanes.map(|lane| vec![Cost::default(); lane.delays.len()]),
                 misorderings: Vec::new(),
+                costly_delays: 0,
+                of_all_delays: 0.0,
             },
             rate_changes: self.lanes.map(|lane| vec![Weighed::default(); lane.waits.all.len()]),
             outstanding: (0..synchronisations.ends.len() as u32).map(waits_of).collect(),
@@ -101,13 +107,15 @@ impl Analysis {
             left[lane] -= 1;
             let index = left[lane];
             let wait = &self.lanes[lane].waits.all[index];
+            prefetch_behind(&self.lanes[lane].waits.all, index);
+            prefetch_behind(&passing.rate_changes[lane], index);
             rates[lane].ticks += passing.rate_changes[lane][index].ticks;
             rates[lane].weighted += passing.rate_changes[lane][index].weighted;
             // The rate has done its part, and a shared wait keeps what it inherits here until all of its operation have.
             let from_below =
                 Weighed { ticks: inherited(rates[lane].ticks, wait), weighted: inherited(rates[lane].weighted, wait) };
             passing.rate_changes[lane][index] = from_below;
-            if wait.is_shared {
+            if wait.is_shared() {
                 passing.settle_shared(wait.link, &weigh);
             } else {
                 passing.settle_single(WaitRef { lane, index: index as u32 }, cost_of(weigh(lane, wait), from_below));
@@ -115,6 +123,13 @@ impl Analysis {
         }
         Ok(passing.costs)
     }
+}
+
+/// The pass goes backwards through all lanes in turns, which the processor does not foresee.
+#[inline(always)]
+fn prefetch_behind<T>(items: &[T], index: usize) {
+    const ITEMS_BEHIND: usize = 6;
+    prefetch(&items[index.saturating_sub(ITEMS_BEHIND)..][..1]);
 }
 
 #[inline]
@@ -162,11 +177,15 @@ impl Passing<'_> {
     fn charge(&mut self, lane: LaneId, index: u32, cost: Cost) {
         let analysed = &self.analysis.lanes[lane];
         let delay = &analysed.delays[index as usize];
+        prefetch_behind(&analysed.delays, index as usize);
+        prefetch_behind(&self.costs.of_delays[lane], index as usize);
         let direct = f64::from(delay.direct);
         self.costs.of_delays[lane][index as usize] = cost * direct;
+        self.costs.costly_delays += usize::from(cost.total() * direct > 0.0);
+        self.costs.of_all_delays += cost.total() * direct;
         if direct < 1.0 && cost.total() > 0.0 {
-            let first = delay.upstream.start as usize;
-            let end = delay.upstream.end as usize;
+            let first = delay.first_upstream as usize;
+            let end = delay.upstream_end as usize;
             let per_tick = (1.0 - direct) / (analysed.waits.totals[end] - analysed.waits.totals[first]).max(1) as f64;
             let mut change = |wait: usize, factor: f64| {
                 self.rate_changes[lane][wait].ticks += cost.total() * factor;

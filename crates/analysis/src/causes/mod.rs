@@ -3,6 +3,7 @@
 mod blame;
 mod comparison;
 mod costs;
+mod pooling;
 
 pub use blame::{Blamed, Excess, WorstDelay};
 pub use comparison::Comparison;

@@ -51,7 +51,7 @@ impl WaitsBetween {
     pub fn new(waits: &IndexVec<LaneId, LaneWaits>) -> Self {
         let of_lane = |lane: &LaneWaits| {
             let mut ends = FxHashMap::<_, Vec<_>>::default();
-            for wait in lane.all.iter().filter(|wait| !wait.is_shared) {
+            for wait in lane.all.iter().filter(|wait| !wait.is_shared()) {
                 ends.entry(wait.cause).or_default().push(wait.span.end);
             }
             ends

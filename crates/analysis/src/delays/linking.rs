@@ -2,48 +2,63 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick, Topology, WaitKind, WaitRef};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use store::{Site, Trace, partition_point_near};
+use serde::{Deserialize, Serialize};
+use store::{Column, Site, Spill, Spillable, Trace, partition_point_near, prefetch_ahead};
 
 use super::in_step::{PairHints, RecentSynchronisations, WaitsBetween};
 use crate::detect::{Found, InStep};
-use crate::waits::LaneWaits;
+use crate::waits::{LaneWaits, Wait};
 
 pub const NONE: u32 = u32::MAX;
 
 /// A lane's lateness against one that waits for it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Delay {
     /// From when the two were last in step until it came.
     pub span: Span,
     /// The wait of the lane that it is compared with.
     pub reference: WaitRef,
     /// Its waits in `span`.
-    pub(crate) upstream: Range<u32>,
+    pub(crate) first_upstream: u32,
+    pub(crate) upstream_end: u32,
     /// The share of its lateness that is due to working longer. The rest is due to its own waiting.
     pub direct: f32,
     /// Into [`Synchronisations::members`], or [`NONE`] if only `reference` waits for it.
     pub(crate) member: u32,
 }
 
-#[derive(Clone, Copy)]
+impl Delay {
+    fn new(span: Span, reference: WaitRef, member: u32) -> Delay {
+        Delay { span, reference, first_upstream: 0, upstream_end: 0, direct: 1.0, member }
+    }
+
+    pub(crate) fn upstream(&self) -> Range<u32> {
+        self.first_upstream..self.upstream_end
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Member {
     pub arrival: Tick,
     pub lane: LaneId,
     /// Into its lane's waits and delays. Either may be [`NONE`].
     pub wait: u32,
     pub delay: u32,
+    padding: u32,
 }
 
 /// The operations in which lanes wait for several others.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Synchronisations {
     /// Those of each operation stand together, in order of arrival.
-    pub members: Vec<Member>,
+    pub members: Column<Member>,
     /// Where each operation's members end.
-    pub ends: Vec<u32>,
+    pub ends: Column<u32>,
 }
 
 impl Synchronisations {
@@ -55,7 +70,7 @@ impl Synchronisations {
 
 pub(crate) struct Delays {
     /// Each lane's are in order of their end.
-    pub lanes: IndexVec<LaneId, Vec<Delay>>,
+    pub lanes: IndexVec<LaneId, Column<Delay>>,
     pub synchronisations: Synchronisations,
 }
 
@@ -64,55 +79,68 @@ impl Delays {
     pub fn new(
         trace: &Trace,
         waits: &mut IndexVec<LaneId, LaneWaits>,
-        found: &[Found],
+        found: Vec<Found>,
         in_step: &IndexVec<LaneId, Vec<InStep>>,
+        spill: &Spill,
         cancel: &Cancel,
     ) -> Result<Delays, Cancelled> {
-        let mut delays = Delays { lanes: waits.map(|_| Vec::new()), synchronisations: Synchronisations::default() };
-        for wait in waits.iter_mut().flat_map(|lane| &mut lane.all) {
-            wait.link = NONE;
-        }
+        let mut delays = Delays::with_room(waits, &found);
         let mut hints = waits.map(|_| 0);
         for part in found {
             for operation in &part.synchronisations {
-                delays.add_synchronisation(
-                    &part.arrivals[operation.arrivals.clone()],
-                    operation.since,
-                    waits,
-                    &mut hints,
-                );
+                let arrivals = &part.arrivals[operation.arrivals.clone()];
+                delays.add_synchronisation(arrivals, operation.since, waits, &mut hints);
             }
             cancel.check()?;
         }
+        spill.columns([&mut delays.synchronisations.members as &mut dyn Spillable].into_iter())?;
         delays.add_single_waits(waits);
         cancel.check()?;
         let between = WaitsBetween::new(waits);
         let linker = Linker { trace, waits, between: &between, in_step };
-        delays.lanes.raw.par_iter_mut().enumerate().try_for_each(|(lane, of_lane)| {
-            of_lane.sort_by_key(|delay| delay.span.end);
-            linker.link(LaneId::from_usize(lane), of_lane);
-            cancel.check()
+        let batch_length = Spill::batch_length(waits.len());
+        delays.lanes.raw.par_chunks_mut(batch_length).enumerate().try_for_each(|(batch, lanes)| {
+            for (lane, of_lane) in (batch * batch_length..).zip(&mut *lanes) {
+                of_lane.sort_by_key(|delay| delay.span.end);
+                linker.link(LaneId::from_usize(lane), of_lane);
+                cancel.check()?;
+            }
+            spill.columns(lanes.iter_mut().map(|of_lane| of_lane as _))
         })?;
+        let members = &mut *delays.synchronisations.members;
         for of_lane in &delays.lanes {
             for (index, delay) in (0..).zip(of_lane) {
                 match delay.member {
                     NONE => waits[delay.reference.lane].all[delay.reference.index as usize].link = index,
-                    member => delays.synchronisations.members[member as usize].delay = index,
+                    member => members[member as usize].delay = index,
                 }
             }
         }
         Ok(delays)
     }
 
+    /// A lane has at most one for each of its arrivals, and each wait for it alone.
+    fn with_room(waits: &IndexVec<LaneId, LaneWaits>, found: &[Found]) -> Delays {
+        let mut counts = waits.map(|_| 0);
+        for arrival in found.iter().flat_map(|part| &part.arrivals) {
+            counts[arrival.lane] += 1;
+        }
+        let members = Vec::with_capacity(counts.iter().sum()).into();
+        for wait in waits.iter().flat_map(|lane| &lane.all) {
+            counts[wait.cause] += usize::from(!wait.is_shared());
+        }
+        let lanes = counts.map(|&count| Vec::with_capacity(count).into());
+        Delays { lanes, synchronisations: Synchronisations { members, ends: Column::default() } }
+    }
+
     fn add_single_waits(&mut self, waits: &mut IndexVec<LaneId, LaneWaits>) {
         for (lane, of_lane) in waits.iter_mut_enumerated() {
-            for (index, wait) in (0..).zip(&mut of_lane.all).filter(|(_, wait)| wait.link == NONE) {
-                wait.is_shared = false;
+            for (index, wait) in (0..).zip(of_lane.all.iter_mut()).filter(|(_, wait)| wait.link == Wait::UNLINKED) {
+                wait.unshare();
                 // Among threads the two do different things, so only what the cause does during the wait counts.
-                let since = if wait.kind.is_among_ranks() { Tick(0) } else { wait.span.start };
+                let since = if wait.kind().is_among_ranks() { Tick(0) } else { wait.span.start };
                 let span = Span { start: since, end: wait.span.end };
-                let reference = WaitRef { lane, index };
-                self.lanes[wait.cause].push(Delay { span, reference, upstream: 0..0, direct: 1.0, member: NONE });
+                self.lanes[wait.cause].in_memory().push(Delay::new(span, WaitRef { lane, index }, NONE));
             }
         }
     }
@@ -125,9 +153,10 @@ impl Delays {
         waits: &mut IndexVec<LaneId, LaneWaits>,
         hints: &mut IndexVec<LaneId, usize>,
     ) {
-        let Synchronisations { members, ends } = &mut self.synchronisations;
+        let members = self.synchronisations.members.in_memory();
+        let ends = self.synchronisations.ends.in_memory();
         let end = arrivals[arrivals.len() - 1].time;
-        let mut waiters = Vec::new();
+        let mut waiters = Vec::with_capacity(arrivals.len());
         let mut accrued = Vec::<Accrued>::with_capacity(arrivals.len());
         let mut halfway = 0;
         for (place, &Site { time, lane, .. }) in arrivals.iter().enumerate() {
@@ -142,21 +171,17 @@ impl Delays {
                 }
                 let reference = waiters[(accrued[halfway].waiters - 1) / 2];
                 let span = Span { start: since, end: time };
-                self.lanes[lane].push(Delay {
-                    span,
-                    reference,
-                    upstream: 0..0,
-                    direct: 1.0,
-                    member: members.len() as u32,
-                });
+                self.lanes[lane].in_memory().push(Delay::new(span, reference, members.len() as u32));
             }
-            let all = &mut waits[lane].all;
+            let all = &mut *waits[lane].all;
             hints[lane] = partition_point_near(all, hints[lane], |wait| wait.span.start < time);
+            prefetch_ahead(all, hints[lane]);
             let starting =
                 (hints[lane] as u32..).zip(&mut all[hints[lane]..]).take_while(|(_, wait)| wait.span.start == time);
-            let mut member = Member { arrival: time, lane, wait: NONE, delay: NONE };
-            if let Some((index, wait)) =
-                starting.into_iter().find(|(_, wait)| wait.is_shared && wait.span.end == end && wait.link == NONE)
+            let mut member = Member { arrival: time, lane, wait: NONE, delay: NONE, padding: 0 };
+            if let Some((index, wait)) = starting
+                .into_iter()
+                .find(|(_, wait)| wait.is_shared() && wait.span.end == end && wait.link == Wait::UNLINKED)
             {
                 wait.link = ends.len() as u32;
                 member.wait = index;
@@ -184,17 +209,21 @@ struct Linker<'a> {
 impl Linker<'_> {
     /// Finds since when each of a lane's delays has built up, and how much of it the lane's own waiting explains.
     fn link(&self, lane: LaneId, delays: &mut [Delay]) {
+        const DELAYS_AHEAD: usize = 8;
         let trace = self.trace;
         let mut synchronisations = RecentSynchronisations::new(&self.in_step[trace.main_lane_of(lane)]);
         let mut pair_hints = PairHints::default();
-        let mut reference_hints = FxHashMap::default();
         let mut hint = 0;
-        for delay in delays {
+        for index in 0..delays.len() {
+            if let Some(later) = delays.get(index + DELAYS_AHEAD) {
+                self.waits[later.reference.lane].prefetch_up_to(later.reference.index as usize);
+            }
+            let delay = &mut delays[index];
             let other = delay.reference.lane;
             let wait = &self.waits[other].all[delay.reference.index as usize];
             let mut since = delay.span.start.max(trace.clock.run.start);
             // Threads of one team are in step at its barriers, whatever their process does with others.
-            if wait.kind != WaitKind::OmpBarrier || delay.span.start == Tick(0) {
+            if wait.kind() != WaitKind::OmpBarrier || delay.span.start == Tick(0) {
                 let synchronised = synchronisations.last_with(trace, trace.location(other).process, delay.span.end);
                 since = since.max(synchronised.unwrap_or_default());
             }
@@ -205,12 +234,13 @@ impl Linker<'_> {
 
             let upstream = self.waits[lane].around_near(delay.span, &mut hint);
             let before_wait = Span { start: delay.span.start, end: wait.span.start };
-            let earlier = self.waits[other].around_near(before_wait, reference_hints.entry(other).or_default());
+            let earlier = self.waits[other].around_near(before_wait, &mut (delay.reference.index as usize));
             let waited = self.waits[lane].ticks_of(upstream.clone(), delay.span);
             let waited_longer = waited.saturating_sub(self.waits[other].ticks_of(earlier, before_wait));
             let lateness = delay.span.end.since(wait.span.start).max(1);
             delay.direct = 1.0 - (waited_longer as f32 / lateness as f32).min(1.0);
-            delay.upstream = upstream.start as u32..upstream.end as u32;
+            delay.first_upstream = upstream.start as u32;
+            delay.upstream_end = upstream.end as u32;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! An order of all waits in which each follows those that it passes its cost on to.
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems};
-use store::{Blocker, Causal, in_causal_order};
+use store::{Blocker, Causal, in_causal_order, prefetch_ahead};
 
 use super::linking::{Delay, Delays, NONE};
 use crate::waits::LaneWaits;
@@ -45,13 +45,15 @@ struct Pending<'a> {
 impl Ordering<'_> {
     #[inline]
     fn pending(&mut self, lane: LaneId, wait: usize) -> Option<Pending<'_>> {
+        prefetch_ahead(&self.waits[lane].all, wait);
         let wait = &self.waits[lane].all[wait];
         let Delays { lanes, synchronisations } = &mut *self.delays;
         let is_pending = |lane: LaneId, index: u32| {
-            let is_blocked = |delay: &Delay| delay.direct < 1.0 && self.done[lane] < delay.upstream.end;
+            let is_blocked = |delay: &Delay| delay.direct < 1.0 && self.done[lane] < delay.upstream_end;
+            prefetch_ahead(&lanes[lane], index as usize);
             index != NONE && is_blocked(&lanes[lane][index as usize])
         };
-        if !wait.is_shared {
+        if !wait.is_shared() {
             let lane = wait.cause;
             return is_pending(lane, wait.link).then(|| Pending { lane, delay: &mut lanes[lane][wait.link as usize] });
         }
@@ -66,7 +68,7 @@ impl Ordering<'_> {
 impl Causal for Ordering<'_> {
     #[inline]
     fn blocker(&mut self, lane: LaneId, wait: usize, _: &IndexVec<LaneId, usize>) -> Option<Blocker> {
-        self.pending(lane, wait).map(|Pending { lane, delay }| Blocker { lane, until: delay.upstream.end as usize })
+        self.pending(lane, wait).map(|Pending { lane, delay }| Blocker { lane, until: delay.upstream_end as usize })
     }
 
     #[inline]

@@ -28,8 +28,8 @@ pub fn pauses_in(calls: &Calls, lane: LaneId, call: Call) -> impl Iterator<Item 
     let entries =
         (call.enter + 1..=call.leave).filter(move |&entries| calls.stack_after(entries as usize) == call.path);
     entries.map(move |entries| Pause {
-        start: Site { time: calls.ticks()[entries as usize - 1], lane, entries },
-        end: calls.ticks()[entries as usize],
+        start: Site { time: calls.ticks().at(entries as usize - 1), lane, entries },
+        end: calls.ticks().at(entries as usize),
     })
 }
 

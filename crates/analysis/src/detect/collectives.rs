@@ -1,6 +1,7 @@
 //! Waiting in the collectives that have records: MPI's, and those on RMA or SHMEM windows.
 
 use model::{CommKind, LaneId, ProcessId, Tick, Topology, WaitKind};
+use rayon::prelude::*;
 use store::schema::RecordKind;
 use store::{Collective, CollectiveMember, LaneMember, Operation, Site};
 
@@ -63,9 +64,27 @@ struct Search<'a, 'f> {
     polling: Polling<'a>,
     found: &'f mut Found,
     arrivals: Vec<Arrival>,
+    /// Whether the run has such a function at all. Looking up each member's call is mostly a cache miss.
+    has_polls: bool,
 }
 
-pub fn find(detector: Detector, found: &mut Found) {
+/// The parts do not depend on the number of cores.
+pub fn find(detector: Detector) -> Vec<Found> {
+    const LEAST_MEMBERS_PER_PART: usize = 1 << 17;
+    const LEAST_MEMBERS_PER_LANE: usize = 1 << 10;
+    let trace = detector.trace;
+    let members_per_part = LEAST_MEMBERS_PER_PART.max(LEAST_MEMBERS_PER_LANE * trace.lanes.len());
+    let parts = trace.collectives.members.len().div_ceil(members_per_part).max(1);
+    let operations = &trace.collectives.operations.raw;
+    let of_part = |operations| {
+        let mut found = Found::for_lanes(0..trace.lanes.len() as u32);
+        find_among(detector, operations, &mut found);
+        found
+    };
+    operations.par_chunks(operations.len().div_ceil(parts).max(1)).map(of_part).collect()
+}
+
+fn find_among(detector: Detector, operations: &[Collective], found: &mut Found) {
     let trace = detector.trace;
     let mut search = Search {
         detector,
@@ -73,9 +92,10 @@ pub fn find(detector: Detector, found: &mut Found) {
         polling: Polling::new(detector),
         found,
         arrivals: Vec::new(),
+        has_polls: detector.roles.iter().any(|role| role.is_poll()),
     };
     let mut members = Vec::new();
-    for collective in trace.collectives.operations.iter().take_while(|_| !detector.cancel.is_set()) {
+    for collective in operations.iter().take_while(|_| !detector.cancel.is_set()) {
         let Some(rule) = Rule::of(collective.operation, collective.is_on_window()) else { continue };
         members.clear();
         members.extend(trace.members(collective).map(|LaneMember { lane, member }| Member {
@@ -163,7 +183,8 @@ impl Search<'_, '_> {
 
     fn arrival(&self, member: &Member, waits: bool) -> Arrival {
         let begin = member.record.begin;
-        let is_poll = self.detector.role_after(begin.lane, begin.entries).is_some_and(|role| role.is_poll());
+        let is_poll =
+            self.has_polls && self.detector.role_after(begin.lane, begin.entries).is_some_and(|role| role.is_poll());
         Arrival { site: begin, left: member.record.end, waits: waits && member.record.non_blocking == 0 && !is_poll }
     }
 

@@ -30,7 +30,7 @@ fn finishes_of(trace: &Trace, lane: LaneId) -> impl Iterator<Item = Site> {
     let is_work = calls.paths_of(|function| !trace.functions[function].is_idle());
     let leaves =
         (0..calls.ticks().len()).filter(move |&entry| !calls.is_enter(entry) && is_work[calls.stack_after(entry)]);
-    let of_calls = leaves.map(move |entry| Site { time: calls.ticks()[entry], lane, entries: entry as u32 });
+    let of_calls = leaves.map(move |entry| Site { time: calls.ticks().at(entry), lane, entries: entry as u32 });
     let copies = records.iter().filter(|record| record.is_transfer());
     of_calls.chain(copies.map(move |copy| Site { time: copy.span.end, lane, entries: copy.entries }))
 }

@@ -5,15 +5,23 @@ use std::ops::Range;
 use model::{CommId, LaneId, Tick, WaitKind};
 use store::Site;
 
-use crate::dependencies::{Follows, Need};
+use crate::dependencies::{Dependency, Follows};
 use crate::waits::Wait;
 
 #[derive(Default)]
 pub struct LaneFound {
     pub waits: Vec<Wait>,
-    pub needs: Vec<Need>,
+    pub dependencies: Vec<Dependency>,
     /// For a main thread.
     pub in_step: Vec<InStep>,
+}
+
+impl LaneFound {
+    pub fn append(&mut self, more: LaneFound) {
+        self.waits.extend(more.waits);
+        self.dependencies.extend(more.dependencies);
+        self.in_step.extend(more.in_step);
+    }
 }
 
 /// A moment at which all members of a communicator were in step.
@@ -68,7 +76,7 @@ impl Found {
     #[inline]
     pub fn wait(&mut self, kind: WaitKind, comm: CommId, waiter: Site, left: Tick, awaited: Site) {
         match Wait::new(kind, waiter, Site { time: awaited.time.min(left), ..awaited }) {
-            Some(wait) => self.lane(waiter.lane).waits.push(Wait { comm, ..wait }),
+            Some(wait) => self.lane(waiter.lane).waits.push(wait.on(comm)),
             None => self.need(waiter.lane, waiter.time, awaited),
         }
     }
@@ -82,8 +90,7 @@ impl Found {
     #[inline]
     fn add_need(&mut self, lane: LaneId, at: Tick, awaited: Site, follows: Follows) {
         if awaited.lane != lane {
-            let need = Need { at, awaited: awaited.time.min(at), source: awaited.lane, follows, ends_wait: false };
-            self.lane(lane).needs.push(need);
+            self.lane(lane).dependencies.push(Dependency::new(at, awaited.time.min(at), awaited.lane, follows));
         }
     }
 
@@ -102,7 +109,7 @@ impl Found {
             }
             match Wait::new(kind, member.site, last.site) {
                 Some(wait) if member.left >= last.site.time => {
-                    self.lane(member.site.lane).waits.push(Wait { comm, is_shared: true, ..wait });
+                    self.lane(member.site.lane).waits.push(wait.on(comm).shared());
                     is_shared = true;
                 }
                 Some(_) => self.wait(kind, comm, member.site, member.left, last.site),

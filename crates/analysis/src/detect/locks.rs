@@ -104,8 +104,8 @@ fn add_holds_between_calls(detector: Detector, lane: LaneId, locks: &mut ThreadL
     let mut held = BTreeMap::<u64, Site>::new();
     for call in detector.calls_of(lane, |role| role.lock.is_some()) {
         let mut attributes = recorded.attributes_at(call.span.start, call.enter);
-        let first = attributes.find(|attribute| attribute.kind() == RecordKind::Enter);
-        let Some(AttributeValue::Unsigned(address)) = first.map(|attribute| attribute.value()) else { continue };
+        let first = attributes.find(|attribute| attribute.kind == RecordKind::Enter);
+        let Some(AttributeValue::Unsigned(address)) = first.map(|attribute| attribute.value) else { continue };
         let site = entry_of(lane, call);
         if detector.role_of(lane, call).lock == Some(LockCall::Acquire) {
             held.insert(address, site);

@@ -30,16 +30,18 @@ struct Search<'a> {
 
 pub fn find(detector: Detector, process: &Process, found: &mut Found) {
     let trace = detector.trace;
-    let mut search = Search { detector, finder: CallFinder::new(trace), awaited: Vec::new() };
+    let receives = process.lane_ids().map(|lane| trace.lanes[lane].receives.len()).sum();
+    let mut search = Search { detector, finder: CallFinder::new(trace), awaited: Vec::with_capacity(receives) };
     for lane in process.lane_ids() {
         search.add_receives(lane, found);
         search.add_sends(lane);
     }
     let mut all = search.awaited;
-    // A call has one wait: its longest for a sender, or else its longest for a receiver.
-    all.sort_by_key(|one| (one.lane, one.call.enter, one.kind, Reverse(one.partner.time.min(one.call.span.end))));
+    all.sort_by_key(|one| (one.lane, one.call.enter));
     let mut polling = Polling::new(detector);
-    for of_call in all.chunk_by(|a, b| a.lane == b.lane && a.call.enter == b.call.enter) {
+    for of_call in all.chunk_by_mut(|a, b| a.lane == b.lane && a.call.enter == b.call.enter) {
+        // A call has one wait: its longest for a sender, or else its longest for a receiver.
+        of_call.sort_by_key(|one| (one.kind, Reverse(one.partner.time.min(one.call.span.end))));
         settle(of_call, &mut polling, found);
     }
     for lane in process.lane_ids() {

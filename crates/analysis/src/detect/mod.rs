@@ -46,9 +46,15 @@ impl<'a> Detector<'a> {
         found
     }
 
-    pub fn among_processes(self) -> Found {
+    /// In parts, which each have all lanes.
+    pub fn among_processes(self) -> Vec<Found> {
+        let (mut parts, others) = rayon::join(|| collectives::find(self), || self.without_collective_records());
+        parts.push(others);
+        parts
+    }
+
+    fn without_collective_records(self) -> Found {
         let mut found = Found::for_lanes(0..self.trace.lanes.len() as u32);
-        collectives::find(self, &mut found);
         unrecorded::find(self, &mut found);
         if !self.trace.windows.is_empty() {
             epochs::find(self, &mut found);

@@ -28,7 +28,7 @@ impl<'a> Polling<'a> {
             .or_insert_with(|| records_user_functions(calls, detector.trace, detector.roles));
         let mut add = |start: Site, end| {
             let wait = Wait::new(WaitKind::Polling, start, Site { time: awaited.time.min(end), ..awaited });
-            found.lane(lane).waits.extend(wait.map(|wait| Wait { comm, ..wait }));
+            found.lane(lane).waits.extend(wait.map(|wait| wait.on(comm)));
         };
         // The polls are taken last to first. Those with nothing but pauses between them make one wait.
         let mut start = entry_of(lane, success);

@@ -208,7 +208,7 @@ fn completion_after(detector: Detector, lane: LaneId, start: Call) -> Option<Cal
     let mut last_test = None;
     let mut starts = 0;
     for enter in (start.leave as usize..calls.ticks().len()).filter(|&entry| calls.is_enter(entry)) {
-        let site = Site { time: calls.ticks()[enter], lane, entries: enter as u32 + 1 };
+        let site = Site { time: calls.ticks().at(enter), lane, entries: enter as u32 + 1 };
         if calls.function_after(site.entries) == Some(function) {
             starts += 1;
             if starts == MOST_STARTS || last_test.is_some() || !waits.is_empty() {

@@ -16,7 +16,7 @@ pub fn mark(detector: Detector, lane: LaneId, waits: &mut [Wait]) {
     let mut finder = CallFinder::new(detector.trace);
     let mut receive = 0;
     let mut send = 0;
-    for wait in waits.iter_mut().filter(|wait| wait.kind == WaitKind::LateSender) {
+    for wait in waits.iter_mut().filter(|wait| wait.kind() == WaitKind::LateSender) {
         receive = partition_point_near(&recorded.receives, receive, |receive| receive.entries < wait.entries);
         send = partition_point_near(&recorded.sends, send, |send| send.entries < wait.entries);
         // What the lane receives after it has sent may be an answer, which no other order would bring sooner.

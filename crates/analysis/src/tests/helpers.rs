@@ -14,7 +14,7 @@ pub fn loaded(archive: &Archive) -> Trace {
 }
 
 pub fn analysed(trace: &Trace) -> Analysis {
-    Analysis::new(trace, &Cancel::default()).unwrap()
+    Analysis::new(trace, &Default::default(), &Cancel::default()).unwrap()
 }
 
 pub fn span(start: u64, end: u64) -> Span {
@@ -48,7 +48,7 @@ pub fn waits_of(archive: &Archive) -> Vec<String> {
     for (lane, analysed) in analysed(&loaded(archive)).lanes.iter_enumerated() {
         for wait in &analysed.waits.all {
             let Span { start, end } = wait.span;
-            all.push(format!("{} {} {}..{} for {}", lane.0, wait.kind.key(), start.0, end.0, wait.cause.0));
+            all.push(format!("{} {} {}..{} for {}", lane.0, wait.kind().key(), start.0, end.0, wait.cause.0));
         }
     }
     all

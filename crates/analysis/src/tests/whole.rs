@@ -32,7 +32,7 @@ fn on_tangled_data_the_path_holds_no_waiting_and_steps_rise() {
         }
         for lane in &analysis.lanes {
             for [earlier, later] in lane.waits.all.array_windows() {
-                let may_nest = earlier.kind.follows_scalasca() && later.kind.follows_scalasca();
+                let may_nest = earlier.kind().follows_scalasca() && later.kind().follows_scalasca();
                 assert!(may_nest || earlier.span.end <= later.span.start, "seed {seed}");
             }
         }
@@ -97,7 +97,7 @@ fn a_profile_agrees_with_a_plain_scan_however_many_waits_it_has() {
     for end in [0.42, 0.43, 0.9, 0.6].map(|share| trace.clock.run.tick_at(share)) {
         let window = Span { start, end };
         let mut plain = analysis.call_paths.nodes.map(|_| 0.0);
-        for (entry, &[from, to]) in (1..).zip(calls.ticks().array_windows()) {
+        for (entry, &[from, to]) in (1..).zip(Vec::from_iter(calls.ticks().iter()).array_windows()) {
             let stretch = Span::between(from, to).within(window);
             let waited: u64 = analysis.lanes[lane].waits.all.iter().map(|wait| wait.ticks_in(stretch)).sum();
             plain[analysis.call_paths.after(&trace, lane, entry)] += (stretch.ticks() - waited) as f64;
@@ -112,7 +112,7 @@ fn cancelled_work_gives_nothing() {
     let trace = loaded(&example());
     let cancelled = Cancel::default();
     cancelled.set();
-    assert!(Analysis::new(&trace, &cancelled).is_err());
+    assert!(Analysis::new(&trace, &Default::default(), &cancelled).is_err());
     assert!(LogicalTime::new(&trace, &cancelled).is_err());
 
     let analysis = analysed(&trace);

@@ -54,7 +54,6 @@ pub fn neighbour(
 
 pub fn nearest_edge(trace: &Trace, &NearestEdge { lane, tick }: &NearestEdge) -> Option<Tick> {
     let edges = trace.lanes[lane].calls.ticks();
-    let after = edges.partition_point(|&edge| edge < tick);
-    let around = &edges[after.saturating_sub(1)..edges.len().min(after + 1)];
-    around.iter().copied().min_by_key(|edge| edge.0.abs_diff(tick.0))
+    let after = edges.before(tick);
+    (after.saturating_sub(1)..=after).filter_map(|entry| edges.get(entry)).min_by_key(|edge| edge.0.abs_diff(tick.0))
 }

@@ -51,8 +51,8 @@ impl Engine {
             Layers::new(&question.legends).map_err(|error| Failure::CannotOpen { message: error.to_string() })?;
         let progress = Progress::new(responder.cancel.clone());
         let run = with_reports::<Open, _, _>(responder, &progress, || {
-            let trace = opening::load(question, self.cache_folder.as_deref(), &progress)?;
-            Ok(Arc::new(Run::new(trace, &layers, &progress)))
+            let loaded = opening::load(question, self.cache_folder.as_deref(), &progress)?;
+            Ok(Arc::new(Run::new(loaded, &layers, &progress)))
         })?;
         responder.cancel.check()?;
         self.last_load.set(run.phase_log.clone());

@@ -21,6 +21,7 @@ mod wrong_order;
 
 use model::query::{Diagnosis, Finding};
 use model::{Cancelled, Span};
+use rayon::prelude::*;
 
 use crate::losses::{Loss, Losses};
 use crate::scope::Scope;
@@ -47,11 +48,9 @@ pub fn diagnosis(scope: &Scope, span: Span) -> Result<Diagnosis, Cancelled> {
     };
     let losses = Losses::new(scope, analysis, span)?;
     let case = Case::new(scope, analysis, span, &losses);
-    let mut findings = Vec::new();
-    for rule in RULES {
-        findings.extend(rule(&case)?);
-        scope.cancel.check()?;
-    }
+    let by_rule: Vec<_> = RULES.par_iter().with_max_len(1).map(|rule| rule(&case)).collect::<Result<_, _>>()?;
+    scope.cancel.check()?;
+    let mut findings = by_rule.concat();
     let on_hosts = findings.iter().map(|finding| finding.ticks).sum();
     findings.extend(gpus::find(&case, on_hosts)?);
     findings.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));

@@ -115,7 +115,7 @@ fn stages_of(case: &Case, lane: LaneId, stack: model::PathId, count: u64) -> Vec
     let first_of = |stage: usize| count * stage as u64 / STAGES as u64;
     let start_of = |stage: usize| match stage {
         STAGES => case.span.end,
-        _ => calls.ticks()[calls.nth_enter(stack, entries.clone(), first_of(stage))],
+        _ => calls.ticks().at(calls.nth_enter(stack, entries.clone(), first_of(stage))),
     };
     let stage = |index: usize| {
         let span = Span { start: start_of(index), end: start_of(index + 1) };

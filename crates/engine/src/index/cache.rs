@@ -11,16 +11,20 @@ use platform::ArchivePaths;
 use super::format::Header;
 use super::hashes::{EXTENSION, path_in};
 use super::partial;
+use super::reading::sections_of;
 
 /// In order of archive.
 pub(super) fn list(cache: &Path) -> Vec<IndexEntry> {
     partial::sweep(cache);
-    let paths = fs::read_dir(cache).into_iter().flatten().flatten().map(|entry| entry.path());
-    let indices = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-    let mut entries: Vec<_> = indices.map(examine).collect();
+    let mut entries: Vec<_> = index_files(cache).map(examine).collect();
     // As paths, which compare by their components.
     entries.sort_by(|a, b| a.archive.as_deref().cmp(&b.archive.as_deref()));
     entries
+}
+
+fn index_files(cache: &Path) -> impl Iterator<Item = PathBuf> {
+    let paths = fs::read_dir(cache).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
 }
 
 fn examine(path: PathBuf) -> IndexEntry {
@@ -28,7 +32,7 @@ fn examine(path: PathBuf) -> IndexEntry {
     if let Ok(file) = File::open(&path)
         && let Some(header) = Header::read(&file)
     {
-        let flaw = header.check(&file, &ArchivePaths { anchor: header.anchor.clone() }).err();
+        let flaw = sections_of(&header, &file, &ArchivePaths { anchor: header.anchor.clone() }).err();
         return IndexEntry { path: path.into(), archive: Some(header.anchor.into()), bytes, flaw };
     }
     let flaw = if path.exists() { IndexFlaw::Damaged } else { IndexFlaw::Deleted };
@@ -57,6 +61,17 @@ pub(super) fn delete_superseded(in_cache: &Path, target: &Path) {
         && File::open(&linked).is_ok_and(|file| Header::read(&file).is_some())
     {
         let _ = fs::remove_file(linked);
+    }
+}
+
+/// Earlier versions gave an archive's index another name, under which nothing would replace it.
+pub(super) fn delete_under_other_names(in_cache: &Path, anchor: &Path) {
+    let is_of_archive = |path: &PathBuf| {
+        File::open(path).is_ok_and(|file| Header::read(&file).is_some_and(|header| header.anchor == anchor))
+    };
+    let others = index_files(in_cache.parent().unwrap_or(in_cache)).filter(|path| path != in_cache);
+    for path in others.filter(is_of_archive) {
+        let _ = delete(&examine(path));
     }
 }
 

@@ -1,5 +1,4 @@
-//! An index file is a fixed prefix, the anchor's path, the columns, and then everything else about the trace in
-//! postcard's encoding.
+//! An index file is a fixed prefix, the anchor's path, the sections with their columns, and a list of the sections.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -13,9 +12,11 @@ use bytemuck::{Pod, Zeroable};
 use model::query::IndexFlaw;
 use platform::ArchivePaths;
 
-use super::hashes::{fingerprint, hash, version};
+use super::hashes::{fingerprint, hash, hash_after};
 
 const MAGIC: [u8; 16] = *b"tracelane index\n";
+/// Of the prefix and the list. In the other byte order it reads as another version.
+const VERSION: u64 = 2;
 const PREFIX_BYTES: u64 = size_of::<Prefix>() as u64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,13 +24,12 @@ const PREFIX_BYTES: u64 = size_of::<Prefix>() as u64;
 struct Prefix {
     magic: [u8; 16],
     anchor_bytes: u64,
-    /// Of the code that wrote it.
     version: u64,
     /// Of the archive's files.
     fingerprint: u64,
-    trace_start: u64,
-    trace_end: u64,
-    trace_hash: u64,
+    list_start: u64,
+    list_end: u64,
+    list_hash: u64,
     columns_hash: u64,
 }
 
@@ -40,8 +40,8 @@ pub(super) struct Header {
     pub anchor: PathBuf,
 }
 
-/// The part in postcard's encoding, once it is written.
-pub(super) struct EncodedTrace {
+/// The list of sections, once it is written.
+pub(super) struct EncodedList {
     pub place: Range<u64>,
     pub hash: u64,
 }
@@ -52,16 +52,16 @@ impl Header {
     }
 
     /// For a file that holds all the rest.
-    pub fn new(file: &File, anchor: &Path, fingerprint: u64, trace: EncodedTrace) -> io::Result<Header> {
-        let columns = Header::size(anchor)..trace.place.start;
+    pub fn new(file: &File, anchor: &Path, fingerprint: u64, list: EncodedList) -> io::Result<Header> {
+        let columns = Header::size(anchor)..list.place.start;
         let prefix = Prefix {
             magic: MAGIC,
             anchor_bytes: anchor.as_os_str().len() as u64,
-            version: version(),
+            version: VERSION,
             fingerprint,
-            trace_start: trace.place.start,
-            trace_end: trace.place.end,
-            trace_hash: trace.hash,
+            list_start: list.place.start,
+            list_end: list.place.end,
+            list_hash: list.hash,
             columns_hash: sampled_hash(file, columns).ok_or(io::ErrorKind::UnexpectedEof)?,
         };
         Ok(Header { prefix, anchor: anchor.into() })
@@ -83,15 +83,15 @@ impl Header {
         Some(Header { prefix, anchor: OsString::from_vec(anchor).into() })
     }
 
-    /// The encoded trace, if the file can be trusted as an index of this archive.
+    /// The encoded list, if the file can be trusted as an index of this archive.
     pub fn check(&self, file: &File, paths: &ArchivePaths) -> Result<Vec<u8>, IndexFlaw> {
         let prefix = &self.prefix;
-        if prefix.version != version() {
+        if prefix.version != VERSION {
             return Err(IndexFlaw::OtherVersion);
         }
-        let encoded = read_at(file, prefix.trace_start..prefix.trace_end).ok_or(IndexFlaw::Damaged)?;
-        let columns = PREFIX_BYTES.saturating_add(prefix.anchor_bytes)..prefix.trace_start;
-        if hash(&encoded) != prefix.trace_hash || sampled_hash(file, columns) != Some(prefix.columns_hash) {
+        let encoded = read_at(file, prefix.list_start..prefix.list_end).ok_or(IndexFlaw::Damaged)?;
+        let columns = PREFIX_BYTES.saturating_add(prefix.anchor_bytes)..prefix.list_start;
+        if hash(&encoded) != prefix.list_hash || sampled_hash(file, columns) != Some(prefix.columns_hash) {
             return Err(IndexFlaw::Damaged);
         }
         if prefix.fingerprint != fingerprint(paths) {
@@ -101,7 +101,7 @@ impl Header {
     }
 }
 
-fn read_at(file: &File, bytes: Range<u64>) -> Option<Vec<u8>> {
+pub(super) fn read_at(file: &File, bytes: Range<u64>) -> Option<Vec<u8>> {
     if bytes.start > bytes.end || bytes.end > file.metadata().ok()?.len() {
         return None;
     }
@@ -118,7 +118,7 @@ fn sampled_hash(file: &File, columns: Range<u64>) -> Option<u64> {
     let mut so_far: u64 = 0;
     for start in columns.clone().step_by(stride as usize) {
         let block = read_at(file, start..columns.end.min(start + BLOCK))?;
-        so_far = hash((so_far, block));
+        so_far = hash_after(&block, so_far);
     }
     Some(so_far)
 }

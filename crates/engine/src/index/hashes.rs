@@ -1,28 +1,21 @@
-//! The hashes that name an index, and tell whether it still fits this program and its archive.
+//! The hashes that name an index, and tell whether it still fits its archive. They are the same in every build.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use platform::ArchivePaths;
 use rayon::prelude::*;
+pub(super) use xxhash_rust::xxh3::{xxh3_64 as hash, xxh3_64_with_seed as hash_after};
 
 pub(super) const EXTENSION: &str = "index";
 
-pub(super) fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
 pub(super) fn path_in(folder: &Path, anchor: &Path) -> PathBuf {
-    folder.join(format!("{:016x}.{EXTENSION}", hash(anchor)))
+    folder.join(format!("{:016x}.{EXTENSION}", hash_of_path(anchor)))
 }
 
-/// build.rs hashes the sources that decide what an index holds, so no one has to remember to count versions.
-pub(super) fn version() -> u64 {
-    hash((env!("INDEX_SOURCES_HASH"), otf2::library_version(), std::env::consts::ARCH))
+fn hash_of_path(path: &Path) -> u64 {
+    hash(path.as_os_str().as_encoded_bytes())
 }
 
 /// Of the names, sizes and times of the archive's files, in any order.
@@ -34,8 +27,7 @@ pub(super) fn fingerprint(paths: &ArchivePaths) -> u64 {
 }
 
 fn stamp(path: &Path) -> u64 {
-    match fs::metadata(path) {
-        Ok(file) => hash((path, file.len(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec())),
-        Err(_) => hash(path),
-    }
+    let Ok(file) = fs::metadata(path) else { return hash_of_path(path) };
+    let facts = [file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+    hash_after(bytemuck::bytes_of(&facts), hash_of_path(path))
 }

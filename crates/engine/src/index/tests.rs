@@ -1,14 +1,17 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use model::query::{BuildIndex, DeleteIndices, IndexFlaw};
-use model::{Cancel, Failure, Progress};
+use model::query::{BuildIndex, DeleteIndices, Diagnosis, IndexFlaw};
+use model::{Cancel, ClockOptions, Failure, Progress, RepairReason, RepairWhen};
 use platform::ArchivePaths;
-use store::Trace;
+use store::{ColumnFile, Trace};
 use tempfile::TempDir;
 
+use super::reading::Mapped;
+use super::sections::{Section, Stored};
 use super::writing::Built;
-use super::{answers, reading};
+use super::{answers, hashes, reading};
 
 struct Sandbox {
     folder: TempDir,
@@ -37,7 +40,11 @@ impl Sandbox {
     }
 
     fn open(&self, run: &str) -> Result<Option<Trace>, IndexFlaw> {
-        reading::open(&self.path("cache"), &self.archive(run))
+        Ok(self.map(run, RepairWhen::Never)?.map(|mapped| mapped.trace))
+    }
+
+    fn map(&self, run: &str, repair: RepairWhen) -> Result<Option<Mapped>, IndexFlaw> {
+        reading::open(&self.path("cache"), &self.archive(run), &ClockOptions { repair, offsets: Vec::new() })
     }
 
     /// How many it deleted.
@@ -66,7 +73,7 @@ fn an_index_holds_the_columns_that_the_archive_gives() {
     assert_eq!(*mapped.collectives.members, *read.collectives.members);
     assert_eq!(mapped.lanes.len(), read.lanes.len());
     for (mapped, read) in mapped.lanes.iter().zip(&read.lanes) {
-        assert_eq!(mapped.calls.ticks(), read.calls.ticks());
+        assert!(mapped.calls.ticks().iter().eq(read.calls.ticks().iter()));
         assert_eq!(*mapped.fields, *read.fields);
         // Messages are paired after they are spilled.
         assert!(mapped.sends.iter().map(|send| send.partner).eq(read.sends.iter().map(|send| send.partner)));
@@ -120,4 +127,76 @@ fn a_build_that_fails_says_why_and_leaves_nothing() {
     assert!(matches!(inside, Err(Failure::TooLarge { message }) if message.contains("inside the archive")));
     assert_eq!(sandbox.file_count("cache"), 0);
     assert!(matches!(answers::list(None), Err(Failure::Index { .. })));
+}
+
+#[test]
+fn the_analysis_is_mapped_only_with_the_clocks_that_it_is_of() {
+    let sandbox = Sandbox::with_runs(&[]);
+    let mut skewed = synthetic::example();
+    // Rank 3 and its worker.
+    for location in [3, 11] {
+        for (time, _) in &mut skewed.locations[location].records {
+            *time += 5_000_000;
+        }
+    }
+    skewed.write(&sandbox.path("skewed")).unwrap();
+    synthetic::example().write(&sandbox.path("sound")).unwrap();
+    let [of_skewed, of_sound] = ["skewed", "sound"].map(|run| {
+        sandbox.build(run, None, &Progress::default()).unwrap();
+        [RepairWhen::Never, RepairWhen::ItMatters, RepairWhen::Always]
+            .map(|when| sandbox.map(run, when).unwrap().unwrap())
+    });
+    assert!(of_sound.iter().all(|mapped| mapped.analysis.is_some() && mapped.diagnosis.is_some()));
+    let [recorded, automatic, asked] = of_skewed;
+    assert!(recorded.trace.contradictions().count > 0 && recorded.analysis.is_none() && recorded.diagnosis.is_none());
+    for (mapped, reason) in [(automatic, RepairReason::Automatic), (asked, RepairReason::Asked)] {
+        assert!(mapped.has_settled_clocks && mapped.analysis.is_some());
+        assert_eq!((mapped.trace.contradictions().count, mapped.trace.repair.unwrap().reason), (0, reason));
+        assert!(mapped.diagnosis.unwrap().findings[0].title.starts_with("Rank 5 spends"));
+    }
+}
+
+#[test]
+fn an_index_has_the_same_name_in_every_build_and_replaces_one_of_another_name() {
+    assert_eq!(hashes::path_in(Path::new(""), Path::new("/runs/traces.otf2")), Path::new("60d37283d509ea0b.index"));
+    let sandbox = Sandbox::with_runs(&["run"]);
+    let built = sandbox.build("run", None, &Progress::default()).unwrap();
+    fs::rename(&*built.index.path, sandbox.path("cache/0123.index")).unwrap();
+    sandbox.build("run", None, &Progress::default()).unwrap();
+    assert_eq!(sandbox.file_count("cache"), 1);
+}
+
+/// Its version, and a hash of all its bytes.
+fn stored<T: Stored>(value: &T) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // SAFETY: the file is new, and nothing is mapped from it.
+    let columns = Arc::new(unsafe { ColumnFile::new(file.reopen().unwrap(), 0) });
+    let section = Section::append(&columns, value).unwrap();
+    format!("{} {:016x}", section.version, hashes::hash(&fs::read(file.path()).unwrap()))
+}
+
+#[test]
+fn a_section_changes_only_with_its_version() {
+    let mut found = Vec::new();
+    for archive in [synthetic::example(), synthetic::medley()] {
+        let mut trace = Arc::into_inner(crate::testing::loaded(&archive)).unwrap();
+        trace.facts.anchor = Path::new("").into();
+        trace.facts.version.clear();
+        trace.facts.recorded = None;
+        let scope = crate::testing::analysed(&Arc::new(trace));
+        let diagnosis = crate::findings::diagnosis(&scope, scope.catalogue.after_start_up).unwrap();
+        let words: Vec<_> =
+            diagnosis.findings.iter().map(|finding| [&*finding.title, &finding.evidence, &finding.advice]).collect();
+        // Sums of floats depend on how many cores share them.
+        let of_findings = format!("{} {:016x}", Diagnosis::VERSION, hashes::hash(words.concat().concat().as_bytes()));
+        found.push([stored(&*scope.trace), stored(&**scope.analysis.as_ref().unwrap()), of_findings]);
+    }
+    let expected = [
+        ["1 c1dd14e549b6ae95", "1 a805236cf04b5711", "1 2d1cc463476f3af7"],
+        ["1 2a053a4bf7157305", "1 f7ea5ca15089acf8", "1 dce4eaaccf49b5f8"],
+    ];
+    assert_eq!(
+        found, expected,
+        "Raise the version of each section that changed, in sections.rs, and then update this."
+    );
 }

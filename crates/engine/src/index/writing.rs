@@ -6,16 +6,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use model::query::BuiltIndex;
-use model::{Phase, Progress};
+use model::{Cancelled, Progress};
 use otf2::LoadError;
 use platform::ArchivePaths;
 use store::build::{BuildError, Options};
-use store::{ColumnFile, Trace};
+use store::{ColumnFile, Lane, Trace};
 use tempfile::NamedTempFile;
 
+use super::contents::{self, ContentsError};
 use super::error::IndexError;
-use super::format::{EncodedTrace, Header};
+use super::format::{EncodedList, Header};
 use super::hashes::{fingerprint, hash, path_in};
+use super::sections::Sections;
 use super::{cache, partial};
 
 pub(crate) struct Built {
@@ -37,16 +39,20 @@ pub(crate) fn build(
     // Taken first, so that an archive that changes while it is read makes the index stale.
     let fingerprint = fingerprint(paths);
     let file = partial.as_file().try_clone().map_err(not_written)?;
-    // SAFETY: the file is new, and no one looks for it under its temporary name. It is renamed only after the trace,
-    // which has all its columns, is dropped.
+    // SAFETY: the file is new, and no one looks for it under its temporary name. It is renamed only after all its
+    // columns are dropped.
     let columns = Arc::new(unsafe { ColumnFile::new(file, Header::size(&paths.anchor)) });
     let trace = read_into(&columns, paths, &folder, progress)?;
 
-    progress.begin(Phase::Indexing)?;
-    let encoded = append_trace(columns, &trace).map_err(not_written)?;
     let events = trace.lanes.iter().map(|lane| lane.events).sum();
     let diagnostics = trace.diagnostics.clone();
-    drop(trace);
+    // SAFETY: as above.
+    let sections = unsafe { contents::append_all(trace, &columns, partial.as_file(), progress) };
+    let sections = sections.map_err(|error| match error {
+        ContentsError::NotWritten(cause) => not_written(cause),
+        ContentsError::Cancelled => Cancelled.into(),
+    })?;
+    let encoded = append_list(&columns, &sections).map_err(not_written)?;
     let header = Header::new(partial.as_file(), &paths.anchor, fingerprint, encoded).map_err(not_written)?;
     let target = path_in(&folder, &paths.anchor);
     publish(partial, &header, &target, cache).map_err(not_written)?;
@@ -54,6 +60,18 @@ pub(crate) fn build(
 
     let bytes = target.metadata().map_or(0, |file| file.len());
     Ok(Built { index: BuiltIndex { path: target.into(), bytes, diagnostics }, events })
+}
+
+/// About how large the trace's index would be. It changes nothing.
+pub(crate) fn estimated_bytes(trace: &mut Trace) -> u64 {
+    /// What the analysis takes for each, in the benchmark's stencil.
+    const BYTES_PER_RECEIVE: usize = 55;
+    const BYTES_PER_MEMBER: usize = 150;
+    let of_lane = |lane: &mut Lane| {
+        let analysis = lane.receives.len() * BYTES_PER_RECEIVE + lane.collective_members.len() * BYTES_PER_MEMBER;
+        analysis + lane.columns().iter().map(|column| column.bytes().len()).sum::<usize>()
+    };
+    trace.lanes.iter_mut().map(of_lane).sum::<usize>() as u64
 }
 
 /// Fails before any work is done, if it can.
@@ -84,10 +102,9 @@ fn read_into(
     })
 }
 
-/// Appends the columns that are still in memory, and then all that is not a column.
-fn append_trace(columns: Arc<ColumnFile>, trace: &Trace) -> io::Result<EncodedTrace> {
-    let encoded = store::with_columns_into(&columns, || postcard::to_stdvec(trace))?.map_err(io::Error::other)?;
-    Ok(EncodedTrace { place: columns.append(&encoded)?, hash: hash(&encoded) })
+fn append_list(columns: &ColumnFile, sections: &Sections) -> io::Result<EncodedList> {
+    let encoded = postcard::to_stdvec(sections).map_err(io::Error::other)?;
+    Ok(EncodedList { place: columns.append(&encoded)?, hash: hash(&encoded) })
 }
 
 /// Completes the file, gives it its name, and makes the cache lead to it.
@@ -97,5 +114,6 @@ fn publish(partial: NamedTempFile, header: &Header, target: &Path, cache: &Path)
     let in_cache = path_in(cache, &header.anchor);
     cache::delete_superseded(&in_cache, target);
     partial.persist(target)?;
+    cache::delete_under_other_names(&in_cache, &header.anchor);
     cache::link(&in_cache, target)
 }

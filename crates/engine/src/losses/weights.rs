@@ -37,7 +37,7 @@ impl Weights {
         if ticks == 0.0 || !scope.keeps_wait(lane, wait) {
             return Weighed::default();
         }
-        if !wait.kind.is_a_loss() {
+        if !wait.kind().is_a_loss() {
             return Weighed { ticks, weighted: 0.0 };
         }
         let team = &analysis.teams[scope.trace.location(lane).process];

@@ -6,67 +6,93 @@ mod tests;
 
 use std::path::Path;
 
-use model::query::{Access, Input, Open, Part};
-use model::{Diagnostic, Failure, Phase, Place, Progress, RepairWhen};
+use analysis::Analysis;
+use analysis::start_up::after_start_up;
+use model::query::{Access, Diagnosis, Input, Open, Part};
+use model::{ClockOptions, Diagnostic, Failure, Phase, Place, Progress, RepairWhen, Storage};
 use platform::ArchivePaths;
-use store::Trace;
 use store::build::{Options, correct_clocks};
+use store::{Spill, Trace};
 
-use crate::index;
+use crate::index::{self, Mapped};
 use crate::load_failure::load_failure;
 use example::Example;
 
+pub(crate) struct Loaded {
+    pub trace: Trace,
+    pub storage: Storage,
+    /// An index may hold these two. The findings are for the run after start-up, with no filter.
+    pub analysis: Option<Analysis>,
+    pub diagnosis: Option<Diagnosis>,
+    has_settled_clocks: bool,
+}
+
+impl Loaded {
+    pub fn in_memory(mut trace: Trace) -> Loaded {
+        let storage = Storage::InMemory { index_bytes: index::estimated_bytes(&mut trace) };
+        Loaded { trace, storage, analysis: None, diagnosis: None, has_settled_clocks: false }
+    }
+}
+
 /// Without a `cache` folder, no index is used or built.
-pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Trace, Failure> {
-    let mut trace = match &open.input {
-        Input::Path(path) => load_archive(path, &open.access, cache, progress)?,
+pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Loaded, Failure> {
+    let mut loaded = match &open.input {
+        Input::Path(path) => load_archive(path, open, cache, progress)?,
         Input::Example => read(&Example::write()?.anchor, Part::default(), progress)?,
     };
-    let may_repair = open.clocks.repair == RepairWhen::ItMatters && trace.contradictions().count > 0;
-    if may_repair || open.clocks.repair == RepairWhen::Always || !open.clocks.offsets.is_empty() {
+    let clocks = &open.clocks;
+    let may_repair = clocks.repair == RepairWhen::ItMatters && loaded.trace.contradictions().count > 0;
+    if !loaded.has_settled_clocks && (may_repair || clocks.repair == RepairWhen::Always || !clocks.offsets.is_empty()) {
         progress.begin(Phase::Repair)?;
-        correct_clocks(&mut trace, &open.clocks, |trace| analysis::start_up::after_start_up(trace).ticks())
+        correct_clocks(&mut loaded.trace, clocks, |trace| after_start_up(trace).ticks(), &Spill::default())
             .map_err(|error| Failure::CannotOpen { message: error.to_string() })?;
         progress.finish();
     }
-    Ok(trace)
+    Ok(loaded)
 }
 
-fn load_archive(path: &Path, access: &Access, cache: Option<&Path>, progress: &Progress) -> Result<Trace, Failure> {
+fn load_archive(path: &Path, open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Loaded, Failure> {
     let paths = otf2::locate(path).map_err(load_failure)?;
-    match (access, cache) {
+    match (&open.access, cache) {
         (Access::Part(part), _) => read(&paths.anchor, part.clone(), progress),
         (Access::WithoutIndex, _) | (_, None) => read(&paths.anchor, Part::default(), progress),
         (Access::BuildIndex, Some(cache)) => {
             index::build(&paths, cache, None, progress)?;
-            map_or_read(&paths, cache, progress)
+            map_or_read(&paths, cache, &open.clocks, progress)
         }
         (Access::PreferIndex, Some(cache)) => {
             progress.begin(Phase::Mapping)?;
-            map_or_read(&paths, cache, progress)
+            map_or_read(&paths, cache, &open.clocks, progress)
         }
     }
 }
 
 /// Reads the archive if it has no index, or one with a flaw.
-fn map_or_read(paths: &ArchivePaths, cache: &Path, progress: &Progress) -> Result<Trace, Failure> {
-    let mapped = index::open(cache, paths);
+fn map_or_read(
+    paths: &ArchivePaths,
+    cache: &Path,
+    clocks: &ClockOptions,
+    progress: &Progress,
+) -> Result<Loaded, Failure> {
+    let mapped = index::open(cache, paths, clocks);
     progress.finish();
     match mapped {
-        Ok(Some(trace)) => Ok(trace),
+        Ok(Some(Mapped { trace, has_settled_clocks, analysis, diagnosis })) => {
+            Ok(Loaded { trace, storage: Storage::Indexed, analysis, diagnosis, has_settled_clocks })
+        }
         Ok(None) => read(&paths.anchor, Part::default(), progress),
         Err(flaw) => {
-            let mut trace = read(&paths.anchor, Part::default(), progress)?;
+            let mut loaded = read(&paths.anchor, Part::default(), progress)?;
             let detail = format!("the index of {} is {}, and is ignored", paths.anchor.display(), flaw.describe());
-            trace.diagnostics.add(Diagnostic::IndexIgnored, || Place::elsewhere(detail));
-            Ok(trace)
+            loaded.trace.diagnostics.add(Diagnostic::IndexIgnored, || Place::elsewhere(detail));
+            Ok(loaded)
         }
     }
 }
 
-fn read(anchor: &Path, part: Part, progress: &Progress) -> Result<Trace, Failure> {
+fn read(anchor: &Path, part: Part, progress: &Progress) -> Result<Loaded, Failure> {
     let loaded = otf2::load(anchor, progress, &Options { part, ..Options::default() });
     // A read that was stopped half way can look like damage.
     progress.check()?;
-    loaded.map_err(load_failure)
+    loaded.map(Loaded::in_memory).map_err(load_failure)
 }

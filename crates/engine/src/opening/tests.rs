@@ -17,7 +17,7 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
     let anchor = synthetic::medley().write(&folder.path().join("run")).unwrap();
     let reads_events = |access| {
         let progress = Progress::default();
-        let trace = load(&question(&anchor, access), Some(&cache), &progress).unwrap();
+        let trace = load(&question(&anchor, access), Some(&cache), &progress).unwrap().trace;
         assert_eq!(trace.diagnostics.count(Diagnostic::IndexIgnored), 0);
         progress.timings().iter().any(|timing| timing.phase == Phase::Events)
     };
@@ -27,7 +27,7 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
     assert!(reads_events(Access::WithoutIndex));
 
     fs::write(&platform::entries(&cache)[0], "cut").unwrap();
-    let trace = load(&question(&anchor, Access::PreferIndex), Some(&cache), &Progress::default()).unwrap();
+    let trace = load(&question(&anchor, Access::PreferIndex), Some(&cache), &Progress::default()).unwrap().trace;
     assert_eq!(trace.diagnostics.count(Diagnostic::IndexIgnored), 1);
 }
 
@@ -35,7 +35,7 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
 fn the_example_loads_and_its_clocks_are_repaired_on_request() {
     let clocks = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
     let open = Open { input: Input::Example, access: Access::PreferIndex, clocks, legends: Vec::new() };
-    let trace = load(&open, None, &Progress::default()).unwrap();
+    let trace = load(&open, None, &Progress::default()).unwrap().trace;
     assert_eq!(trace.facts.title(), "synthetic example");
     assert!(trace.repair.is_some());
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use model::query::LevelRange;
 use model::{Cancelled, CounterId, FunctionId, IndexVec, LaneId, MapItems, PathId, Span, Tick};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use store::{Calls, Levels, Series};
+use store::{Calls, Levels, Reading, Series};
 
 use crate::cancellable::Cancellable;
 use crate::scope::Scope;
@@ -18,8 +17,14 @@ pub struct TrackSummary {
     pub samples: u64,
     pub levels: Option<Levels>,
     /// Of the values as recorded.
-    pub values: Option<LevelRange>,
+    pub values: Option<ValueRange>,
     pub peak: Option<Peak>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ValueRange {
+    pub least: Reading,
+    pub most: Reading,
 }
 
 /// Where a level is highest.
@@ -45,12 +50,17 @@ pub fn track_summaries(scope: &Scope, span: Span, tracks: &[Arc<TrackSeries>]) -
 fn summarise(scope: &Scope, span: Span, track: &Arc<TrackSeries>) -> Result<TrackSummary, Cancelled> {
     let mut shown = Vec::new();
     let mut samples = 0;
-    let mut values = None::<LevelRange>;
+    let mut values = None;
     for (lane, series) in track.with_lanes().filter(|&(lane, _)| scope.shown.has_lane[lane]) {
-        let inside = &series.values[series.samples_in(span)];
-        for &value in inside.iter().until_cancelled(&scope.cancel).filter(|value| value.is_finite()) {
-            let point = LevelRange { least: value, most: value };
-            values = Some(values.map_or(point, |range| range.union(point)));
+        let inside = series.samples_in(span);
+        let readings = inside.clone().until_cancelled(&scope.cancel).map(|sample| series.values.exact(sample));
+        for value in readings.filter(|value| value.as_f64().is_finite()) {
+            let range = values.get_or_insert(ValueRange { least: value, most: value });
+            if value.is_below(range.least) {
+                range.least = value;
+            } else if range.most.is_below(value) {
+                range.most = value;
+            }
         }
         scope.cancel.check()?;
         samples += inside.len() as u64;
@@ -68,8 +78,8 @@ fn summarise(scope: &Scope, span: Span, track: &Arc<TrackSeries>) -> Result<Trac
 }
 
 fn peak_of(&SeriesLevels { lane, series, levels }: &SeriesLevels, span: Span) -> Peak {
-    let sample = series.samples_in(span).find(|&sample| series.levels[sample] == levels.most);
-    Peak { lane, time: sample.map_or(span.start, |sample| series.ticks[sample]) }
+    let sample = series.samples_in(span).find(|&sample| series.level(sample) == levels.most);
+    Peak { lane, time: sample.map_or(span.start, |sample| series.ticks.at(sample)) }
 }
 
 /// How much a counter grows while each function is the innermost call.
@@ -101,10 +111,11 @@ fn growth_by_path(
     let inside = series.samples_in(span);
     let touching = inside.start.saturating_sub(1)..inside.end.min(series.ticks.len() - 1);
     let mut by_path = calls.paths.map(|_| 0.0);
-    for sample in touching.until_cancelled(&scope.cancel).filter(|&sample| series.levels[sample].is_finite()) {
-        let part = Span { start: series.ticks[sample].max(span.start), end: series.ticks[sample + 1].min(span.end) };
+    for sample in touching.until_cancelled(&scope.cancel).filter(|&sample| series.level(sample).is_finite()) {
+        let part =
+            Span { start: series.ticks.at(sample).max(span.start), end: series.ticks.at(sample + 1).min(span.end) };
         calls.time_by_path(part, calls.entries_in(part), &mut |path, ticks| {
-            by_path[path] += series.levels[sample] * ticks as f64 / ticks_per_second;
+            by_path[path] += series.level(sample) * ticks as f64 / ticks_per_second;
         });
     }
     scope.cancel.check()?;

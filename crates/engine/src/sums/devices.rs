@@ -137,7 +137,7 @@ impl Activity {
         for entry in touching.until_cancelled(cancel) {
             let open = open_work[calls.stack_after(entry + 1)];
             for work in Work::ALL.into_iter().filter(|work| open & work.bit() != 0) {
-                self.spans[work as usize].push(Span::between(ticks[entry], ticks[entry + 1]));
+                self.spans[work as usize].push(Span::between(ticks.at(entry), ticks.at(entry + 1)));
             }
         }
         cancel.check()
@@ -147,7 +147,7 @@ impl Activity {
     fn last_finish(&self, trace: &Trace, time: Tick) -> Option<Tick> {
         let on_stream = |&lane: &LaneId| {
             let calls = &trace.lanes[lane].calls;
-            (0..calls.entries_until(time)).rfind(|&entry| !calls.is_enter(entry)).map(|entry| calls.ticks()[entry])
+            (0..calls.entries_until(time)).rfind(|&entry| !calls.is_enter(entry)).map(|entry| calls.ticks().at(entry))
         };
         self.streams.iter().filter_map(on_stream).max()
     }

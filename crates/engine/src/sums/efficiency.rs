@@ -35,7 +35,7 @@ impl<'a> UsefulTime<'a> {
         let outside_calls = |span: Span| span.ticks() - calls.ticks_among(span, &self.is_communicating);
         let alive = self.life.map_or(span, |life| life.within(span));
         let waits = self.scope.analysis.iter().flat_map(|analysis| analysis.lanes[self.lane].waits.touching(alive));
-        let polling = waits.filter(|(_, wait)| wait.kind == WaitKind::Polling);
+        let polling = waits.filter(|(_, wait)| wait.kind() == WaitKind::Polling);
         outside_calls(alive).saturating_sub(polling.map(|(_, wait)| outside_calls(wait.span.within(alive))).sum())
     }
 

@@ -100,7 +100,7 @@ impl EventList<'_> {
         let calls = &scope.trace.lanes[lane].calls;
         for (index, series) in (0..).zip(&scope.trace.lanes[lane].series) {
             for sample in series.samples_in(self.span).until_cancelled(&scope.cancel) {
-                let time = series.ticks[sample];
+                let time = series.ticks.at(sample);
                 let site = Site { time, lane, entries: calls.entries_in(Span::at(time)).start as u32 };
                 self.add(site, RecordKind::Metric, Content::Sample { series: index, sample: sample as u32 });
             }
@@ -153,7 +153,7 @@ impl EventList<'_> {
             Bracket { begin: RecordKind::Enter, end: RecordKind::Leave }
         };
         for entry in calls.entries_in(self.span).until_cancelled(&scope.cancel) {
-            let site = Site { time: calls.ticks()[entry], lane, entries: entry as u32 };
+            let site = Site { time: calls.ticks().at(entry), lane, entries: entry as u32 };
             self.add(site, if calls.is_enter(entry) { kinds.begin } else { kinds.end }, Content::Entry);
         }
     }

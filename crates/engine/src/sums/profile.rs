@@ -88,6 +88,10 @@ pub(super) fn of_process(
             let inclusive = if path.recursion == 0 { totals.inclusive } else { 0 };
             *by_function.entry(path.function).or_default() += Totals { inclusive, ..totals };
         }
+        for unlisted in calls.unlisted.iter().filter(|unlisted| unlisted.span.within(span).ticks() > 0) {
+            let totals = by_function.entry(calls.paths[unlisted.path].function).or_default();
+            totals.inclusive += u128::from(unlisted.span.within(span).ticks());
+        }
     }
     Ok(by_function)
 }

@@ -58,6 +58,60 @@ fn a_windows_profile_agrees_with_a_plain_scan() {
     }
 }
 
+/// Hundreds of calls are open at once, and end first in, first out, or at random.
+fn overlapping(seed: u64, functions: u32) -> synthetic::Archive {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    let regions: Vec<_> = (0..functions).map(|nth| archive.region(&format!("kernel {nth}"))).collect();
+    let mut open = Vec::new();
+    for step in 0..1200 {
+        let enters_in_ten = if step / 200 % 2 == 0 { 9 } else { 1 };
+        let record = if open.is_empty() || random.u8(..10) < enters_in_ten {
+            open.push(regions[random.usize(..regions.len())]);
+            synthetic::Record::Enter(open[open.len() - 1])
+        } else {
+            let places = [0, random.usize(..open.len()), open.len() - 1];
+            synthetic::Record::Leave(open.remove(places[random.usize(..3)]))
+        };
+        archive.record(0, 3 * step + random.u64(..3), record);
+    }
+    archive
+}
+
+#[test]
+fn very_many_overlapping_calls_keep_their_times_and_their_ends() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for archive in [overlapping(1, 40), overlapping(2, 200), overlapping(3, 1000)] {
+        let scope = scope_of(&archive);
+        let run = scope.trace.clock.run;
+        let lanes = plain_lanes(&archive, &scope.trace);
+        for window in (0..6).map(|_| random_span(&mut random, run)).chain([run]) {
+            let rows = profile(&scope, window).unwrap();
+            let found: BTreeMap<_, _> = rows.iter().map(|row| (row.function.0, row.totals)).collect();
+            assert_eq!(found, plain_profile(&lanes, window));
+        }
+        let calls = &scope.trace.lanes[model::LaneId(0)].calls;
+        let spans = calls.calls_of_paths(calls.paths_of(|_| true)).map(|call| call.span);
+        assert!(spans.eq(lanes[0].iter().map(|call| span(call.start, call.end))));
+        assert!(calls.paths.len() < 1200 * 33, "{} paths", calls.paths.len());
+    }
+}
+
+#[test]
+fn the_paths_of_calls_that_end_first_in_first_out_grow_with_their_number() {
+    let paths = |count: u64| {
+        let mut archive = synthetic::Archive::mpi(1, 1);
+        for nth in 0..count {
+            archive.enter(0, nth, &format!("kernel {nth}"));
+        }
+        for nth in 0..count {
+            archive.leave(0, count + nth, &format!("kernel {nth}"));
+        }
+        loaded(&archive).lanes[model::LaneId(0)].calls.paths.len()
+    };
+    assert!(paths(2000) < 5 * paths(500));
+}
+
 #[test]
 fn each_filter_keeps_what_it_says() {
     let trace = loaded(&example());

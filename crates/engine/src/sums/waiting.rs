@@ -56,7 +56,7 @@ fn waits_of_lane(scope: &Scope, id: LaneId, span: Span, ranks: Ranks) -> FxHashM
     let process = ranks.key(lane.location.process);
     let mut sums = FxHashMap::<_, WaitSum>::default();
     for (which, wait) in scope.waits(id, span) {
-        let key = WaitKey { kind: wait.kind, function: lane.calls.function_after(wait.entries), process };
+        let key = WaitKey { kind: wait.kind(), function: lane.calls.function_after(wait.entries), process };
         let ticks = wait.ticks_in(span);
         let one = WaitSum { key, count: 1, ticks: ticks.into(), longest: Longest { ticks, which } };
         sums.entry(key).and_modify(|sum| sum.add(&one)).or_insert(one);
@@ -124,7 +124,7 @@ pub struct PathInStretch {
 pub fn critical_path(scope: &Scope, span: Span) -> Result<Vec<PathSum>, Cancelled> {
     let mut sums = FxHashMap::default();
     let stretches = scope.critical_path(span).until_cancelled(&scope.cancel);
-    for Stretch { lane, span } in stretches.filter(|stretch| scope.shown.has_lane[stretch.lane]) {
+    for Stretch { lane, span, .. } in stretches.filter(|stretch| scope.shown.has_lane[stretch.lane]) {
         let calls = &scope.trace.lanes[lane].calls;
         calls.time_by_path(span, calls.entries_in(span), &mut |path, ticks| {
             let function = calls.function_of(path);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use model::query::Lead;
 use model::query::Value::{self, Count, Number, Text};
 use model::{Cancelled, Span};
+use store::Reading;
 
 use super::cells::constant;
 use super::rows::{Row, TableOf};
@@ -26,8 +27,8 @@ pub fn table(scope: &Scope, span: Span, tracks: &[Arc<TrackSeries>]) -> Result<T
     table.column("scope", "Scope", |_, row| coverage(&row.of));
     table.column("locations", "Lanes", |_, row| Count(row.locations));
     table.column("samples", "Samples", |_, row| Count(row.samples));
-    table.untitled("min", |_, row| Value::or_missing(row.values, |values| Number(values.least)));
-    table.untitled("max", |_, row| Value::or_missing(row.values, |values| Number(values.most)));
+    table.untitled("min", |_, row| Value::or_missing(row.values, |values| recorded(values.least)));
+    table.untitled("max", |_, row| Value::or_missing(row.values, |values| recorded(values.most)));
     table.column("level_min", "Min", |_, row| Value::or_missing(row.levels, |levels| Number(levels.least)));
     table.column("level_mean", "Mean", |_, row| Value::or_missing(row.levels, |levels| Number(levels.mean())));
     table.column("level_max", "Max", |_, row| Value::or_missing(row.levels, |levels| Number(levels.most)));
@@ -41,5 +42,14 @@ fn coverage(track: &TrackSeries) -> Value {
         Some(only) if track.series.len() == 1 => Value::text(only.name.as_str()),
         Some(_) => constant("several"),
         None => constant("own lane"),
+    }
+}
+
+/// A float, unless that would round it.
+fn recorded(reading: Reading) -> Value {
+    const LARGEST_EXACT: u128 = 1 << f64::MANTISSA_DIGITS;
+    match reading.whole() {
+        Some(number) if number.unsigned_abs() > LARGEST_EXACT => Value::Whole(number),
+        _ => Number(reading.as_f64()),
     }
 }

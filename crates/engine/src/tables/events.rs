@@ -86,5 +86,5 @@ fn describe_member(trace: &Trace, id: RecordRef) -> Value {
 
 fn describe_sample(trace: &Trace, series: &Series, sample: usize) -> Value {
     let counter = &trace.counters[series.counter];
-    Value::text(format!("{}: {} {}", counter.name, series.values[sample], counter.unit).trim_end())
+    Value::text(format!("{}: {} {}", counter.name, series.values.exact(sample), counter.unit).trim_end())
 }

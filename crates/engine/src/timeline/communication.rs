@@ -1,11 +1,14 @@
 //! The messages, collectives and linking records that touch a window of the timeline.
 
+use std::slice::from_ref;
+
 use model::query::Buckets;
 use model::{CollectiveId, Idx, IndexVec, LaneId, MessageId, RecordRef, Span};
 use rayon::prelude::*;
-use store::{ExtentBlock, Message, Record};
+use store::{ExtentBlock, Lane, Message, Record, prefetch};
 
 use super::folding::Foldable;
+use super::sampling::scattered;
 use crate::cancellable::Cancellable;
 use crate::scope::Scope;
 
@@ -20,7 +23,49 @@ pub struct Viewport<'a> {
 impl Viewport<'_> {
     /// The messages that touch the buckets and have an end on one of the lanes. Beyond `most`, they are folded.
     pub fn messages(&self, most: usize) -> Foldable<MessageId> {
-        self.over_all_lanes(most, |found, lane| self.add_messages_from(lane, found))
+        self.over_all_lanes(most, |found, lane| {
+            self.prefetch_after(lane);
+            self.add_messages_from(lane, found);
+        })
+    }
+
+    /// Among 100,000 lanes, nearly all time would go to cache misses: first on a lane, and then on what it points to.
+    #[inline]
+    fn prefetch_after(&self, lane: LaneId) {
+        const LANES_AHEAD: usize = 6;
+        const FEW_SENDS: usize = 8;
+        let lanes = &self.scope.trace.lanes.raw;
+        if let Some(later) = lanes.get(lane.index() + 2 * LANES_AHEAD) {
+            prefetch(from_ref(&later.sends));
+            prefetch(from_ref(&later.send_extents));
+            prefetch(from_ref(&later.unmatched_receives));
+        }
+        if let Some(next) = lanes.get(lane.index() + LANES_AHEAD) {
+            next.send_extents.prefetch();
+            prefetch(&next.sends[..next.sends.len().min(FEW_SENDS)]);
+        }
+    }
+
+    /// The same from one lane in several. Nothing unless that shows them to be far more than `most`.
+    pub fn estimated_messages(&self, most: usize) -> Option<Foldable<MessageId>> {
+        /// The larger sample is for where the smaller has too few.
+        const SAMPLED_LANES: [usize; 2] = [512, 8192];
+        /// Fewer would make a ragged density.
+        const FEWEST: u64 = 300;
+        let all = SAMPLED_LANES.into_iter().map(|lanes| self.has_lane.len().div_ceil(lanes) as u32);
+        all.filter(|&one_in| one_in > 2).find_map(|one_in| {
+            let mut found = self.over_all_lanes(0, |found, lane| {
+                if scattered(lane).is_multiple_of(one_in) {
+                    self.add_messages_from(lane, found);
+                }
+            });
+            let is_enough = found.count >= FEWEST;
+            found.count *= u64::from(one_in);
+            for starts in &mut found.density {
+                *starts = starts.saturating_mul(one_in);
+            }
+            (is_enough && found.count > 2 * most as u64).then_some(found)
+        })
     }
 
     fn over_all_lanes<T: Send>(&self, most: usize, add_lane: impl Fn(&mut Foldable<T>, LaneId) + Sync) -> Foldable<T> {
@@ -45,12 +90,16 @@ impl Viewport<'_> {
             }
         };
         let all_count = has_lane[lane] && scope.admits_all();
-        let blocks = scope.trace.lanes[lane].send_extents.blocks(window);
+        let Lane { sends, send_extents, .. } = &scope.trace.lanes[lane];
+        let reach =
+            Span { start: window.start.minus(send_extents.longest), end: window.end.plus(send_extents.longest) };
+        let blocks = send_extents.blocks(window);
         for ExtentBlock { items, span } in blocks.take_while(|_| !scope.cancel.is_set()) {
             if all_count && found.add_block(items.len(), span, buckets) {
                 continue;
             }
-            for index in items {
+            let first = items.start + sends[items.clone()].partition_point(|send| send.time < reach.start);
+            for index in (first..items.end).take_while(|&index| sends[index].time <= reach.end) {
                 add(found, scope.sent_message(lane, index));
             }
         }
@@ -86,7 +135,7 @@ impl Viewport<'_> {
         let &Viewport { scope, buckets, has_lane } = self;
         let window = buckets.whole();
         self.over_all_lanes(most, |found, lane| {
-            let store::Lane { records, record_extents, .. } = &scope.trace.lanes[lane];
+            let Lane { records, record_extents, .. } = &scope.trace.lanes[lane];
             for index in record_extents.candidates(window).take_while(|_| !scope.cancel.is_set()).flatten() {
                 let record = &records[index];
                 let id = RecordRef { lane, index: index as u32 };

@@ -9,10 +9,13 @@ mod levels;
 mod mark_cells;
 mod picture;
 mod rows;
+mod sampling;
 mod strips;
 mod waiting;
 
-pub use picture::{overview, stack_depths, timeline};
+pub use picture::{PictureInputs, overview, stack_depths, timeline};
+pub use sampling::{MpiTimes, is_sampled};
+pub use strips::KeptStrips;
 
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,7 @@
 //! What each row holds, bucket by bucket.
 
+use std::sync::Arc;
+
 use model::query::{Buckets, Representative, RowData, RowKind, RowRequest, Timeline, WaitDetail};
 use model::{Cancelled, FunctionId, IndexVec, LaneId, MapItems, Span};
 use rayon::prelude::*;
@@ -7,7 +9,8 @@ use rayon::prelude::*;
 use super::gaps::gaps;
 use super::levels::{ShadedLanes, plot_levels};
 use super::mark_cells::mark_cells;
-use super::strips::{Class, strip_with_shared_cells};
+use super::sampling::MpiTimes;
+use super::strips::{Class, Strip, StripKey, Strips, WeightedLane, is_dense, strip};
 use super::waiting::{single_waits, wait_shares};
 use crate::scope::Scope;
 use crate::tracks::Tracks;
@@ -17,18 +20,33 @@ pub struct RowMaker<'a> {
     pub scope: &'a Scope,
     pub tracks: &'a Tracks,
     pub question: &'a Timeline,
-    pub buckets: &'a Buckets,
+    pub buckets: &'a Arc<Buckets>,
+    pub paired_buckets: &'a Arc<Buckets>,
+    /// The last picture's.
+    pub kept: &'a Strips,
+    /// If rows of many lanes are to be sampled.
+    pub mpi_times: Option<&'a MpiTimes>,
+    pub has_gaps: bool,
     pub class_of: &'a IndexVec<FunctionId, Class>,
     pub shaded: Option<&'a ShadedLanes<'a>>,
 }
 
+#[derive(Default)]
+pub struct MadeRow {
+    pub data: RowData,
+    /// For the next picture.
+    pub strip: Option<(StripKey, Strip)>,
+}
+
 impl RowMaker<'_> {
-    pub fn rows(&self) -> Result<Vec<RowData>, Cancelled> {
+    pub fn rows(&self) -> Result<Vec<MadeRow>, Cancelled> {
         let is_mpi = self.question.representative.map(|_| self.scope.trace.functions.map(|function| function.is_mpi()));
+        let span = self.question.subject.span;
         let with_representative = |row: &RowRequest| {
             let representative = match self.question.representative.zip(is_mpi.as_ref()) {
                 Some((which, is_mpi)) if row.lanes.len() > 1 => {
-                    extreme_in_mpi(self.scope, &row.lanes, self.question.subject.span, which, is_mpi)
+                    let candidates = self.mpi_times.map(|times| times.candidates(&row.lanes, span, which));
+                    extreme_in_mpi(self.scope, candidates.as_ref().unwrap_or(&row.lanes), span, which, is_mpi)
                 }
                 _ => None,
             };
@@ -37,37 +55,43 @@ impl RowMaker<'_> {
         self.question.rows.par_iter().map(with_representative).collect()
     }
 
-    fn row(&self, row: &RowRequest, representative: Option<LaneId>) -> Result<RowData, Cancelled> {
+    fn row(&self, row: &RowRequest, representative: Option<LaneId>) -> Result<MadeRow, Cancelled> {
         let &RowMaker { scope, buckets, .. } = self;
         scope.cancel.check()?;
         let shaded = self.shaded.filter(|_| row.kind != RowKind::Counter);
         let is_heat_map = shaded.is_some() && self.question.shading.is_some_and(|shading| shading.is_heat);
-        let mut data = if row.plot.is_some() || is_heat_map {
-            RowData::default()
-        } else if let Some(lane) = representative {
-            self.calls(row, &[lane])?
-        } else {
-            self.calls(row, &row.lanes)?
+        let mut made = match (representative, self.mpi_times) {
+            _ if row.plot.is_some() || is_heat_map => MadeRow::default(),
+            (Some(lane), _) => self.calls(row, WeightedLane::each(&[lane]))?,
+            (None, Some(times)) => self.calls(row, times.sample(&row.lanes))?,
+            (None, None) => self.calls(row, WeightedLane::each(&row.lanes))?,
         };
-        data.representative = representative;
+        made.data.representative = representative;
         if let Some(shaded) = shaded {
-            data.levels = shaded.levels(&row.lanes, buckets, &scope.cancel)?;
+            made.data.levels = shaded.levels(&row.lanes, buckets, &scope.cancel)?;
         } else if let Some(series) = row.plot {
-            data.levels = plot_levels(self.tracks, series, buckets, &scope.cancel)?;
+            made.data.levels = plot_levels(self.tracks, series, buckets, &scope.cancel)?;
         }
-        data.gaps = gaps(&scope.trace, &row.lanes, buckets);
-        Ok(data)
+        if self.has_gaps {
+            made.data.gaps = gaps(&scope.trace, &row.lanes, buckets);
+        }
+        Ok(made)
     }
 
     /// The calls of `lanes`, which stand for the row, with their waits and marks.
-    fn calls(&self, row: &RowRequest, lanes: &[LaneId]) -> Result<RowData, Cancelled> {
+    fn calls(&self, row: &RowRequest, lanes: Vec<WeightedLane>) -> Result<MadeRow, Cancelled> {
         let &RowMaker { scope, buckets, class_of, .. } = self;
         let level = row.kind.level();
         let only_lane = if let [lane] = row.lanes[..] { Some(lane) } else { None };
-        let cells = strip_with_shared_cells(scope, lanes, level, buckets, class_of)?;
-        let mut data = RowData { cells, ..RowData::default() };
+        let is_paired = lanes.iter().any(|lane| lane.weight > 1) || is_dense(scope, &lanes, buckets);
+        let key = StripKey { lanes, level };
+        let fill = |buckets: &Buckets| strip(scope, &key.lanes, level, buckets, class_of);
+        let cut = if is_paired { self.paired_buckets } else { buckets };
+        let strip = Strip::new(cut.clone(), self.kept.by_row.get(&key), fill)?;
+        let cell_of = |bucket| strip.cells[if is_paired { buckets.pair_of(bucket) } else { bucket }];
+        let mut data = RowData { cells: (0..buckets.count()).map(cell_of).collect(), ..RowData::default() };
         match (self.question.waits, only_lane) {
-            (WaitDetail::ByKind, _) => data.wait_shares = wait_shares(scope, lanes, level, buckets)?,
+            (WaitDetail::ByKind, _) => data.wait_shares = wait_shares(scope, &key.lanes, level, buckets)?,
             (WaitDetail::Each { shortest }, Some(lane)) => {
                 data.waits = single_waits(scope, lane, level, buckets, shortest);
             }
@@ -76,7 +100,7 @@ impl RowMaker<'_> {
         if let Some(lane) = only_lane.filter(|_| row.kind.has_marks()) {
             data.marks = mark_cells(scope, lane, buckets)?;
         }
-        Ok(data)
+        Ok(MadeRow { data, strip: Some((key, strip)) })
     }
 }
 

@@ -33,11 +33,75 @@ fn question(scope: &Scope) -> Timeline {
         waits: WaitDetail::Each { shortest: 0 },
         budget: Budget { messages: 100, transfers: 100, thread_links: 50, collectives: 400, least_full_weight: 4 },
         critical_path: Some(PathRequest { most_stretches: 20, row_of: Arc::new(row_of) }),
+        may_sample: false,
     }
 }
 
 fn ask(scope: &Scope, question: &Timeline) -> TimelineData {
-    timeline(scope, &Tracks::new(&scope.trace), question).unwrap()
+    ask_after(scope, question, &KeptStrips::default()).unwrap()
+}
+
+fn ask_after(scope: &Scope, question: &Timeline, strips: &KeptStrips) -> Result<TimelineData, Cancelled> {
+    let mpi_times = is_sampled(question).then(|| MpiTimes::new(&scope.trace));
+    timeline(
+        scope,
+        PictureInputs { tracks: &Tracks::new(&scope.trace), strips, mpi_times: mpi_times.as_ref() },
+        question,
+    )
+}
+
+#[test]
+fn a_picture_is_the_same_whichever_came_before_it() {
+    let trace = loaded(&tangle(5, 30_000));
+    let hiding = Filter { hidden_functions: [model::FunctionId(1)].into(), ..Filter::default() };
+    let scopes = [Filter::default(), hiding].map(|filter| filtered(&trace, filter));
+    let run = trace.clock.run;
+    let strips = KeptStrips::default();
+    let mut random = fastrand::Rng::with_seed(5);
+    for step in 0..120 {
+        let scope = &scopes[step / 20 % 2];
+        let length = run.ticks() / [2, 9, 300][step / 40];
+        let start = run.start.0 + random.u64(..length);
+        let mut question = Timeline { subject: subject(scope, span(start, start + length)), ..question(scope) };
+        question.rows.extend([row(RowKind::Merged, &[0, 1, 2]), row(RowKind::Level(2), &[0])]);
+        let cells = |data: TimelineData| Vec::from_iter(data.rows.into_iter().map(|row| row.cells));
+        assert_eq!(cells(ask_after(scope, &question, &strips).unwrap()), cells(ask(scope, &question)), "step {step}");
+    }
+}
+
+#[test]
+fn a_sample_of_many_lanes_is_near_their_sum_and_keeps_the_slow_rank() {
+    const RANKS: u32 = 3000;
+    const SLOW: u32 = 1234;
+    let mut archive = Archive::mpi(RANKS, 32);
+    let mut random = fastrand::Rng::with_seed(1);
+    for rank in 0..RANKS {
+        let envelope = synthetic::Envelope { peer: (rank + 1) % RANKS, comm: WORLD, tag: 0, bytes: 8 };
+        for start in (0..4000).step_by(1000) {
+            let done = start + if rank == SLOW && start == 2000 { 900 } else { random.u64(500..520) };
+            archive.call(rank as usize, "solve", start..done, &[]);
+            archive.call(rank as usize, "MPI_Send", done..start + 1000, &[(done, Record::Send(envelope))]);
+        }
+    }
+    let scope = &scope_of(&archive);
+    let rows = Vec::from_iter(0..RANKS).chunks(100).map(|lanes| row(RowKind::Merged, lanes)).collect();
+    let exact = Timeline { rows, critical_path: None, ..question(scope) };
+    let sampled = Timeline { may_sample: true, ..exact.clone() };
+    let [of_all, of_some] = [&exact, &sampled].map(|question| ask(scope, question));
+    assert!(of_some.is_sampled && !of_all.is_sampled);
+    assert!(of_some.folded.messages.abs_diff(of_all.folded.messages) < of_all.folded.messages / 10);
+    let solve = function(&scope.trace, "solve");
+    let share = |data: &TimelineData| {
+        let cells = data.rows[12].cells.iter();
+        let layers = cells.flat_map(|cell| cell.functions.into_iter().zip(cell.shares));
+        layers.filter(|&(function, _)| function == solve).map(|(_, share)| f64::from(share)).sum::<f64>()
+    };
+    assert!((share(&of_some) / share(&of_all) - 1.0).abs() < 0.01);
+    for window in [span(0, 4000), span(2600, 2700)] {
+        let representative = Some(Representative::LeastMpi);
+        let question = Timeline { subject: subject(scope, window), representative, ..sampled.clone() };
+        assert_eq!(ask(scope, &question).rows[12].representative, Some(LaneId(SLOW)));
+    }
 }
 
 #[test]
@@ -173,6 +237,6 @@ fn a_cancelled_picture_looks_at_nothing_more_and_gives_no_result() {
     };
     assert!((1..100).contains(&viewport.collectives(usize::MAX, weigh_and_cancel).count));
     assert_eq!(viewport.messages(usize::MAX).count, 0);
-    assert_eq!(timeline(scope, &Tracks::new(&scope.trace), &question).err(), Some(Cancelled));
+    assert_eq!(ask_after(scope, &question, &KeptStrips::default()).err(), Some(Cancelled));
     assert_eq!(overview(scope, &Overview { subject: question.subject, buckets: BUCKETS }), Err(Cancelled));
 }

@@ -4,6 +4,7 @@ use analysis::Wait;
 use model::query::{Buckets, WaitShare};
 use model::{Cancelled, LaneId, Span, WaitKind};
 
+use super::strips::WeightedLane;
 use crate::cancellable::Cancellable;
 use crate::scope::Scope;
 
@@ -30,18 +31,18 @@ pub fn single_waits(scope: &Scope, lane: LaneId, level: Option<u32>, buckets: &B
 
 pub fn wait_shares(
     scope: &Scope,
-    lanes: &[LaneId],
+    lanes: &[WeightedLane],
     level: Option<u32>,
     buckets: &Buckets,
 ) -> Result<Vec<WaitShare>, Cancelled> {
     let mut ticks_in = vec![[0.0_f32; WaitKind::ALL.len()]; buckets.count()];
-    for &lane in lanes {
+    for &WeightedLane { lane, weight } in lanes {
         for wait in waits_in_row(scope, lane, level, buckets.whole()).until_cancelled(&scope.cancel) {
             // `index_of` may be off by one.
             let first = buckets.index_of(wait.span.start).saturating_sub(1);
             let end = buckets.count().min(buckets.index_of(wait.span.end) + 2);
             for (bucket, by_kind) in (first..).zip(&mut ticks_in[first..end]) {
-                by_kind[wait.kind as usize] += wait.ticks_in(buckets.span(bucket..bucket + 1)) as f32;
+                by_kind[wait.kind() as usize] += wait.ticks_in(buckets.span(bucket..bucket + 1)) as f32 * weight as f32;
             }
         }
         scope.cancel.check()?;

@@ -93,13 +93,13 @@ impl<'a> Formula<'a> {
 
     fn on_lane(&self, lane: LaneId, like: &Series, cancel: &Cancel) -> Option<LaneSeries> {
         let inputs = self.operands.iter().map(|operand| operand.series_like(lane, like)).collect::<Option<Vec<_>>>()?;
-        let mut ticks: Vec<_> = inputs.iter().flat_map(|series| series.ticks.iter().copied()).collect();
+        let mut ticks: Vec<_> = inputs.iter().flat_map(|series| series.ticks.iter()).collect();
         ticks.sort();
         ticks.dedup();
         let mut values = Vec::with_capacity(ticks.len());
         values.extend(ticks.iter().until_cancelled(cancel).map(|&tick| self.value_at(&inputs, tick)));
         cancel.check().ok()?;
-        Some(LaneSeries { lane, series: held_series(like, ticks, values) })
+        Some(LaneSeries { lane, series: held_series(like, ticks.into_iter().collect(), values.into_iter().collect()) })
     }
 
     fn value_at(&self, inputs: &[&Series], tick: Tick) -> f64 {

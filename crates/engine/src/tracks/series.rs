@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use model::{Cancel, Cancelled, CounterId, CounterMode, IndexVec, LaneId, MapItems, Tick, Track, TrackId};
+use model::{Cancel, Cancelled, CounterId, CounterMode, IndexVec, LaneId, MapItems, Track, TrackId};
 use rayon::prelude::*;
-use store::{Series, Trace};
+use store::{Readings, Series, Ticks, Trace};
 
 /// A counter, or a formula of counters, with its series on every lane that has one.
 pub struct TrackSeries {
@@ -41,7 +41,7 @@ impl TrackSeries {
     pub(super) fn as_recorded(&self, cancel: &Cancel) -> Result<NewTrack, Cancelled> {
         let held = |(&lane, series): (&LaneId, &Arc<Series>)| {
             cancel.check()?;
-            Ok(LaneSeries { lane, series: held_series(series, series.ticks.to_vec(), series.values.to_vec()) })
+            Ok(LaneSeries { lane, series: held_series(series, series.ticks.clone(), series.values.clone()) })
         };
         let track = &self.track;
         Ok(NewTrack {
@@ -83,7 +83,7 @@ impl NewTrack {
 }
 
 /// Values that each hold until the next, and that cover what `like` does.
-pub(super) fn held_series(like: &Series, ticks: Vec<Tick>, values: Vec<f64>) -> Arc<Series> {
+pub(super) fn held_series(like: &Series, ticks: Ticks, values: Readings) -> Arc<Series> {
     let mut series = Series::new(like.counter, CounterMode::HELD, ticks, values, 1);
     series.coverage = like.coverage.clone();
     series.holds_on = false;

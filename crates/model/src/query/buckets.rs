@@ -11,7 +11,8 @@ pub struct Buckets {
     edges: Vec<Tick>,
     /// Whether the first is the second of a pair, counted from time zero.
     starts_odd: bool,
-    per_tick: f64,
+    /// Buckets for each tick, in 2^64ths. Nothing where each is one tick.
+    per_tick: Option<u64>,
 }
 
 impl Buckets {
@@ -26,7 +27,8 @@ impl Buckets {
     }
 
     fn between(edges: Vec<Tick>, starts_odd: bool) -> Self {
-        let per_tick = (edges.len() - 1) as f64 / edges[edges.len() - 1].since(edges[0]) as f64;
+        let ticks = u128::from(edges[edges.len() - 1].since(edges[0]).max(1));
+        let per_tick = u64::try_from(((edges.len() as u128 - 1) << 64).div_ceil(ticks)).ok();
         Buckets { edges, starts_odd, per_tick }
     }
 
@@ -40,6 +42,17 @@ impl Buckets {
 
     pub fn whole(&self) -> Span {
         self.span(0..self.count())
+    }
+
+    /// Some of them, at least one.
+    pub fn part(&self, buckets: Range<usize>) -> Buckets {
+        let starts_odd = self.starts_odd != (buckets.start % 2 == 1);
+        Buckets::between(self.edges[buckets.start..=buckets.end].to_vec(), starts_odd)
+    }
+
+    #[inline]
+    pub fn edges(&self) -> &[Tick] {
+        &self.edges
     }
 
     /// Buckets twice as long, anchored alike.
@@ -58,6 +71,8 @@ impl Buckets {
     /// The bucket that holds `tick`, or the nearest.
     #[inline]
     pub fn index_of(&self, tick: Tick) -> usize {
-        ((tick.since(self.edges[0]) as f64 * self.per_tick) as usize).min(self.count() - 1)
+        let ticks = tick.since(self.edges[0]);
+        let bucket = self.per_tick.map_or(ticks, |per_tick| ((u128::from(ticks) * u128::from(per_tick)) >> 64) as u64);
+        (bucket as usize).min(self.count() - 1)
     }
 }

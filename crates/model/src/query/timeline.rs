@@ -26,6 +26,8 @@ pub struct Timeline {
     pub waits: WaitDetail,
     pub budget: Budget,
     pub critical_path: Option<PathRequest>,
+    /// Among thousands of lanes, a few may stand for each row's, and for the count of folded messages.
+    pub may_sample: bool,
 }
 
 impl Timeline {
@@ -131,6 +133,8 @@ pub struct TimelineData {
     pub density: Vec<u32>,
     /// In order of time.
     pub critical_path: Vec<PathStretch>,
+    /// Whether rows and counts are estimated from some of the lanes.
+    pub is_sampled: bool,
 }
 
 /// A vector with an item for each bucket is empty where the row has nothing of its kind.

@@ -25,6 +25,8 @@ pub enum Value {
     BytesPerSecond(f64),
     /// In a unit that another column gives.
     Number(f64),
+    /// The same, where a float would round it.
+    Whole(i128),
     /// From 0 to 1.
     Share(f64),
     Ratio(f64),
@@ -59,6 +61,7 @@ impl Value {
             Value::Instant(seconds) => text::instant(seconds, seconds * 1e-6),
             Value::BytesPerSecond(rate) => format!("{}/s", text::bytes(rate as u128)),
             Value::Number(number) => text::measure(number, ""),
+            Value::Whole(number) => text::measure(number as f64, ""),
             Value::Share(share) => text::percent(share),
         }
     }
@@ -72,6 +75,7 @@ impl Value {
             Value::Missing | Value::Text(_) | Value::Name(_) | Value::Names(_) | Value::Ids(_) => None,
             Value::Id(number) | Value::Count(number) => Some(number as f64),
             Value::Bytes(bytes) => Some(bytes as f64),
+            Value::Whole(number) => Some(number as f64),
             Value::Number(number)
             | Value::Seconds(number)
             | Value::Instant(number)

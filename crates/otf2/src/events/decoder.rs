@@ -1,132 +1,202 @@
-//! Decodes the records that make up nearly all of a large trace, in well under half of libotf2's time.
-//!
-//! libotf2 reads each file up to its last record of another kind, or with attributes, and this reads the rest.
-
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+//! Decodes the records of little-endian event files, several times as fast as libotf2 and with the same result.
 
 use model::Tick;
-use store::build::Event;
+use store::Reading;
+use store::build::{CallEvent, CallRun, Event, EventAttribute};
 
-use super::field::{Decode, Region, StringId};
+use super::field::{Field, MetricId, Region, StringId, take_bytes};
+use super::lists::{decode_arguments, decode_attributes, decode_readings};
 use super::sink::EventSink;
-use super::table::{self, DECODED_TAGS, ENTER, LEAVE, PROGRAM_BEGIN, has_no_length};
+use super::table::{self, ENTER, LEAVE, METRIC, PROGRAM_BEGIN, has_no_length};
 use crate::translation::Translation;
-use crate::wire::{END_OF_CHUNK, ESCAPE, HEADER_BYTES, TIMESTAMP};
-
-#[inline]
-pub fn is_decoded(tag: u8) -> bool {
-    const BY_TAG: [bool; 256] = {
-        let mut by_tag = [false; 256];
-        let mut index = 0;
-        while index < DECODED_TAGS.len() {
-            by_tag[DECODED_TAGS[index] as usize] = true;
-            index += 1;
-        }
-        by_tag[PROGRAM_BEGIN as usize] = true;
-        by_tag
-    };
-    BY_TAG[usize::from(tag)]
-}
+use crate::wire::{ATTRIBUTE_LIST, ESCAPE, TIMESTAMP};
 
 pub struct Decoder<'a, S> {
-    pub sink: &'a mut S,
-    pub translation: &'a mut Translation,
-    /// Events that have been read, and that are to be.
+    sink: &'a mut S,
+    translation: &'a mut Translation,
+    /// The events that have been delivered.
     pub read: u64,
-    pub wanted: u64,
     /// The last timestamp, as recorded.
-    pub time: u64,
+    time: u64,
+    attributes: Vec<EventAttribute>,
+    readings: Vec<Reading>,
 }
 
-impl<S: EventSink> Decoder<'_, S> {
-    /// Decodes from `offset` on. Returns nothing if the file is not as its framing said.
-    pub fn file(&mut self, mut file: File, offset: u64, chunk_bytes: u64, buffer: &mut Vec<u8>) -> Option<()> {
-        let mut offset = offset.max(HEADER_BYTES as u64);
-        while self.read < self.wanted {
-            let chunk_end = offset.next_multiple_of(chunk_bytes);
-            buffer.clear();
-            file.seek(SeekFrom::Start(offset)).ok()?;
-            let length = file.by_ref().take(chunk_end - offset).read_to_end(buffer).ok()?;
-            self.chunk(buffer)?;
-            if self.read < self.wanted && (length as u64) < chunk_end - offset {
-                return None;
-            }
-            offset = chunk_end + HEADER_BYTES as u64;
-        }
-        Some(())
+#[derive(Clone, Copy, PartialEq)]
+pub enum Halt {
+    StoppedBySink,
+    Undecodable,
+}
+
+impl<'a, S: EventSink> Decoder<'a, S> {
+    pub fn new(sink: &'a mut S, translation: &'a mut Translation) -> Self {
+        Decoder { sink, translation, read: 0, time: 0, attributes: Vec::new(), readings: Vec::new() }
     }
 
-    /// The same for a file of one chunk, which the framing has read already.
-    pub fn only_chunk(&mut self, bytes: &[u8], offset: u64) -> Option<()> {
-        self.chunk(bytes.get(HEADER_BYTES.max(offset as usize)..)?).filter(|()| self.read == self.wanted)
-    }
-
-    fn chunk(&mut self, mut bytes: &[u8]) -> Option<()> {
-        let mut time = self.translation.time(self.time);
-        while self.read < self.wanted {
-            if let Some((&[TIMESTAMP, ref stamp @ ..], rest)) = bytes.split_first_chunk::<9>() {
-                bytes = rest;
-                self.time = u64::from_le_bytes(*stamp);
-                time = self.translation.time(self.time);
+    /// Delivers so many `events` from the front of `bytes`, in which the framing has found them.
+    pub fn decode(&mut self, mut bytes: &[u8], events: u64) -> Result<(), Halt> {
+        let end = self.read + events;
+        while self.read < end {
+            if let [TIMESTAMP, _, _, _, _, _, _, _, _, ENTER | LEAVE, ..] = bytes {
+                bytes = self.calls(bytes, end - self.read);
+                if self.read == end {
+                    break;
+                }
             }
-            let goes_on = match bytes.split_off_first().copied().unwrap_or(END_OF_CHUNK) {
-                ENTER => {
-                    let Region(region) = Region::decode(&mut bytes, self.translation)?;
-                    self.sink.event(time, Event::Enter { region }, None)
-                }
-                LEAVE => {
-                    let Region(region) = Region::decode(&mut bytes, self.translation)?;
-                    self.sink.event(time, Event::Leave { region }, None)
-                }
-                END_OF_CHUNK => break,
-                tag => {
-                    // Lending a copy lets `bytes` stay in registers.
-                    let mut rest = bytes;
-                    let goes_on = self.other(time, tag, &mut rest)?;
-                    bytes = rest;
-                    goes_on
-                }
-            };
+            let goes_on = self.event(&mut bytes).ok_or(Halt::Undecodable)?;
             self.read += 1;
             if !goes_on {
-                self.wanted = self.read;
+                return Err(Halt::StoppedBySink);
             }
         }
-        Some(())
+        Ok(())
+    }
+
+    /// Returns what follows those that the sink takes.
+    #[inline(never)]
+    fn calls<'b>(&mut self, bytes: &'b [u8], most: u64) -> &'b [u8] {
+        // The loop is much shorter where ids and times stay as they are.
+        if self.translation.changes_calls() { self.run::<true>(bytes, most) } else { self.run::<false>(bytes, most) }
+    }
+
+    #[inline(always)]
+    fn run<'b, const TRANSLATES: bool>(&mut self, bytes: &'b [u8], most: u64) -> &'b [u8] {
+        let mut run = StampedCalls::<TRANSLATES> {
+            bytes,
+            time: self.time,
+            peeked_time: 0,
+            peeked_length: 0,
+            translation: self.translation,
+        };
+        self.read += self.sink.calls(&mut run, most);
+        self.time = run.time;
+        run.bytes
     }
 
     /// Returns whether to go on, or nothing if the record is damaged.
+    #[inline(always)]
+    fn event(&mut self, bytes: &mut &[u8]) -> Option<bool> {
+        let mut tag = self.stamp_and_tag(bytes)?;
+        if tag == ATTRIBUTE_LIST {
+            *bytes = self.attribute_list(bytes)?;
+            tag = self.stamp_and_tag(bytes)?;
+        }
+        let time = self.translation.time(self.time);
+        match tag {
+            ENTER => {
+                let region = Region::decode(bytes, self.translation)?;
+                Some(self.sink.event(time, Event::Enter { region }))
+            }
+            LEAVE => {
+                let region = Region::decode(bytes, self.translation)?;
+                Some(self.sink.event(time, Event::Leave { region }))
+            }
+            _ => {
+                // Lending a copy lets `bytes` stay in registers.
+                let mut rest = *bytes;
+                let goes_on = self.other(time, tag, &mut rest);
+                *bytes = rest;
+                goes_on
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn stamp_and_tag(&mut self, bytes: &mut &[u8]) -> Option<u8> {
+        if let Some((&[TIMESTAMP, ref stamp @ ..], rest)) = bytes.split_first_chunk::<9>() {
+            *bytes = rest;
+            self.time = u64::from_le_bytes(*stamp);
+        }
+        bytes.split_off_first().copied()
+    }
+
+    /// Returns what follows it.
+    #[inline(never)]
+    fn attribute_list<'b>(&mut self, mut bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let length = take_length(&mut bytes)?;
+        decode_attributes(bytes, length, self.translation, &mut self.attributes)?;
+        if !self.attributes.is_empty() {
+            self.sink.attributes(&self.attributes);
+        }
+        bytes.get(length..)
+    }
+
     #[inline(never)]
     fn other(&mut self, time: Tick, tag: u8, bytes: &mut &[u8]) -> Option<bool> {
         // A later version of the format may add fields, so the length says where the next record starts.
-        let next = if has_no_length(tag) { None } else { Some(take_length(bytes)?) };
+        let length = if has_no_length(tag) { None } else { Some(take_length(bytes)?) };
         let mut fields = *bytes;
         let goes_on = match tag {
+            METRIC => self.metric(time, fields)?,
             PROGRAM_BEGIN => self.program_begin(time, fields)?,
             _ => table::decode(tag, time, &mut fields, self.translation, self.sink)?,
         };
-        *bytes = next.unwrap_or(fields);
+        *bytes = length.map_or(Some(fields), |length| bytes.get(length..))?;
         Some(goes_on)
+    }
+
+    #[inline]
+    fn metric(&mut self, time: Tick, mut fields: &[u8]) -> Option<bool> {
+        let metric = MetricId::decode(&mut fields, self.translation)?;
+        decode_readings(fields, &mut self.readings)?;
+        Some(self.sink.event(time, Event::Metric { metric, values: &self.readings }))
     }
 
     #[cold]
     fn program_begin(&mut self, time: Tick, mut fields: &[u8]) -> Option<bool> {
-        let StringId(program) = StringId::decode(&mut fields, self.translation)?;
-        let mut arguments = Vec::new();
-        for _ in 0..u32::decode(&mut fields, self.translation)? {
-            arguments.push(StringId::decode(&mut fields, self.translation)?.0);
-        }
-        Some(self.sink.event(time, Event::ProgramBegin { program, arguments: &arguments }, None))
+        let program = StringId::decode(&mut fields, self.translation)?;
+        let arguments = decode_arguments(fields, self.translation)?;
+        Some(self.sink.event(time, Event::ProgramBegin { program, arguments: &arguments }))
     }
 }
 
-/// Takes a record's length off `bytes`, and returns what follows the record.
+/// The Enters and Leaves that have a timestamp of their own.
+struct StampedCalls<'a, 'b, const TRANSLATES: bool> {
+    bytes: &'b [u8],
+    /// The last timestamp before them, as recorded.
+    time: u64,
+    peeked_time: u64,
+    peeked_length: usize,
+    translation: &'a mut Translation,
+}
+
+impl<const TRANSLATES: bool> CallRun for StampedCalls<'_, '_, TRANSLATES> {
+    #[inline(always)]
+    fn peek(&mut self) -> Option<CallEvent> {
+        let &[TIMESTAMP, ref stamp @ .., tag @ (ENTER | LEAVE), size, a, b, c, d] = self.bytes.first_chunk::<15>()?
+        else {
+            return None;
+        };
+        self.peeked_time = u64::from_le_bytes(*stamp);
+        // Branching on the size lets the processor run ahead of the load.
+        let (region, length) = match size {
+            1 => (u32::from(a), 12),
+            2 => (u32::from_le_bytes([a, b, 0, 0]), 13),
+            0 => (0, 11),
+            3 => (u32::from_le_bytes([a, b, c, 0]), 14),
+            4 => (u32::from_le_bytes([a, b, c, d]), 15),
+            _ => return None,
+        };
+        self.peeked_length = length;
+        let mut call = CallEvent { time: Tick(self.peeked_time), region, is_enter: tag == ENTER };
+        if TRANSLATES {
+            call.time = self.translation.time(self.peeked_time);
+            call.region = Region::global(region.into(), self.translation);
+        }
+        Some(call)
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.bytes = &self.bytes[self.peeked_length..];
+        self.time = self.peeked_time;
+    }
+}
+
 #[inline(always)]
-fn take_length<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = match *bytes.split_off_first()? {
-        ESCAPE => u64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?) as usize,
-        length => length.into(),
-    };
-    bytes.get(length..)
+fn take_length(bytes: &mut &[u8]) -> Option<usize> {
+    match *bytes.split_off_first()? {
+        ESCAPE => Some(u64::from_le_bytes(take_bytes(bytes)?) as usize),
+        length => Some(length.into()),
+    }
 }

@@ -1,13 +1,14 @@
-//! A location's event records, delivered as the builder's events: by libotf2, or by a faster decoder.
+//! A location's event records, delivered as the builder's events: by our decoder, or else by libotf2.
 
 mod decoder;
 mod field;
 mod library;
+mod lists;
 mod macros;
 mod sink;
 mod table;
 
-pub use decoder::{Decoder, is_decoded};
+pub use decoder::{Decoder, Halt};
 pub use library::{LibraryEnd, read_by_library};
-pub use sink::{Attributes, EventSink};
+pub use sink::EventSink;
 pub use table::{ENTER, LEAVE, METRIC, PROGRAM_BEGIN, has_no_length, tag_of};

@@ -2,11 +2,10 @@
 
 use std::convert::Infallible;
 
-use super::summary::{Framing, Handover};
-use crate::events::{ENTER, LEAVE, METRIC, PROGRAM_BEGIN, has_no_length, is_decoded};
-use crate::wire::{ByteOrder, END_OF_CHUNK, END_OF_FILE, ESCAPE, HEADER_BYTES, TIMESTAMP};
+use super::summary::Framing;
+use crate::events::{ENTER, LEAVE, METRIC, PROGRAM_BEGIN, has_no_length};
+use crate::wire::{ATTRIBUTE_LIST, ByteOrder, END_OF_CHUNK, END_OF_FILE, ESCAPE, HEADER_BYTES, TIMESTAMP};
 
-const ATTRIBUTE_LIST: u8 = 6;
 const FIRST_EVENT: u8 = 10;
 const FIRST_DEFINITION: u8 = 5;
 const MAPPING_TABLE: u8 = 5;
@@ -35,16 +34,14 @@ pub struct ChunkWalk<'a> {
     pub offset: u64,
     /// Where the record that stopped the walk starts.
     pub position: usize,
-    /// The last timestamp, if the file is little-endian.
-    pub time: u64,
     /// The tag of the last counted record, and where it ends.
     last_tag: u8,
     last_end: usize,
 }
 
 impl<'a> ChunkWalk<'a> {
-    pub fn new(bytes: &'a [u8], order: ByteOrder, offset: u64, time: u64) -> Self {
-        ChunkWalk { bytes, order, offset, position: HEADER_BYTES, time, last_tag: 0, last_end: 0 }
+    pub fn new(bytes: &'a [u8], order: ByteOrder, offset: u64) -> Self {
+        ChunkWalk { bytes, order, offset, position: HEADER_BYTES, last_tag: 0, last_end: 0 }
     }
 
     /// Counts its whole records into `framing`.
@@ -67,6 +64,7 @@ impl<'a> ChunkWalk<'a> {
     }
 
     /// The end of the record whose length field is at `at`, if its declared counts fit in it.
+    #[inline(always)]
     fn sized_record_end(&self, file: FileKind, tag: u8, at: usize) -> Result<usize, Stop> {
         let mut start = at + 1;
         let mut length = u64::from(self.byte_at(at)?);
@@ -81,7 +79,7 @@ impl<'a> ChunkWalk<'a> {
     }
 
     /// Takes `payload` up to its count of items, if it has one, and returns the fewest bytes that they need.
-    #[inline]
+    #[inline(always)]
     fn least_bytes_of_items(&self, file: FileKind, tag: u8, payload: &mut &[u8]) -> Option<u64> {
         match (file, tag) {
             (FileKind::Events, ATTRIBUTE_LIST) => Some(self.order.compressed(payload)?.saturating_mul(3)),
@@ -115,8 +113,7 @@ impl<'a> ChunkWalk<'a> {
                 self.calls(framing);
             }
             let mut at = self.position;
-            if let Some([TIMESTAMP, stamp @ ..]) = self.bytes[at..].first_chunk::<9>() {
-                self.time = u64::from_le_bytes(*stamp);
+            if let Some([TIMESTAMP, ..]) = self.bytes[at..].first_chunk::<9>() {
                 at += 9;
             }
             let tag = self.byte_at(at)?;
@@ -131,7 +128,6 @@ impl<'a> ChunkWalk<'a> {
                 ATTRIBUTE_LIST if !after_attributes => {
                     self.position = self.sized_record_end(FileKind::Events, tag, at + 1)?;
                     after_attributes = true;
-                    framing.has_attributes = true;
                     continue;
                 }
                 END_OF_CHUNK | END_OF_FILE => {
@@ -146,10 +142,6 @@ impl<'a> ChunkWalk<'a> {
             }
             framing.add(tag, 1);
             self.pass(tag, end);
-            if after_attributes || !is_decoded(tag) || self.order == ByteOrder::Big {
-                framing.handover =
-                    Handover { records: framing.records, offset: self.offset + end as u64, time: self.time };
-            }
             after_attributes = false;
         }
     }
@@ -161,20 +153,19 @@ impl<'a> ChunkWalk<'a> {
         let mut enters = 0;
         let mut all = 0;
         let mut last = None;
-        while let Some(record @ &[TIMESTAMP, .., tag @ (ENTER | LEAVE), size @ 0..=4, _, _, _, _]) =
+        while let Some(&[TIMESTAMP, .., tag @ (ENTER | LEAVE), size @ 0..=4, _, _, _, _]) =
             self.bytes[at..].first_chunk::<15>()
         {
             // Branching on the usual size lets the processor run ahead of the load.
             at += if size == 1 { 12 } else { std::hint::black_box(11 + usize::from(size)) };
             enters += u64::from(tag == ENTER);
             all += 1;
-            last = Some(record);
+            last = Some(tag);
         }
-        if let Some(&[_, ref stamp @ .., tag, _, _, _, _, _]) = last {
+        if let Some(tag) = last {
             framing.add(ENTER, enters);
             framing.add(LEAVE, all - enters);
             self.pass(tag, at);
-            self.time = u64::from_le_bytes(*stamp);
         }
     }
 

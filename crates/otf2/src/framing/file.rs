@@ -1,6 +1,8 @@
 //! Walks a file chunk by chunk, and judges how each ends.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
+
+use store::build::Forecast;
 
 use super::chunk::{ChunkWalk, FileKind, Stop};
 use super::summary::Framing;
@@ -17,46 +19,114 @@ enum Verdict {
     Damaged(Damage),
 }
 
-/// Walks `file`. `keep_going` is asked before each chunk; after a no, the result covers only what was walked.
-pub fn walk(
-    mut file: impl Read,
+/// Reads and walks a file's chunks, one at a time.
+pub struct Chunks<R> {
+    file: R,
+    length: u64,
     kind: FileKind,
     chunk_bytes: usize,
-    buffer: &mut Vec<u8>,
-    keep_going: &dyn Fn() -> bool,
-) -> io::Result<Framing> {
-    let mut framing = Framing::default();
-    let mut maybe_zeroed = None;
-    let mut offset = 0;
-    let mut time = 0;
-    while framing.damage.is_none() && keep_going() {
-        buffer.clear();
-        buffer.reserve(chunk_bytes);
-        file.by_ref().take(chunk_bytes as u64).read_to_end(buffer)?;
-        framing.chunks += 1;
-        let order = match byte_order(buffer, offset) {
-            Ok(order) => order,
-            Err(damage) => {
-                framing.damage = Some(damage);
-                break;
-            }
-        };
-        let mut chunk = ChunkWalk::new(buffer, order, offset, time);
-        match walk_chunk(&mut chunk, kind, chunk_bytes, &mut framing) {
-            Verdict::NextChunk => {}
-            Verdict::Complete => break,
-            Verdict::Damaged(damage) => framing.damage = Some(damage),
+    /// Of the next chunk.
+    offset: u64,
+    /// Of the first chunk, once that is read.
+    pub order: Option<ByteOrder>,
+    /// Of the chunks so far.
+    pub framing: Framing,
+    pub has_ended: bool,
+}
+
+impl<R: Read + Seek> Chunks<R> {
+    /// `file` stands at its start, and is read up to `length`.
+    pub fn new(file: R, length: u64, kind: FileKind, chunk_bytes: usize) -> Self {
+        Chunks {
+            file,
+            length,
+            kind,
+            chunk_bytes,
+            offset: 0,
+            order: None,
+            framing: Framing::default(),
+            has_ended: false,
         }
-        maybe_zeroed = chunk.maybe_zeroed();
-        time = chunk.time;
-        offset += buffer.len() as u64;
     }
-    if let Some(Damage::Zeroed(_)) = framing.damage
-        && let Some(tag) = maybe_zeroed
-    {
-        framing.forget(tag);
+
+    /// Reads the next chunk into `buffer`, and returns how many whole records it has before any damage.
+    pub fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<u64> {
+        self.read(self.offset, self.chunk_bytes, buffer)?;
+        let records_before = self.framing.records;
+        match self.walk_next(buffer)? {
+            Verdict::NextChunk => {}
+            Verdict::Complete => self.has_ended = true,
+            Verdict::Damaged(damage) => {
+                self.framing.damage = Some(damage);
+                self.has_ended = true;
+            }
+        }
+        self.offset += buffer.len() as u64;
+        Ok(self.framing.records - records_before)
     }
-    Ok(framing)
+
+    /// `keep_going` is asked before each chunk; after a no, the result covers only what was walked.
+    pub fn walk_rest(mut self, buffer: &mut Vec<u8>, keep_going: &dyn Fn() -> bool) -> io::Result<Framing> {
+        while !self.has_ended && keep_going() {
+            self.next(buffer)?;
+        }
+        Ok(self.framing)
+    }
+
+    /// What the whole file holds, once its first chunk is read: exactly if that is all, and else going by its middle.
+    pub fn forecast(&mut self, buffer: &mut Vec<u8>) -> io::Result<Forecast> {
+        const SAMPLE_BYTES: usize = 256 << 10;
+        let Some(order) = self.order.filter(|_| !self.has_ended) else { return Ok(self.framing.forecast()) };
+        let middle = self.length / 2;
+        let offset = middle - middle % self.chunk_bytes as u64;
+        self.read(offset, SAMPLE_BYTES.min(self.chunk_bytes), buffer)?;
+        self.file.seek(SeekFrom::Start(self.offset))?;
+        if byte_order(buffer, offset).is_err() {
+            return Ok(self.framing.forecast());
+        }
+        let mut sample = Framing::default();
+        ChunkWalk::new(buffer, order, offset).run(self.kind, &mut sample);
+        Ok(sample.forecast().scaled(self.length as f64 / buffer.len() as f64))
+    }
+
+    /// The file stands at the next chunk, which spares each a seek.
+    fn read(&mut self, offset: u64, most: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
+        if offset != self.offset {
+            self.file.seek(SeekFrom::Start(offset))?;
+        }
+        let wanted = self.length.saturating_sub(offset).min(most as u64);
+        buffer.clear();
+        buffer.reserve(wanted as usize);
+        self.file.by_ref().take(wanted).read_to_end(buffer).map(drop)
+    }
+
+    fn walk_next(&mut self, bytes: &[u8]) -> io::Result<Verdict> {
+        let order = match byte_order(bytes, self.offset) {
+            Ok(order) if order == *self.order.get_or_insert(order) => order,
+            Ok(_) => return Ok(Verdict::Damaged(Damage::Garbled(self.offset))),
+            Err(damage) => return Ok(Verdict::Damaged(damage)),
+        };
+        let mut chunk = ChunkWalk::new(bytes, order, self.offset);
+        let verdict = walk_chunk(&mut chunk, self.kind, self.chunk_bytes, &mut self.framing);
+        if let Some(tag) = chunk.maybe_zeroed() {
+            let is_zeroed = match verdict {
+                Verdict::Damaged(damage) => matches!(damage, Damage::Zeroed(_)),
+                Verdict::NextChunk => self.is_zeroed_at(self.offset + bytes.len() as u64)?,
+                Verdict::Complete => false,
+            };
+            if is_zeroed {
+                self.framing.forget(tag);
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn is_zeroed_at(&mut self, offset: u64) -> io::Result<bool> {
+        let mut header = Vec::new();
+        self.read(offset, HEADER_BYTES, &mut header)?;
+        self.file.seek(SeekFrom::Start(offset))?;
+        Ok(matches!(byte_order(&header, offset), Err(Damage::Zeroed(_))))
+    }
 }
 
 /// Checks the header of the chunk that starts at `offset`.

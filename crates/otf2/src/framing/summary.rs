@@ -7,46 +7,24 @@ use store::schema::RecordKind;
 use crate::damage::Damage;
 use crate::events::tag_of;
 
-/// Where in a little-endian event file the decoder takes over.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Handover {
-    /// The events before it, which libotf2 reads.
-    pub records: u64,
-    pub offset: u64,
-    /// The last timestamp before it, as recorded.
-    pub time: u64,
-}
-
 #[derive(Clone, Debug)]
 pub struct Framing {
     /// Whole events or definitions before any damage.
     pub records: u64,
-    pub chunks: u64,
     pub damage: Option<Damage>,
-    pub has_attributes: bool,
-    pub handover: Handover,
     by_tag: Box<[u64; 256]>,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Framing {
-            records: 0,
-            chunks: 0,
-            damage: None,
-            has_attributes: false,
-            handover: Handover::default(),
-            by_tag: Box::new([0; 256]),
-        }
+        Framing { records: 0, damage: None, by_tag: Box::new([0; 256]) }
     }
 }
 
 impl Framing {
     /// For a file that cannot be walked, and that libotf2 alone reads.
     pub fn unchecked() -> Self {
-        let records = limits::EVENTS_PER_LOCATION;
-        let handover = Handover { records, ..Handover::default() };
-        Framing { records, has_attributes: true, handover, ..Framing::default() }
+        Framing { records: limits::EVENTS_PER_LOCATION, ..Framing::default() }
     }
 
     #[inline]
@@ -64,7 +42,7 @@ impl Framing {
         use RecordKind as Kind;
         let count = |kinds: &[Kind]| kinds.iter().map(|&kind| self.by_tag[usize::from(tag_of(kind))] as usize).sum();
         Forecast {
-            events: self.records,
+            events: self.by_tag.iter().sum(),
             enters: count(&[Kind::Enter, Kind::CallingContextEnter]),
             sends: count(&[Kind::MpiSend, Kind::MpiIsend]),
             receives: count(&[Kind::MpiRecv, Kind::MpiIrecv, Kind::MpiMrecv, Kind::MpiImrecv]),

@@ -1,9 +1,10 @@
 use std::fs;
+use std::io::Cursor;
 use std::path::Path;
 
 use synthetic::{Archive, Record};
 
-use super::{FileKind, Framing, walk};
+use super::{Chunks, FileKind, Framing};
 use crate::anchor::Anchor;
 use crate::damage::Damage;
 use crate::events::{ENTER, PROGRAM_BEGIN};
@@ -17,8 +18,12 @@ fn file_of(archive: &Archive, name: &str) -> Vec<u8> {
     fs::read(folder.path().join(name)).unwrap()
 }
 
+fn chunks(bytes: &[u8], kind: FileKind) -> Chunks<Cursor<&[u8]>> {
+    Chunks::new(Cursor::new(bytes), bytes.len() as u64, kind, CHUNK)
+}
+
 fn walked(bytes: &[u8], kind: FileKind) -> Framing {
-    walk(bytes, kind, CHUNK, &mut Vec::new(), &|| true).unwrap()
+    chunks(bytes, kind).walk_rest(&mut Vec::new(), &|| true).unwrap()
 }
 
 struct Enters {
@@ -67,6 +72,16 @@ fn bytes_after_the_end_record_are_no_damage() {
     assert_eq!(framing.records, 50_000);
     assert_eq!(framing.forecast().enters, 50_000);
     assert_eq!(framing.damage, None);
+}
+
+#[test]
+fn the_forecast_of_an_even_file_has_a_little_to_spare() {
+    let bytes = enters().bytes;
+    let mut chunks = chunks(&bytes, FileKind::Events);
+    chunks.next(&mut Vec::new()).unwrap();
+    let enters = chunks.forecast(&mut Vec::new()).unwrap().enters;
+    assert!((50_000..52_000).contains(&enters), "{enters}");
+    assert_eq!(chunks.walk_rest(&mut Vec::new(), &|| true).unwrap().records, 50_000);
 }
 
 #[test]

@@ -17,7 +17,12 @@ const LATENCY: u64 = 1000;
 fn corrected(archive: &Archive, repair: RepairWhen, typed: &[&str]) -> Result<Trace, OffsetError> {
     let offsets = typed.iter().map(|typed| TypedOffset::parse(typed).unwrap()).collect();
     let mut trace = loaded(archive);
-    correct_clocks(&mut trace, &ClockOptions { repair, offsets }, |trace| trace.clock.run.ticks())?;
+    correct_clocks(
+        &mut trace,
+        &ClockOptions { repair, offsets },
+        |trace| trace.clock.run.ticks(),
+        &Default::default(),
+    )?;
     Ok(trace)
 }
 
@@ -50,7 +55,7 @@ fn largest_error(trace: &Trace, truth: &Trace) -> f64 {
     let scale = trace.clock.run.ticks() as f64 / truth.clock.run.ticks() as f64;
     let mut largest = 0.0;
     for (lane, true_lane) in trace.lanes.iter().zip(&truth.lanes) {
-        for (time, true_time) in lane.calls.ticks().iter().zip(true_lane.calls.ticks()) {
+        for (time, true_time) in lane.calls.ticks().iter().zip(true_lane.calls.ticks().iter()) {
             let error = time.offset_from(trace.clock.run.start) - scale * true_time.offset_from(truth.clock.run.start);
             largest = error.abs().max(largest);
         }
@@ -261,8 +266,8 @@ fn all_times(trace: &Trace, lane: LaneId) -> Vec<Tick> {
     let spans = spans.chain(lane.interruptions.iter().map(|interruption| interruption.span));
     let spans = spans.chain(lane.collective_members.iter().map(|member| member.span()));
     let mut times: Vec<_> = spans.flat_map(|span| [span.start, span.end]).collect();
-    times.extend(lane.calls.ticks());
-    times.extend(lane.attributes.iter().map(|attribute| attribute.time));
+    times.extend(lane.calls.ticks().iter());
+    times.extend(lane.attributes.iter().map(|attribute| attribute.site.time));
     times.extend(lane.series.iter().flat_map(|series| series.ticks.iter()));
     for end in lane.sends.iter().chain(&lane.receives) {
         times.push(end.time);

@@ -19,7 +19,7 @@ pub fn loaded(archive: &Archive) -> Trace {
 pub fn repaired(archive: &Archive) -> Trace {
     let mut trace = loaded(archive);
     let options = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
-    correct_clocks(&mut trace, &options, |trace| trace.clock.run.ticks()).unwrap();
+    correct_clocks(&mut trace, &options, |trace| trace.clock.run.ticks(), &Default::default()).unwrap();
     trace
 }
 

@@ -209,7 +209,7 @@ fn an_id_reused_by_one_thread_in_the_tick_that_another_completes_it_keeps_its_or
 
 /// libotf2 3.0 cannot write matched probes, so records of the same layout are written, and then given their tags.
 #[test]
-fn matched_probes_pair_in_the_order_of_the_probes_or_are_reported_as_unreadable() {
+fn matched_probes_pair_in_the_order_of_the_probes() {
     const FIRST_TICK: u64 = 1001;
     let sized = |peer, bytes| Envelope { bytes, ..with_peer(peer) };
     let probe = |message| Recv(sized(0, message));
@@ -237,12 +237,8 @@ fn matched_probes_pair_in_the_order_of_the_probes_or_are_reported_as_unreadable(
     fs::write(file, bytes).unwrap();
 
     let trace = load(&anchor, &Progress::default(), &Options::default()).unwrap();
-    if cfg!(otf2_has_probes) {
-        let receives = &trace.lanes[LaneId(1)].receives;
-        let received = trace.lanes[LaneId(0)].sends.iter().map(|send| receives[send.partner.index as usize].time);
-        assert_eq!(received.collect::<Vec<_>>(), [1007, 1006, 1004].map(Tick));
-        assert_eq!(diagnostics(&trace), []);
-    } else {
-        assert_eq!(diagnostics(&trace), [("unknown_record", 6), ("unmatched_send", 2)]);
-    }
+    let receives = &trace.lanes[LaneId(1)].receives;
+    let received = trace.lanes[LaneId(0)].sends.iter().map(|send| receives[send.partner.index as usize].time);
+    assert_eq!(received.collect::<Vec<_>>(), [1007, 1006, 1004].map(Tick));
+    assert_eq!(diagnostics(&trace), []);
 }

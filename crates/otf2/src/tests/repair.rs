@@ -12,7 +12,8 @@ use super::helpers::{loaded, repaired, with_peer};
 fn moved(archive: &Archive) -> Trace {
     let mut trace = loaded(archive);
     let offsets = vec![TypedOffset::parse("0-99=0").unwrap()];
-    correct_clocks(&mut trace, &ClockOptions { repair: RepairWhen::Always, offsets }, |_| 0).unwrap();
+    correct_clocks(&mut trace, &ClockOptions { repair: RepairWhen::Always, offsets }, |_| 0, &Default::default())
+        .unwrap();
     trace
 }
 
@@ -28,7 +29,7 @@ fn the_ends_of_a_collective_move_behind_the_last_entry() {
     let trace = moved(&archive);
     let spans = trace.lanes.iter().map(|lane| lane.collective_members[0].span());
     assert_eq!(Vec::from_iter(spans.map(|span| [span.start.0, span.end.0])), [[107, 119], [100, 107], [6, 107]]);
-    assert_eq!(trace.lanes[LaneId(1)].calls.ticks(), [10, 100, 100, 107].map(Tick));
+    assert_eq!(Vec::from_iter(trace.lanes[LaneId(1)].calls.ticks().iter()), [10, 100, 100, 107].map(Tick));
     assert_eq!(trace.contradictions().count, 0);
 }
 
@@ -40,7 +41,7 @@ fn events_move_as_little_as_needed_and_the_shift_is_passed_on() {
     archive.call(1, "MPI_Send", 30..120, &[(40, Send(with_peer(2)))]);
     archive.call(2, "MPI_Recv", 45..60, &[(50, Recv(with_peer(1)))]);
     let trace = moved(&archive);
-    let ticks = |lane| trace.lanes[LaneId(lane)].calls.ticks();
+    let ticks = |lane| Vec::from_iter(trace.lanes[LaneId(lane)].calls.ticks().iter());
     assert_eq!(ticks(0), [90, 110].map(Tick));
     assert_eq!(ticks(1), [10, 100, 100, 120].map(Tick));
     assert_eq!(ticks(2), [45, 100].map(Tick));
@@ -118,7 +119,7 @@ fn skewed_clocks_get_the_times_that_plain_iteration_finds() {
         let plain = loaded(&archive);
         let message_times = |lane: &Lane| Vec::from_iter(lane.sends.iter().chain(&lane.receives).map(|end| end.time));
         for (lane, expected) in trace.lanes.iter().zip(&plain.lanes) {
-            assert_eq!(lane.calls.ticks(), expected.calls.ticks());
+            assert_eq!(Vec::from_iter(lane.calls.ticks().iter()), Vec::from_iter(expected.calls.ticks().iter()));
             assert_eq!(message_times(lane), message_times(expected));
         }
         assert_eq!(trace.clock, plain.clock);
@@ -130,7 +131,7 @@ fn tangled_archives_keep_each_columns_order() {
     for seed in 0..10 {
         let trace = repaired(&synthetic::tangle(seed, 2000));
         for lane in &trace.lanes {
-            assert!(lane.calls.ticks().is_sorted());
+            assert!(Vec::from_iter(lane.calls.ticks().iter()).is_sorted());
             assert!(lane.records.is_sorted_by_key(|record| record.span.start));
             assert!(lane.sends.is_sorted_by_key(|send| send.time));
             assert!(lane.receives.is_sorted_by_key(|receive| receive.time));

@@ -27,6 +27,7 @@ pub struct Picture {
     pub folded: Folded,
     /// The scale of the counter that is shown on all lanes.
     pub shading_note: Option<String>,
+    is_sampled: bool,
 }
 
 impl Picture {
@@ -63,6 +64,7 @@ impl Picture {
             flags,
             representatives: representatives.collect(),
             folded: data.folded,
+            is_sampled: data.is_sampled,
             shading_note: shading.map(|shading| shading.scale.describe(shading.track)),
             request,
         }
@@ -71,6 +73,10 @@ impl Picture {
     /// The lane that is drawn for one of the layout's rows, in place of the sum of several.
     pub fn representative(&self, row: usize) -> Option<LaneId> {
         self.representatives.get(&row).copied()
+    }
+
+    pub fn sampling_note(&self) -> Option<String> {
+        self.is_sampled.then(|| "Estimated from some of the lanes".into())
     }
 
     /// Says what is too dense to draw, if anything is.

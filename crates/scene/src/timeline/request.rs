@@ -82,6 +82,7 @@ impl PictureRequest {
                 most_stretches: (geometry.width / POINTS_PER_STRETCH) as usize,
                 row_of: geometry.layout.row_of.clone(),
             }),
+            may_sample: self.medium == Medium::Screen,
         }
     }
 

@@ -100,10 +100,15 @@ fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progre
     definitions.counters.relabel_gauges(&mut lanes.raw, diagnostics);
     requests::report_unfinished(&orders, &mut definitions.processes, &lanes, diagnostics);
     matching::pair(&mut lanes, &definitions.processes, &orders);
-    matching::survey_all(&mut lanes, &definitions.processes, diagnostics);
+    let orders: Vec<_> = orders.into_iter().map(|order| order.collectives).collect();
 
     progress.begin(Phase::Collectives)?;
-    let collectives = collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics);
+    // Assembling takes only one core.
+    let (collectives, surveys) = rayon::join(
+        || collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics),
+        || matching::Surveys::new(&lanes, &definitions.processes),
+    );
+    surveys.apply(&mut lanes, diagnostics);
     drop(orders);
     for collective in collectives.operations.iter() {
         usage.add_collective(collective);

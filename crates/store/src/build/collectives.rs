@@ -4,7 +4,6 @@ use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, P
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::requests::ProcessOrder;
 use super::tables::CommTable;
 use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, Operation};
 
@@ -30,10 +29,11 @@ struct Grouping {
     operation_of_member: Vec<u32>,
 }
 
+/// `orders` has each process's members in the order that they began.
 pub fn assemble(
     lanes: &IndexVec<LaneId, Lane>,
     processes: &IndexVec<ProcessId, Process>,
-    orders: &[ProcessOrder],
+    orders: &[Vec<RecordRef>],
     comms: &CommTable,
     diagnostics: &mut Diagnostics,
 ) -> Collectives {
@@ -75,16 +75,16 @@ pub fn sort_by_start(operations: &mut [Collective]) {
 
 fn group(
     lanes: &IndexVec<LaneId, Lane>,
-    orders: &[ProcessOrder],
+    orders: &[Vec<RecordRef>],
     comms: &CommTable,
     diagnostics: &mut Diagnostics,
 ) -> Grouping {
     let mut operations: Vec<Collective> = Vec::new();
-    let mut operation_of_member = Vec::with_capacity(orders.iter().map(|order| order.collectives.len()).sum());
+    let mut operation_of_member = Vec::with_capacity(orders.iter().map(Vec::len).sum());
     let mut by_comm_and_window = FxHashMap::<(CommId, u32), Sequence>::default();
     let mut disagreements = FxHashMap::default();
     for (process, order) in orders.iter().enumerate() {
-        for record in &order.collectives {
+        for record in order {
             let member = &lanes[record.lane].collective_members[record.index as usize];
             let sequence = by_comm_and_window.entry((member.comm, member.window)).or_default();
             if sequence.current_process != process {
@@ -115,7 +115,7 @@ fn group(
 /// Puts each operation's members together, and tells it where they stand.
 fn list_members(
     operations: &mut [Collective],
-    orders: &[ProcessOrder],
+    orders: &[Vec<RecordRef>],
     operation_of_member: Vec<u32>,
 ) -> Vec<RecordRef> {
     let mut end = 0;
@@ -125,7 +125,7 @@ fn list_members(
         operation.members = 0;
     }
     let mut members = vec![RecordRef::NONE; operation_of_member.len()];
-    for (&record, index) in orders.iter().flat_map(|order| &order.collectives).zip(operation_of_member) {
+    for (&record, index) in orders.iter().flatten().zip(operation_of_member) {
         let operation = &mut operations[index as usize];
         members[operation.first_member as usize + operation.members as usize] = record;
         operation.members += 1;

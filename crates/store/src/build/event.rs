@@ -1,9 +1,9 @@
 //! What a reader feeds a lane. Ids are those under which the reader declared things, and may lead nowhere.
 
-use model::CommId;
+use model::{CommId, Tick};
 
 use crate::schema::{AnyFields, RecordKind};
-use crate::{AttributeValue, Operation};
+use crate::{AttributeValue, Operation, Reading};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
@@ -38,6 +38,23 @@ pub struct EventAttribute {
     pub value: AttributeValue,
 }
 
+/// An Enter or a Leave without attributes.
+#[derive(Clone, Copy)]
+pub struct CallEvent {
+    pub time: Tick,
+    pub region: u32,
+    pub is_enter: bool,
+}
+
+/// The calls at the front of a reader's input. They are most of any trace, and are taken faster in a run.
+pub trait CallRun {
+    /// Nothing if the next event is not such a call.
+    fn peek(&mut self) -> Option<CallEvent>;
+
+    /// Moves past the one that was peeked at.
+    fn advance(&mut self);
+}
+
 /// An operation with a `request` is non-blocking.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -53,7 +70,7 @@ pub enum Event<'a> {
     CollectiveEnd { comm: CommId, part: CollectivePart, request: Option<u64> },
     WindowCollectiveBegin,
     WindowCollectiveEnd { window: u32, part: CollectivePart, synchronises_processes: bool },
-    Metric { metric: u32, values: &'a [f64] },
+    Metric { metric: u32, values: &'a [Reading] },
     ContextEnter { context: u32, unwind_distance: u32 },
     ContextLeave { context: u32 },
     ProgramBegin { program: u32, arguments: &'a [u32] },

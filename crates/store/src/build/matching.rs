@@ -41,18 +41,23 @@ struct Survey {
     diagnostics: Diagnostics,
 }
 
-/// Indexes each lane's messages, and finds those that are left over or run backwards.
-pub fn survey_all(
-    lanes: &mut IndexVec<LaneId, Lane>,
-    processes: &IndexVec<ProcessId, Process>,
-    diagnostics: &mut Diagnostics,
-) {
-    let surveys: Vec<_> =
-        (0..lanes.len()).into_par_iter().map(|lane| survey(LaneId::from_usize(lane), lanes, processes)).collect();
-    for (lane, survey) in lanes.iter_mut().zip(surveys) {
-        lane.send_extents = survey.send_extents;
-        lane.unmatched_receives = survey.unmatched_receives.into();
-        diagnostics.merge(survey.diagnostics);
+/// Each lane's index of its messages, and those that are left over or run backwards.
+pub struct Surveys(Vec<Survey>);
+
+impl Surveys {
+    pub fn new(lanes: &IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, Process>) -> Self {
+        Surveys(
+            (0..lanes.len()).into_par_iter().map(|lane| survey(LaneId::from_usize(lane), lanes, processes)).collect(),
+        )
+    }
+
+    pub fn apply(self, lanes: &mut IndexVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
+        let Surveys(surveys) = self;
+        for (lane, survey) in lanes.iter_mut().zip(surveys) {
+            lane.send_extents = survey.send_extents;
+            lane.unmatched_receives = survey.unmatched_receives.into();
+            diagnostics.merge(survey.diagnostics);
+        }
     }
 }
 

@@ -27,7 +27,7 @@ pub use built_lane::BuiltLane;
 pub use clocks::correct_clocks;
 pub use definitions::Definitions;
 pub use error::{BuildError, PastLimit};
-pub use event::{CollectivePart, Envelope, Event, EventAttribute, Root};
+pub use event::{CallEvent, CallRun, CollectivePart, Envelope, Event, EventAttribute, Root};
 pub use lane::{Forecast, LaneBuilder, PendingLane};
 pub use source::{EventSource, LaneReader};
 pub use tables::{

@@ -10,8 +10,8 @@ use model::{
 
 use super::{
     BuildError, BuiltLane, CollectivePart, CommDeclaration, CommTable, ContextTable, CounterTable, Definitions,
-    Envelope, Event, EventAttribute, EventSource, Forecast, FunctionTable, LaneReader, MetricDeclaration, MetricMember,
-    Options, Peer, PendingLane, RankGroup, Root, build,
+    Envelope, Event, EventSource, Forecast, FunctionTable, LaneReader, MetricDeclaration, MetricMember, Options, Peer,
+    PendingLane, RankGroup, Root, build,
 };
 use crate::schema::{IoOperationBegin, IoOperationComplete};
 use crate::{Counter, Names, Operation, Trace};
@@ -52,7 +52,7 @@ impl LaneReader for &Script {
         let mut read = 0;
         for &(time, event) in events {
             read += 1;
-            if !builder.add(Tick(time), event, None::<Vec<EventAttribute>>) {
+            if !builder.add(Tick(time), event) {
                 break;
             }
         }
@@ -134,7 +134,7 @@ fn script() -> Script {
     let write = IoOperationBegin { handle: 3, io_mode: 1, flags: 0, bytes_requested: 512, id: 9 };
     let sender = vec![
         (0, Event::Enter { region: MAIN }),
-        (5, Event::Metric { metric: POWER, values: &[7.0] }),
+        (5, Event::Metric { metric: POWER, values: &[crate::Reading::Real(7.0)] }),
         (10, Event::Enter { region: EXCHANGE }),
         (11, Event::Send { envelope: envelope(1), request: None }),
         (12, Event::Leave { region: EXCHANGE }),
@@ -203,7 +203,7 @@ fn messages_collectives_and_records_are_linked() {
 fn a_part_leaves_out_ranks_and_cuts_calls() {
     let part = Part { ranks: Some(0.into()), from: Some(11.0), to: Some(25.0) };
     let trace = built(&Options { part, ..Options::default() }).unwrap();
-    assert_eq!(trace.lanes[LaneId(0)].calls.ticks(), [11, 11, 12, 25].map(Tick));
+    assert_eq!(Vec::from_iter(trace.lanes[LaneId(0)].calls.ticks().iter()), [11, 11, 12, 25].map(Tick));
     assert_eq!(trace.lanes[LaneId(1)].extent, None);
     assert_eq!(trace.diagnostics.count(Diagnostic::PartialLoad), 1);
 }

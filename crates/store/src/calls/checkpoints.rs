@@ -5,11 +5,13 @@ use std::ops::Range;
 use model::{Idx, IndexVec, PathId, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::stacks::Stacks;
+use super::depths::{ENTRIES_PER_BLOCK, LeastDepths};
+use super::stacks::{Stacks, scan};
 use crate::column::Column;
+use crate::ticks::Ticks;
 
-/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints to a tenth of the columns.
-const ENTRIES_PER_PATH: usize = 12;
+/// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints under a byte for each entry.
+const ENTRIES_PER_PATH: usize = 16;
 const SHORTEST_STRIDE: usize = 64;
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +21,7 @@ pub(super) struct Checkpoints {
     /// For each checkpoint, for each path: the totals of all earlier entries.
     pub time: Column<u64>,
     pub calls: Column<u32>,
+    pub least_depths: LeastDepths,
 }
 
 /// A range of entries, as the checkpoints in it and the entries that lie outside of those.
@@ -28,29 +31,61 @@ pub(super) struct Split {
     pub tail: Range<usize>,
 }
 
+struct PathTotals {
+    depth: u32,
+    calls: u32,
+    time: u64,
+}
+
+/// The state after the entries so far.
+#[derive(Clone, Copy)]
+struct Reached {
+    open: usize,
+    depth: u32,
+    since: Tick,
+}
+
+impl Reached {
+    /// Adds `entries` to the totals, and returns their least depth.
+    #[inline(never)]
+    fn advance(&mut self, ticks: &Ticks, stacks: &Stacks, entries: Range<usize>, totals: &mut [PathTotals]) -> u32 {
+        let mut reached = *self;
+        let mut least_depth = u32::MAX;
+        scan(ticks, stacks, entries, |tick, stack| {
+            totals[reached.open].time += tick.0 - reached.since.0;
+            let path = &mut totals[stack.index()];
+            path.calls += u32::from(path.depth > reached.depth);
+            least_depth = least_depth.min(path.depth);
+            reached = Reached { open: stack.index(), depth: path.depth, since: tick };
+        });
+        *self = reached;
+        least_depth
+    }
+}
+
 impl Checkpoints {
-    pub fn new(ticks: &[Tick], stacks: &Stacks, depths: &IndexVec<PathId, u32>) -> Self {
+    pub fn new(ticks: &Ticks, stacks: &Stacks, depths: &IndexVec<PathId, u32>) -> Self {
         let stride = (ENTRIES_PER_PATH * depths.len()).max(SHORTEST_STRIDE);
         let cells = ticks.len().div_ceil(stride) * depths.len();
         let mut time = Vec::with_capacity(cells);
         let mut calls = Vec::with_capacity(cells);
-        let mut time_so_far = vec![0; depths.len()];
-        let mut calls_so_far = vec![0; depths.len()];
-        let mut open = PathId::ROOT;
-        let mut since = ticks.first().copied().unwrap_or_default();
-        for (first, ticks) in (0..).step_by(stride).zip(ticks.chunks(stride)) {
-            time_so_far[open.index()] += ticks[0].since(since);
-            since = ticks[0];
-            time.extend_from_slice(&time_so_far);
-            calls.extend_from_slice(&calls_so_far);
-            for (&tick, stack) in ticks.iter().zip(stacks.of(first..first + ticks.len())) {
-                time_so_far[open.index()] += tick.since(since);
-                calls_so_far[stack.index()] += u32::from(depths[stack] > depths[open]);
-                open = stack;
-                since = tick;
+        let mut block_depths = vec![u32::MAX; ticks.len().div_ceil(ENTRIES_PER_BLOCK)];
+        let mut so_far: Vec<_> = depths.iter().map(|&depth| PathTotals { depth, calls: 0, time: 0 }).collect();
+        let mut reached = Reached { open: 0, depth: 0, since: ticks.get(0).unwrap_or_default() };
+        let mut first = 0;
+        while first < ticks.len() {
+            if first.is_multiple_of(stride) {
+                so_far[reached.open].time += ticks.at(first).since(reached.since);
+                reached.since = ticks.at(first);
+                time.extend(so_far.iter().map(|path| path.time));
+                calls.extend(so_far.iter().map(|path| path.calls));
             }
+            let end = (first + 1).next_multiple_of(stride).min((first + 1).next_multiple_of(ENTRIES_PER_BLOCK));
+            let least_depth = reached.advance(ticks, stacks, first..end.min(ticks.len()), &mut so_far);
+            block_depths[first / ENTRIES_PER_BLOCK] = block_depths[first / ENTRIES_PER_BLOCK].min(least_depth);
+            first = end;
         }
-        Checkpoints { stride, time: time.into(), calls: calls.into() }
+        Checkpoints { stride, time: time.into(), calls: calls.into(), least_depths: LeastDepths::new(block_depths) }
     }
 
     /// A short range is all head. The lane has `entry_count` entries.

@@ -7,89 +7,104 @@ use model::{FunctionId, IndexVec, MapItems, PathId, Span, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoints::Checkpoints;
+use super::overtaking::{OutOfOrderLeave, Overlapping};
 use super::paths::CallPath;
-use super::stacks::Stacks;
+use super::stacks::{Stacks, scan};
 use crate::column::{Column, Spillable};
-use crate::search::partition_point_near;
+use crate::ticks::Ticks;
 
-/// Entries for each stored minimum depth.
-pub(super) const DEPTH_BLOCK: usize = 256;
-
-/// An entry that ended the call at `depth`, and left the deeper ones open one level further up.
+/// A stretch in which the function of `path` has a call open, but is on no path. See [`Calls::unlisted`].
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct OutOfOrderLeave {
-    pub entry: u32,
-    pub depth: u32,
+pub struct Unlisted {
+    pub span: Span,
+    pub path: PathId,
+    pub padding: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Calls {
-    pub(super) ticks: Column<Tick>,
+    pub(super) ticks: Ticks,
     pub(super) stacks: Stacks,
     pub paths: IndexVec<PathId, CallPath>,
     pub(super) out_of_order: Column<OutOfOrderLeave>,
+    pub(super) overlapping: Overlapping,
+    /// Where very many calls overlap, a path lists only the outermost of them and the latest.
+    pub unlisted: Column<Unlisted>,
     pub(super) checkpoints: Checkpoints,
-    /// The least depth in each block of entries.
-    pub(super) block_depths: Column<u32>,
 }
 
 impl Calls {
     /// Indexes the columns. The last entry's stack must be empty.
-    pub fn new(
-        ticks: Vec<Tick>,
+    pub(crate) fn new(
+        ticks: Ticks,
         stacks: Stacks,
         paths: IndexVec<PathId, CallPath>,
         out_of_order: Vec<OutOfOrderLeave>,
+        unlisted: Vec<Unlisted>,
     ) -> Self {
-        let depths = paths.map(|path| path.depth);
-        let checkpoints = Checkpoints::new(&ticks, &stacks, &depths);
-        let least_depth = |first: usize| {
-            let block = first..ticks.len().min(first + DEPTH_BLOCK);
-            stacks.of(block).map(|stack| depths[stack]).min()
-        };
-        let block_depths: Vec<_> = (0..ticks.len()).step_by(DEPTH_BLOCK).filter_map(least_depth).collect();
-        Calls {
-            ticks: ticks.into(),
+        let checkpoints = Checkpoints::new(&ticks, &stacks, &paths.map(|path| path.depth));
+        let mut calls = Calls {
+            ticks,
             stacks,
             paths,
             out_of_order: out_of_order.into(),
+            overlapping: Overlapping::default(),
+            unlisted: unlisted.into(),
             checkpoints,
-            block_depths: block_depths.into(),
-        }
+        };
+        let are_enters = (0..calls.ticks.len()).map(|entry| calls.is_enter(entry));
+        calls.overlapping = Overlapping::new(are_enters, &calls.out_of_order);
+        calls
     }
 
-    pub(crate) fn columns(&mut self) -> [&mut dyn Spillable; 7] {
-        [
-            &mut self.ticks,
-            &mut self.stacks.lower,
-            &mut self.stacks.upper,
+    pub(crate) fn columns(&mut self) -> impl Iterator<Item = &mut dyn Spillable> {
+        let others: [&mut dyn Spillable; 8] = [
+            &mut self.stacks.bytes,
             &mut self.out_of_order,
+            &mut self.overlapping.by_enter,
+            &mut self.overlapping.by_leave,
+            &mut self.unlisted,
             &mut self.checkpoints.time,
             &mut self.checkpoints.calls,
-            &mut self.block_depths,
-        ]
+            &mut self.checkpoints.least_depths.depths,
+        ];
+        self.ticks.0.columns().into_iter().chain(others)
     }
 
-    pub fn ticks(&self) -> &[Tick] {
+    #[inline]
+    pub fn ticks(&self) -> &Ticks {
         &self.ticks
+    }
+
+    /// Visits each of `entries` with its time and the stack that it leaves open.
+    #[inline(always)]
+    pub fn scan(&self, entries: Range<usize>, visit: impl FnMut(Tick, PathId)) {
+        scan(&self.ticks, &self.stacks, entries, visit);
     }
 
     /// The number of entries at or before `tick`.
     pub fn entries_until(&self, tick: Tick) -> usize {
-        self.ticks.partition_point(|&time| time <= tick)
+        self.ticks.until(tick)
     }
 
     /// The entries inside `span`.
     pub fn entries_in(&self, span: Span) -> Range<usize> {
-        self.ticks.partition_point(|&time| time < span.start)..self.entries_until(span.end)
+        self.ticks.inside(span)
     }
 
     /// The same, where they start near the entry `hint`.
     #[inline]
     pub fn entries_near(&self, span: Span, hint: usize) -> Range<usize> {
-        let first = partition_point_near(&self.ticks, hint, |&time| time < span.start);
-        first..partition_point_near(&self.ticks, first, |&time| time <= span.end)
+        let first = self.ticks.before_near(span.start, hint);
+        first..self.ticks.until_near(span.end, first).max(first)
+    }
+
+    /// Starts to load these entries.
+    #[inline]
+    pub fn prefetch(&self, entries: Range<usize>) {
+        self.ticks.0.prefetch(entries.clone());
+        self.stacks.prefetch(entries);
     }
 
     /// The stack that is open after the first `entries` entries.
@@ -110,8 +125,14 @@ impl Calls {
 
     /// The same calls at other times. `time_of` is given each entry and its time, and must keep their order.
     pub fn retimed(&self, time_of: impl Fn(usize, Tick) -> Tick) -> Calls {
-        let ticks = self.ticks.iter().enumerate().map(|(entry, &tick)| time_of(entry, tick)).collect();
-        Calls::new(ticks, self.stacks.copy(), self.paths.clone(), self.out_of_order.to_vec())
+        let ticks: Ticks = (0..self.ticks.len()).map(|entry| time_of(entry, self.ticks.at(entry))).collect();
+        let moved = |tick| ticks.at(self.ticks.before(tick));
+        let moved = |unlisted: &Unlisted| {
+            let span = Span { start: moved(unlisted.span.start), end: moved(unlisted.span.end) };
+            Unlisted { span, ..*unlisted }
+        };
+        let unlisted = self.unlisted.iter().map(moved).collect();
+        Calls::new(ticks, self.stacks.clone(), self.paths.clone(), self.out_of_order.to_vec(), unlisted)
     }
 
     #[inline]

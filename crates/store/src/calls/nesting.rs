@@ -4,31 +4,29 @@ use std::ops::Range;
 
 use model::{Call, IndexVec, PathId, Span};
 
-use super::entries::{Calls, DEPTH_BLOCK};
+use super::entries::Calls;
 
 impl Calls {
     /// The call that an entry opens or closes.
     pub fn call_of_entry(&self, entry: usize) -> Call {
+        if self.is_enter(entry) {
+            return self.call_entered_at(entry);
+        }
+        if let Some(enter) = self.overlapping.enter_of(entry) {
+            return self.call_entered_at(enter);
+        }
         let overtaken = self.out_of_order.binary_search_by_key(&entry, |leave| leave.entry as usize);
         let depth = overtaken.map_or(self.depth(entry) + 1, |index| self.out_of_order[index].depth);
-        self.call_open_after(entry, depth)
-            .filter(|_| !self.is_enter(entry))
-            .unwrap_or_else(|| self.call_entered_at(entry))
+        self.call_open_after(entry, depth).unwrap_or_else(|| self.call_entered_at(entry))
     }
 
     /// The first of `entries` whose stack is shallower than `depth`.
     fn first_shallower(&self, entries: Range<usize>, depth: u32) -> Option<usize> {
-        self.blocks_shallower(entries, depth).flatten().find(|&entry| self.depth(entry) < depth)
+        self.checkpoints.least_depths.candidates(entries, depth).find(|&entry| self.depth(entry) < depth)
     }
 
     fn last_shallower(&self, entries: Range<usize>, depth: u32) -> Option<usize> {
-        self.blocks_shallower(entries, depth).flatten().rfind(|&entry| self.depth(entry) < depth)
-    }
-
-    fn blocks_shallower(&self, entries: Range<usize>, depth: u32) -> impl DoubleEndedIterator<Item = Range<usize>> {
-        (entries.start / DEPTH_BLOCK..entries.end.div_ceil(DEPTH_BLOCK))
-            .filter(move |&block| self.block_depths[block] < depth)
-            .map(move |block| entries.start.max(block * DEPTH_BLOCK)..entries.end.min((block + 1) * DEPTH_BLOCK))
+        self.checkpoints.least_depths.candidates(entries, depth).rfind(|&entry| self.depth(entry) < depth)
     }
 
     /// Follows the call that `enter` opens to its Leave, reporting each stretch of entries in which its depth holds.
@@ -59,8 +57,8 @@ impl Calls {
 
     /// The call that the entry `enter` opens.
     pub fn call_entered_at(&self, enter: usize) -> Call {
-        let leave = self.follow(enter, |_, _| {});
-        let span = Span { start: self.ticks[enter], end: self.ticks[leave] };
+        let leave = self.overlapping.leave_of(enter).unwrap_or_else(|| self.follow(enter, |_, _| {}));
+        let span = Span { start: self.ticks.at(enter), end: self.ticks.at(leave) };
         Call { path: self.stacks.at(enter), enter: enter as u32, leave: leave as u32, span }
     }
 
@@ -96,7 +94,7 @@ impl Calls {
             path,
             enter: enter as u32,
             leave: entries as u32,
-            span: Span { start: self.ticks[enter], end: self.ticks[entries] },
+            span: Span { start: self.ticks.at(enter), end: self.ticks.at(entries) },
         })
     }
 

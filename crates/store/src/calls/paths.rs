@@ -11,6 +11,7 @@ pub struct CallPath {
     pub parent: PathId,
     pub function: FunctionId,
     pub region: RegionId,
+    /// It exceeds its parent's by more than one where calls are left out of the path.
     pub depth: u32,
     /// How many calls of `function` are open around this one.
     pub recursion: u32,

@@ -1,70 +1,142 @@
-//! The stack of each call entry. Few lanes have more than 65,536 paths, so the ids' upper halves are usually left out.
+//! The stack of each call entry, in as few bytes as the lane's paths need.
 
 use std::ops::Range;
 
-use model::PathId;
+use model::{PathId, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::column::Column;
+use crate::column::{Column, fitted};
+use crate::packed::{BLOCK, Packed};
 use crate::search::prefetch;
+use crate::ticks::Ticks;
 
-#[derive(Default, Serialize, Deserialize)]
+/// Each id is read as a whole word.
+const WORD: usize = size_of::<u32>();
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Stacks {
-    pub(super) lower: Column<u16>,
-    /// Up to the last entry that needs it.
-    pub(super) upper: Column<u16>,
+    width: usize,
+    largest: u32,
+    pub(super) bytes: Column<u8>,
 }
 
-#[derive(Default)]
 pub struct StacksBuilder {
-    lower: Vec<u16>,
-    upper: Vec<u16>,
+    /// The bytes of each id, and the largest that they hold.
+    width: usize,
+    largest: u32,
+    bytes: Vec<u8>,
+    /// Those that are not yet among the bytes.
+    pending: [PathId; BLOCK],
+    pending_count: usize,
 }
 
 impl StacksBuilder {
     pub fn with_capacity(entries: usize) -> Self {
-        StacksBuilder { lower: Vec::with_capacity(entries), upper: Vec::new() }
+        let bytes = Vec::with_capacity(entries + WORD);
+        StacksBuilder { width: 1, largest: u8::MAX.into(), bytes, pending: [PathId::ROOT; BLOCK], pending_count: 0 }
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.bytes.len()
     }
 
     #[inline(always)]
-    pub fn push(&mut self, PathId(id): PathId) {
-        if id > u16::MAX.into() {
-            self.upper.resize(self.lower.len(), 0);
-            self.upper.push((id >> 16) as u16);
-        }
-        self.lower.push(id as u16);
+    pub fn push(&mut self, id: PathId) {
+        self.pending[self.pending_count % BLOCK] = id;
+        self.commit(1);
     }
 
-    pub fn finish(self) -> Stacks {
-        Stacks { lower: self.lower.into(), upper: self.upper.into() }
+    /// For the next ids, at least one. They count once they are committed.
+    #[inline(always)]
+    pub fn room(&mut self) -> &mut [PathId] {
+        &mut self.pending[self.pending_count % BLOCK..]
+    }
+
+    #[inline(always)]
+    pub fn commit(&mut self, count: usize) {
+        self.pending_count += count;
+        if self.pending_count == BLOCK {
+            self.flush();
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self) {
+        let count = std::mem::take(&mut self.pending_count);
+        let bits = self.pending[..count].iter().fold(0, |bits, id| bits | id.0);
+        if bits > self.largest {
+            self.widen_for(bits);
+        }
+        let ids = self.pending[..count].iter();
+        match self.width {
+            1 => self.bytes.extend(ids.map(|id| id.0 as u8)),
+            2 => self.bytes.extend(ids.flat_map(|id| (id.0 as u16).to_le_bytes())),
+            _ => self.bytes.extend(ids.flat_map(|id| id.0.to_le_bytes())),
+        }
+    }
+
+    #[cold]
+    fn widen_for(&mut self, id: u32) {
+        let width = if id > u16::MAX.into() { WORD } else { 2 };
+        let mut wider = Vec::with_capacity(self.bytes.capacity() / self.width * width + WORD);
+        for id in self.bytes.chunks(self.width) {
+            wider.extend_from_slice(id);
+            wider.resize(wider.len() + width - self.width, 0);
+        }
+        self.width = width;
+        self.largest = u32::MAX >> (8 * (WORD - width));
+        self.bytes = wider;
+    }
+
+    pub fn finish(mut self) -> Stacks {
+        self.flush();
+        self.bytes.extend_from_slice(&[0; WORD]);
+        Stacks { width: self.width, largest: self.largest, bytes: fitted(self.bytes) }
+    }
+}
+
+/// The stacks, ready for reading.
+#[derive(Clone, Copy)]
+pub(super) struct StacksView<'a> {
+    width: usize,
+    mask: u32,
+    bytes: &'a [u8],
+}
+
+impl StacksView<'_> {
+    #[inline(always)]
+    pub fn at(&self, entry: usize) -> PathId {
+        PathId(bytemuck::pod_read_unaligned::<u32>(&self.bytes[entry * self.width..][..WORD]).to_le() & self.mask)
     }
 }
 
 impl Stacks {
-    #[inline]
-    pub(super) fn at(&self, entry: usize) -> PathId {
-        joined(self.lower[entry], &self.upper, entry)
+    #[inline(always)]
+    pub(super) fn view(&self) -> StacksView<'_> {
+        StacksView { width: self.width, mask: self.largest, bytes: &self.bytes }
     }
 
-    #[inline]
-    pub(super) fn of(&self, entries: Range<usize>) -> impl Iterator<Item = PathId> {
-        let upper: &[u16] = &self.upper;
-        self.lower[entries.clone()].iter().zip(entries).map(move |(&lower, entry)| joined(lower, upper, entry))
+    #[inline(always)]
+    pub(super) fn at(&self, entry: usize) -> PathId {
+        self.view().at(entry)
     }
 
     #[inline]
     pub(super) fn prefetch(&self, entries: Range<usize>) {
-        prefetch(&self.lower[entries]);
-    }
-
-    pub(super) fn copy(&self) -> Self {
-        Stacks { lower: self.lower.to_vec().into(), upper: self.upper.to_vec().into() }
+        prefetch(&self.bytes[entries.start * self.width..entries.end * self.width]);
     }
 }
 
+/// Visits each of `entries` with its time and its stack.
 #[inline(always)]
-fn joined(lower: u16, upper: &[u16], entry: usize) -> PathId {
-    PathId(u32::from(lower) | upper.get(entry).map_or(0, |&upper| u32::from(upper) << 16))
+pub(super) fn scan(ticks: &Ticks, stacks: &Stacks, entries: Range<usize>, mut visit: impl FnMut(Tick, PathId)) {
+    let stacks = stacks.view();
+    for part in Packed::by_block(entries) {
+        let block = ticks.0.block_of(part.start);
+        for entry in part {
+            visit(Tick(block.get(entry)), stacks.at(entry));
+        }
+    }
 }
 
 #[cfg(test)]
@@ -73,13 +145,15 @@ mod tests {
 
     #[test]
     fn ids_of_any_size_come_back() {
-        let ids = [3, 65_535, 65_536, 0, 70_000_001, 9].map(PathId);
-        let mut builder = StacksBuilder::with_capacity(0);
-        for id in ids {
-            builder.push(id);
+        let ids = [3, 255, 256, 65_535, 65_536, 0, 70_000_001, 9].map(PathId);
+        for count in 0..=ids.len() {
+            let mut builder = StacksBuilder::with_capacity(0);
+            let pushed = Vec::from_iter(ids[..count].iter().flat_map(|&id| [id; 50]));
+            for &id in &pushed {
+                builder.push(id);
+            }
+            let stacks = builder.finish();
+            assert_eq!(Vec::from_iter((0..pushed.len()).map(|entry| stacks.at(entry))), pushed);
         }
-        let stacks = builder.finish().copy();
-        assert_eq!(Vec::from_iter(stacks.of(1..6)), ids[1..]);
-        assert_eq!(stacks.at(4), ids[4]);
     }
 }

@@ -33,14 +33,26 @@ impl Calls {
         }
     }
 
+    #[inline(always)]
+    fn scan_time_after(&self, entries: Range<usize>, mut visit: impl FnMut(PathId, u64)) {
+        if entries.is_empty() {
+            return;
+        }
+        let mut since = self.ticks.at(entries.start);
+        let mut open = self.stacks.at(entries.start);
+        self.scan(entries.start + 1..self.ticks.len().min(entries.end + 1), |tick, stack| {
+            visit(open, tick.0 - since.0);
+            since = tick;
+            open = stack;
+        });
+    }
+
     /// Reports, in pieces, the time from each of `entries` to the entry after it.
     #[inline]
     pub(super) fn time_after(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
         let Split { head, checkpoints, tail } = self.checkpoints.split(entries, self.ticks.len());
         for part in [head, tail] {
-            for (stack, pair) in self.stacks.of(part.clone()).zip(self.ticks[part.start..].windows(2)) {
-                visit(stack, pair[1].0 - pair[0].0);
-            }
+            self.scan_time_after(part, &mut *visit);
         }
         self.between_checkpoints(&self.checkpoints.time, checkpoints, visit);
     }
@@ -52,9 +64,9 @@ impl Calls {
             return visit(self.stack_after(inside.start), span.ticks());
         }
         let last = inside.end - 1;
-        visit(self.stack_after(inside.start), self.ticks[inside.start].since(span.start));
+        visit(self.stack_after(inside.start), self.ticks.at(inside.start).since(span.start));
         self.time_after(inside.start..last, visit);
-        visit(self.stacks.at(last), span.end.since(self.ticks[last]));
+        visit(self.stacks.at(last), span.end.since(self.ticks.at(last)));
     }
 
     /// Whether [`Self::totals_until`] is the quicker way across so many entries.
@@ -72,8 +84,7 @@ impl Calls {
         let checkpoint = self.nearest_checkpoint(entries);
         let from = checkpoint * self.checkpoints.stride;
         let read = from.min(entries.saturating_sub(SLACK))..from.max(entries + SLACK).min(self.ticks.len());
-        prefetch(&self.ticks[read.clone()]);
-        self.stacks.prefetch(read);
+        self.prefetch(read);
         prefetch(self.row(&self.checkpoints.time, checkpoint));
     }
 
@@ -88,17 +99,21 @@ impl Calls {
         // From a later checkpoint time is taken off, and modulo 2^64 the largest number is -1.
         let sign = if from <= last { 1 } else { u64::MAX };
         let mut add = |stack: PathId, ticks: u64| totals[stack.index()] = totals[stack.index()].wrapping_add(ticks);
-        for (stack, pair) in self.stacks.of(between.clone()).zip(self.ticks[between.start..].windows(2)) {
-            add(stack, (pair[1].0 - pair[0].0).wrapping_mul(sign));
-        }
-        add(self.stack_after(entries), tick.0.wrapping_sub(self.ticks[last].0));
+        self.scan_time_after(between, |stack, ticks| add(stack, ticks.wrapping_mul(sign)));
+        add(self.stack_after(entries), tick.0.wrapping_sub(self.ticks.at(last).0));
     }
 
     /// Reports, in pieces, how many of `entries` enter each path.
     pub fn calls_by_path(&self, entries: Range<usize>, visit: &mut impl FnMut(PathId, u64)) {
         let Split { head, checkpoints, tail } = self.checkpoints.split(entries, self.ticks.len());
-        for entry in head.chain(tail).filter(|&entry| self.is_enter(entry)) {
-            visit(self.stacks.at(entry), 1);
+        let stacks = self.stacks.view();
+        for part in [head, tail] {
+            let mut depth = self.paths[self.stack_after(part.start)].depth;
+            for stack in part.map(|entry| stacks.at(entry)) {
+                if self.paths[stack].depth > std::mem::replace(&mut depth, self.paths[stack].depth) {
+                    visit(stack, 1);
+                }
+            }
         }
         self.between_checkpoints(&self.checkpoints.calls, checkpoints, visit);
     }

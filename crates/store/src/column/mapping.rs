@@ -18,7 +18,7 @@ pub(crate) struct ReadOnlyMapping {
 
 pub(crate) struct ReadOnlySlice<T> {
     items: NonNull<[T]>,
-    _map: Arc<Mmap>,
+    map: Arc<Mmap>,
 }
 
 // SAFETY: it acts as an `Arc<[T]>`.
@@ -36,15 +36,21 @@ impl ReadOnlyMapping {
         let start = usize::try_from(place.start).ok().filter(|start| start.is_multiple_of(ALIGNMENT))?;
         let end = usize::try_from(place.end).ok()?;
         let items: &[T] = bytemuck::try_cast_slice(self.map.get(start..end)?).ok()?;
-        Some(ReadOnlySlice { items: NonNull::from(items), _map: self.map.clone() })
+        Some(ReadOnlySlice { items: NonNull::from(items), map: self.map.clone() })
     }
 }
 
 impl<T> ReadOnlySlice<T> {
     #[inline]
     pub(crate) fn items(&self) -> &[T] {
-        // SAFETY: the pointer was a reference into `_map`, which keeps its address while it lives.
+        // SAFETY: the pointer was a reference into `map`, which keeps its address while it lives.
         unsafe { self.items.as_ref() }
+    }
+
+    /// Its bytes in the file.
+    pub(crate) fn place(&self) -> Range<u64> {
+        let start = (self.items.addr().get() - self.map.as_ptr().addr()) as u64;
+        start..start + size_of_val(self.items()) as u64
     }
 }
 
@@ -55,7 +61,7 @@ struct FilePart {
 }
 
 /// A part of a file. It hands out each of its bytes once, from the front, so no two of its slices overlap.
-pub(crate) struct WritableMapping {
+pub struct WritableMapping {
     part: Arc<FilePart>,
     /// The bytes that no slice has yet.
     rest: NonNull<[u8]>,

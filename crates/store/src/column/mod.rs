@@ -24,6 +24,22 @@ impl<T> Default for Column<T> {
     }
 }
 
+impl<T: Pod> Clone for Column<T> {
+    fn clone(&self) -> Self {
+        self.to_vec().into()
+    }
+}
+
+/// A column that takes no more memory than its items do. Spare room shares huge pages with them, and so is not free.
+pub fn fitted<T: Pod>(mut items: Vec<T>) -> Column<T> {
+    const LARGEST_COPY: usize = 32 << 20;
+    if size_of_val(&*items) <= LARGEST_COPY && items.capacity() - items.len() > items.len() / 16 {
+        return items.to_vec().into();
+    }
+    items.shrink_to_fit();
+    items.into()
+}
+
 impl<T> From<Vec<T>> for Column<T> {
     fn from(items: Vec<T>) -> Self {
         Column { storage: Storage::InMemory(items) }
@@ -80,18 +96,21 @@ impl<T: Pod> Column<T> {
         }
     }
 
-    /// Its bytes in the file that it was spilled to, if it is still there.
-    pub(crate) fn spilled_place(&self) -> Option<Range<u64>> {
+    /// Its bytes in the file that it is mapped from, if any.
+    pub(crate) fn place(&self) -> Option<Range<u64>> {
         match &self.storage {
             Storage::Writable(slice) => Some(slice.place()),
-            Storage::InMemory(_) | Storage::ReadOnly(_) => None,
+            Storage::ReadOnly(slice) => Some(slice.place()),
+            Storage::InMemory(_) => None,
         }
     }
 }
 
 /// Any column, whatever its items.
-pub(crate) trait Spillable {
+pub trait Spillable {
     fn bytes(&self) -> &[u8];
+
+    fn is_in_memory(&self) -> bool;
 
     /// Gives up its memory for the next bytes of `mapping`, which should hold a copy of its items.
     fn move_to(&mut self, mapping: &mut WritableMapping);
@@ -100,6 +119,10 @@ pub(crate) trait Spillable {
 impl<T: Pod> Spillable for Column<T> {
     fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(self)
+    }
+
+    fn is_in_memory(&self) -> bool {
+        self.place().is_none()
     }
 
     fn move_to(&mut self, mapping: &mut WritableMapping) {

@@ -26,7 +26,7 @@ thread_local! {
     static SOURCE: RefCell<Option<ReadOnlyMapping>> = const { RefCell::new(None) };
 }
 
-/// Runs a serialisation that appends each column to `file`. A spilled column is taken to be there already.
+/// Runs a serialisation that appends each column to `file`. A mapped column is taken to be there already.
 pub fn with_columns_into<T>(file: &Arc<ColumnFile>, serialise: impl FnOnce() -> T) -> io::Result<T> {
     DESTINATION.set(Some(Destination { file: file.clone(), failure: None }));
     let result = serialise();
@@ -40,7 +40,8 @@ pub fn with_columns_into<T>(file: &Arc<ColumnFile>, serialise: impl FnOnce() -> 
 ///
 /// # Safety
 ///
-/// From now on nothing, in any process, may write to the file or shorten it. It may be deleted or replaced.
+/// From now on nothing, in any process, may write to the file's bytes or shorten it while a column lives. It may be
+/// appended to, deleted or replaced.
 pub unsafe fn with_columns_from<T>(file: &File, deserialise: impl FnOnce() -> T) -> io::Result<T> {
     // SAFETY: the caller promises that the file stays as it is.
     let map = unsafe { Mmap::map(file)? };
@@ -65,7 +66,7 @@ fn append(bytes: &[u8]) -> Option<Range<u64>> {
 
 impl<T: Pod> Serialize for Column<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let place = if self.is_empty() { Some(0..0) } else { self.spilled_place().or_else(|| append(self.bytes())) };
+        let place = if self.is_empty() { Some(0..0) } else { self.place().or_else(|| append(self.bytes())) };
         place.ok_or_else(|| serde::ser::Error::custom("a column could not be written"))?.serialize(serializer)
     }
 }

@@ -29,8 +29,8 @@ fn write_sample(file: &File) -> Vec<u8> {
     };
     columns.spill_columns(vec![&mut sample.odd_length, &mut sample.empty, &mut sample.changed]).unwrap();
     sample.changed[0] = 40;
-    assert_eq!(sample.odd_length.spilled_place(), Some(8..14));
-    assert_eq!(sample.changed.spilled_place(), Some(16..32));
+    assert_eq!(sample.odd_length.place(), Some(8..14));
+    assert_eq!(sample.changed.place(), Some(16..32));
     with_columns_into(&columns, || postcard::to_stdvec(&sample)).unwrap().unwrap()
 }
 

@@ -24,7 +24,7 @@ impl ColumnFile {
     /// # Safety
     ///
     /// `file` must not be in append mode. For as long as this or any column spilled to it lives, nothing else, in any
-    /// process, may shorten the file, or write or map its bytes after the reserved ones.
+    /// process, may shorten the file, or write its bytes after the reserved ones. It may map only those of dropped columns.
     pub unsafe fn new(file: File, reserved: u64) -> Self {
         ColumnFile { file, end: reserved.next_multiple_of(ALIGNMENT as u64).into() }
     }
@@ -46,7 +46,7 @@ impl ColumnFile {
     }
 
     pub(super) fn spill_columns(&self, mut columns: Vec<&mut dyn Spillable>) -> io::Result<()> {
-        columns.retain(|column| !column.bytes().is_empty());
+        columns.retain(|column| column.is_in_memory() && !column.bytes().is_empty());
         if columns.is_empty() {
             return Ok(());
         }

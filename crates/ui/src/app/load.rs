@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use model::query::{Access, Loading, Open, Timings};
+use model::query::{Loading, Open, Timings};
 use model::{Asker, Cancel, Catalogue, Connect, Failure, RepairWhen};
 
 use crate::console::say;
@@ -13,8 +12,6 @@ use crate::run_pane::RunPane;
 use crate::session::{Opened, Origin, first_view};
 use crate::settings::Settings;
 use crate::work::{Connection, Job, Jobs};
-
-const SLOW_LOAD: Duration = Duration::from_secs(8);
 
 /// What an archive is opened as.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,12 +66,8 @@ impl Loader {
         });
         let catalogue =
             load(&asker, Open { input, access, clocks: options.clocks(RepairWhen::ItMatters), legends }, status)?;
-        let timings = asker.ask(Timings)?;
         if self.prints_timings {
-            say(&report::timings::lines(&timings).join("\n"));
-        }
-        if self.origin.access == Access::PreferIndex && timings.phases.iter().any(|phase| phase.took > SLOW_LOAD) {
-            notices.push("File > Build an index makes this archive open at once next time.".into());
+            say(&report::timings::lines(&asker.ask(Timings)?).join("\n"));
         }
         let view = first_view(catalogue, &self.origin, &self.settings, &mut notices);
         Ok(Opened { run: RunPane::new(Connection::new(asker.source, self.jobs), view), origin: self.origin, notices })

@@ -50,7 +50,7 @@ impl EfficiencyPanel {
         let range = Trimmed { span: whole.span, asked: if span == focus { whole.span } else { focus } };
         let mut split = Split::side_by_side(ui, 0.5);
         egui::ScrollArea::vertical().auto_shrink(false).show(&mut split.first, |ui| {
-            egui::Grid::new("figures").spacing([10.0, 1.0]).show(ui, |ui| figures(ui, frame, whole));
+            egui::Grid::new("figures").num_columns(3).spacing([10.0, 1.0]).show(ui, |ui| figures(ui, frame, whole));
             ui.weak(format!("{}.", describe_range(&catalogue.clock, range)));
             scroll_by_keys(ui);
             if catalogue.after_start_up != catalogue.clock.run {

@@ -61,16 +61,17 @@ impl Pictures {
     /// What the status bar says about the shown picture.
     pub fn notes(&self) -> Vec<String> {
         let Some(picture) = &self.shown else { return Vec::new() };
-        [picture.shading_note.clone(), picture.folding_note()].into_iter().flatten().collect()
+        [picture.shading_note.clone(), picture.sampling_note(), picture.folding_note()].into_iter().flatten().collect()
     }
 
     pub fn ask(&mut self, request: PictureRequest, connection: &Connection) {
-        let outlasts_frames = request.geometry.layout.has_shared_rows;
+        let is_quick = self.latest.last().is_some_and(|last| last.answer.took < 3 * PATIENCE);
+        let outlasts_frames = request.geometry.layout.has_shared_rows && !is_quick;
         let priority = if outlasts_frames { Priority::Low } else { Priority::BelowFrames };
         self.wanted.take_if(|wanted| wanted.request != request);
         let wanted = self.wanted.get_or_insert_with(|| DrawLanes { request, wanted_since: Instant::now() });
-        let last = self.latest.ask_at(priority, connection, wanted.clone(), Superseded::CancelUnlessStarved);
-        if !outlasts_frames && last.is_some_and(|last| last.answer.took < 3 * PATIENCE) {
+        self.latest.ask_at(priority, connection, wanted.clone(), Superseded::CancelUnlessStarved);
+        if is_quick {
             self.latest.wait(PATIENCE.saturating_sub(wanted.wanted_since.elapsed()));
         }
         if let Some(last) = self.latest.last()

@@ -1,7 +1,7 @@
-//! What narrows or alters the view, each with one click to undo it.
+//! What narrows or alters the view, each with one click to undo it, and the offers beside them.
 
 use eframe::egui;
-use model::text;
+use model::{Diagnostic, Storage, text};
 use report::clocks::outline_repair;
 use report::filters::describe_filters;
 use scene::Command;
@@ -37,6 +37,18 @@ pub fn clock_repair(ui: &mut egui::Ui, frame: &mut FrameContext) {
         ui.separator();
         ui.colored_label(ui.visuals().warn_fg_color, format!("Clocks disagree by {largest} or more."));
         frame.button(ui, "Repair clocks", Action::RepairClocks);
+    }
+}
+
+pub fn offer_of_index(ui: &mut egui::Ui, frame: &mut FrameContext) {
+    /// About 30 million events. Fewer load and are analysed in a second or two.
+    const LEAST_BYTES: u64 = 512 << 20;
+    let catalogue = frame.catalogue();
+    if let Storage::InMemory { index_bytes: bytes @ LEAST_BYTES.. } = catalogue.storage
+        && catalogue.diagnostics.count(Diagnostic::PartialLoad) == 0
+    {
+        ui.separator();
+        frame.button(ui, &format!("Keep an index (about {})", text::bytes(bytes)), Action::BuildIndex);
     }
 }
 

@@ -59,6 +59,7 @@ impl Toolbar {
                 colours::blend(ui, frame);
             }
             chips::clock_repair(ui, frame);
+            chips::offer_of_index(ui, frame);
             chips::of_view(ui, frame);
             chips::of_filters(ui, frame);
         });

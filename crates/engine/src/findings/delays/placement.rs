@@ -108,7 +108,7 @@ impl<'a> Placement<'a> {
         let mut start = span.start;
         let mut is_open = false;
         for entry in entries.start..=entries.end {
-            let end = if entry < entries.end { self.calls.ticks()[entry] } else { span.end };
+            let end = if entry < entries.end { self.calls.ticks().at(entry) } else { span.end };
             let ticks = end.since(start);
             match (self.time_of[self.calls.stack_after(entry)], self.pieces.last_mut()) {
                 (Time::InHotspot, Some(last)) if is_open => {

@@ -72,7 +72,7 @@ impl Study {
         for excess in lanes.iter().flat_map(|lane| &lane.excesses) {
             let wait = case.analysis.wait(excess.wait);
             let function = case.trace.lanes[excess.wait.lane].calls.function_after(wait.entries);
-            *places.entry(WaitingPlace { kind: wait.kind, function }).or_default() += excess.direct_cost;
+            *places.entry(WaitingPlace { kind: wait.kind(), function }).or_default() += excess.direct_cost;
         }
         // Ranks with nothing to do wait in MPI_Finalize for all that happens, which tells less than any other place.
         let telling =
@@ -114,7 +114,7 @@ impl Study {
     /// One with the kind of waiting that the finding names, if there is any. `lanes` is sorted.
     pub fn worst_among(&self, case: &Case, lanes: &[LaneId]) -> &Excess {
         let among = self.excesses().filter(|excess| lanes.binary_search(&excess.lane).is_ok());
-        let is_named = |excess: &Excess| case.analysis.wait(excess.wait).kind == self.waiting.kind;
+        let is_named = |excess: &Excess| case.analysis.wait(excess.wait).kind() == self.waiting.kind;
         among
             .max_by(|a, b| is_named(a).cmp(&is_named(b)).then(a.ticks.total_cmp(&b.ticks)))
             .unwrap_or(&self.leader().excesses[0])

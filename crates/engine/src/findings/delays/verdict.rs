@@ -91,7 +91,7 @@ impl Verdict {
     pub fn of(case: &Case, hotspot: &Hotspot, study: &Study) -> Verdict {
         /// The head of a chain waits for nobody, and has a good part of its cost.
         const LEAST_IN_CHAINS: f64 = 0.25;
-        let kind_of = |excess: &Excess| case.analysis.wait(excess.wait).kind;
+        let kind_of = |excess: &Excess| case.analysis.wait(excess.wait).kind();
         let all_lanes = || study.lanes.iter().map(|study| study.lane).collect();
         if study.share_where(|excess| kind_of(excess) == WaitKind::Lock) >= 0.5 {
             return Verdict { story: Story::LockContention, lanes: hotspot.rows.lanes_above(0.1) };

@@ -25,7 +25,7 @@ pub fn describe_call(scope: &Scope, selected: LaneCall) -> Details {
     sheet.brief("Inclusive", clock.duration(call.span.ticks()));
     sheet.brief("Exclusive", clock.duration(calls.exclusive_ticks(call)));
     if let Some((_, wait)) = scope.wait_in(lane, call) {
-        sheet.brief("Waiting", format!("{}: {}", wait.kind.title(), clock.duration(wait.span.ticks())));
+        sheet.brief("Waiting", format!("{}: {}", wait.kind().title(), clock.duration(wait.span.ticks())));
         sheet.brief_link("Waits for", trace.lane_name(wait.cause), awaited_call(trace, wait));
     }
     sheet.more("Group", scope.legend().group(path.function).name.clone());

@@ -2,17 +2,33 @@
 
 use std::ops::Range;
 
-use model::{Idx, IndexVec, MapItems, PathId, Span, Tick};
-use store::{Calls, prefetch};
+use model::{Idx, IndexVec, LaneId, MapItems, PathId, Span, Tick};
+use store::Calls;
 
 use super::tally::{Slot, Tally};
 use crate::scope::Scope;
 
+/// A lane, and how many of its row's it stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WeightedLane {
+    pub lane: LaneId,
+    pub weight: u32,
+}
+
+impl WeightedLane {
+    pub fn each(lanes: &[LaneId]) -> Vec<WeightedLane> {
+        lanes.iter().map(|&lane| WeightedLane { lane, weight: 1 }).collect()
+    }
+}
+
 pub struct DisplayedCalls<'a> {
     pub calls: &'a Calls,
+    pub weight: u32,
+    /// The entries in the buckets.
+    pub inside: Range<usize>,
     /// For each path, the one that the row shows while it is open.
     displayed: IndexVec<PathId, PathId>,
-    slots: IndexVec<PathId, Slot>,
+    pub slots: IndexVec<PathId, Slot>,
 }
 
 /// How far a lane has been read: the entries so far, what they leave showing, and when that next changes.
@@ -37,25 +53,23 @@ pub struct Bucket {
 
 impl<'a> DisplayedCalls<'a> {
     /// The row shows the innermost shown call, or the shown call at `level`.
-    pub fn new(scope: &Scope, calls: &'a Calls, level: Option<u32>) -> Self {
-        const SHORT_LANE: usize = 2048;
-        let levels = scope.levels(calls);
+    pub fn new(scope: &'a Scope, WeightedLane { lane, weight }: WeightedLane, level: Option<u32>, span: Span) -> Self {
+        let calls = &scope.trace.lanes[lane].calls;
+        let levels = level.map(|_| scope.levels(calls));
         let mut displayed = calls.paths.map(|_| PathId::ROOT);
         for (id, path) in calls.paths.iter_enumerated().skip(1) {
-            let is_displayed = scope.shown.has_function[path.function] && level.is_none_or(|level| levels[id] == level);
+            let is_displayed =
+                scope.shown.has_function[path.function] && levels.as_ref().map(|levels| levels[id]) == level;
             displayed[id] = if is_displayed { id } else { displayed[path.parent] };
         }
         let slots = displayed.map(|&path| calls.function_of(path).map_or(Slot::IDLE, Slot::of));
-        // A row of many short lanes would otherwise meet their cache misses one at a time.
-        if calls.ticks().len() <= SHORT_LANE {
-            prefetch(calls.ticks());
-        }
-        DisplayedCalls { calls, displayed, slots }
+        let inside = calls.ticks().before(span.start)..calls.ticks().before(span.end);
+        DisplayedCalls { calls, weight, inside, displayed, slots }
     }
 
     #[inline]
     pub fn cursor(&self, entries: usize) -> Cursor {
-        let next_tick = self.calls.ticks().get(entries).copied().unwrap_or(Tick(u64::MAX));
+        let next_tick = self.calls.ticks().get(entries).unwrap_or(Tick(u64::MAX));
         Cursor { entries, slot: self.slots[self.calls.stack_after(entries)], next_tick }
     }
 
@@ -70,7 +84,7 @@ impl<'a> DisplayedCalls<'a> {
         let at_start = self.displayed_after(bucket.entries.start);
         let mut add = |path: PathId, ticks: u64| {
             tally.has_edge |= self.displayed[path] != at_start;
-            tally.add(self.slots[path], ticks as f64);
+            tally.add(self.slots[path], ticks as f64 * f64::from(self.weight));
         };
         if bucket.entries.len() < self.calls.paths.len() {
             self.calls.time_by_path(bucket.span, bucket.entries, &mut add);

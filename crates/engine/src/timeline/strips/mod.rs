@@ -1,10 +1,14 @@
 //! What fills each bucket of a row: the functions with the most time in it.
 
+mod changes;
 mod displayed;
+mod kept;
 mod sweep;
 mod tally;
 
-pub use sweep::{strip, strip_with_shared_cells};
+pub use displayed::WeightedLane;
+pub use kept::{KeptStrips, Strip, StripKey, Strips};
+pub use sweep::{is_dense, strip};
 pub use tally::{Class, classes};
 
 #[cfg(test)]

@@ -1,54 +1,54 @@
 //! Goes through a row's buckets from left to right, with a cursor in each of its lanes.
 
 use model::query::{Buckets, Cell};
-use model::{Cancelled, FunctionId, IndexVec, LaneId, Span, Tick};
+use model::{Cancelled, FunctionId, IndexVec, Span, Tick};
 use rayon::prelude::*;
-use store::partition_point_near;
 
-use super::displayed::{Bucket, Cursor, DisplayedCalls, RunningTotals};
+use super::changes::Columns;
+use super::displayed::{Bucket, Cursor, DisplayedCalls, RunningTotals, WeightedLane};
 use super::tally::{Class, Slot, Tally};
 use crate::scope::Scope;
 
-/// Like [`strip`], but where a bucket of a lane holds many calls, neighbouring buckets share a cell. That halves the work.
-pub fn strip_with_shared_cells(
-    scope: &Scope,
-    lanes: &[LaneId],
-    level: Option<u32>,
-    buckets: &Buckets,
-    class_of: &IndexVec<FunctionId, Class>,
-) -> Result<Vec<Cell>, Cancelled> {
+/// Whether a bucket of each lane holds so many calls that neighbouring buckets may share a cell. That halves the work.
+pub fn is_dense(scope: &Scope, lanes: &[WeightedLane], buckets: &Buckets) -> bool {
     const DENSE_ENTRIES: usize = 12;
-    let is_dense = |&lane: &LaneId| {
-        scope.trace.lanes[lane].calls.entries_in(buckets.whole()).len() > DENSE_ENTRIES * buckets.count()
-    };
-    if lanes.is_empty() || !lanes.iter().all(is_dense) {
-        return strip(scope, lanes, level, buckets, class_of);
-    }
-    let cells = strip(scope, lanes, level, &buckets.paired(), class_of)?;
-    Ok((0..buckets.count()).map(|bucket| cells[buckets.pair_of(bucket)]).collect())
+    let entries_of = |weighted: &WeightedLane| scope.trace.lanes[weighted.lane].calls.entries_in(buckets.whole()).len();
+    lanes.iter().all(|lane| entries_of(lane) > DENSE_ENTRIES * buckets.count())
 }
 
 /// One cell for each bucket, summed over `lanes`. With a `level`, only that level of their call stacks counts.
 pub fn strip(
     scope: &Scope,
-    lanes: &[LaneId],
+    lanes: &[WeightedLane],
     level: Option<u32>,
+    buckets: &Buckets,
+    class_of: &IndexVec<FunctionId, Class>,
+) -> Result<Vec<Cell>, Cancelled> {
+    const LANES_PER_TASK: usize = 512;
+    let has_calls = |weighted: &&WeightedLane| !scope.trace.lanes[weighted.lane].calls.ticks().is_empty();
+    let with_calls = lanes.par_iter().with_min_len(LANES_PER_TASK).filter(|_| !scope.cancel.is_set()).filter(has_calls);
+    let displayed: Vec<_> = with_calls.map(|&lane| DisplayedCalls::new(scope, lane, level, buckets.whole())).collect();
+    scope.cancel.check()?;
+    match Columns::new(&displayed, buckets, class_of.len()) {
+        Some(columns) => columns.cells(&displayed, buckets, class_of, &scope.cancel),
+        None => swept(scope, &displayed, buckets, class_of),
+    }
+}
+
+pub(super) fn swept(
+    scope: &Scope,
+    displayed: &[DisplayedCalls],
     buckets: &Buckets,
     class_of: &IndexVec<FunctionId, Class>,
 ) -> Result<Vec<Cell>, Cancelled> {
     const BUCKETS_PER_TASK: usize = 256;
     const HEAVY_ROW: usize = 1 << 21;
-    let mut displayed = Vec::with_capacity(lanes.len());
-    for calls in lanes.iter().map(|&lane| &scope.trace.lanes[lane].calls).filter(|calls| !calls.ticks().is_empty()) {
-        scope.cancel.check()?;
-        displayed.push(DisplayedCalls::new(scope, calls, level));
-    }
     // Rows are computed in parallel already, and each task starts with a search in every lane.
     let work: usize = displayed.iter().map(|lane| lane.calls.ticks().len() + buckets.count()).sum();
     let task_length = if work > HEAVY_ROW { BUCKETS_PER_TASK } else { buckets.count() };
     let fill = |tally: &mut Tally, (task, cells): (usize, &mut [Cell])| {
         let first = task * task_length;
-        let mut sweep = Sweep::new(&displayed, buckets.span(first..first).start);
+        let mut sweep = Sweep::new(displayed, buckets.span(first..first).start);
         for (bucket, cell) in (first..).zip(cells) {
             scope.cancel.check()?;
             sweep.add_next(buckets.span(bucket..bucket + 1), tally);
@@ -73,7 +73,7 @@ struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     fn new(lanes: &'a [DisplayedCalls<'a>], start: Tick) -> Self {
-        let at_start = |lane: &DisplayedCalls| lane.cursor(lane.calls.ticks().partition_point(|&tick| tick < start));
+        let at_start = |lane: &DisplayedCalls| lane.cursor(lane.calls.ticks().before(start));
         Sweep {
             lanes,
             cursors: lanes.iter().map(at_start).collect(),
@@ -97,12 +97,12 @@ impl<'a> Sweep<'a> {
                     quiet_slot = cursor.slot;
                     quiet_lanes = 0.0;
                 }
-                quiet_lanes += 1.0;
+                quiet_lanes += f64::from(self.lanes[nth].weight);
                 continue;
             }
             let lane = &self.lanes[nth];
             let guess = cursor.entries + self.last_length;
-            let entries = cursor.entries..partition_point_near(lane.calls.ticks(), guess, |&tick| tick < span.end);
+            let entries = cursor.entries..lane.calls.ticks().before_near(span.end, guess);
             *cursor = lane.cursor(entries.end);
             self.last_length = entries.len();
             lane.add_to(tally, Bucket { span, entries }, &mut self.totals[nth], &mut self.scratch);

@@ -1,4 +1,4 @@
-use model::query::Buckets;
+use model::query::{Buckets, Cell};
 use model::{Filter, Idx, LaneId, MapItems, Tick};
 use synthetic::{Archive, tangle};
 
@@ -17,7 +17,7 @@ fn a_bucket_shows_the_function_with_the_most_time() {
         let one_class = scope.trace.functions.map(|_| 1);
         for wanted in [3, 40, 300] {
             let buckets = Buckets::new(run.start, random_span(&mut random, run), wanted);
-            let cells = strip(&scope, &[LaneId(0)], None, &buckets, &one_class).unwrap();
+            let cells = strip(&scope, &WeightedLane::each(&[LaneId(0)]), None, &buckets, &one_class).unwrap();
             for (bucket, cell) in cells.into_iter().enumerate() {
                 let window = buckets.span(bucket..bucket + 1);
                 let mut ticks_of = [0; 5];
@@ -57,14 +57,16 @@ fn a_hidden_function_shows_its_caller_and_an_emphasised_one_stays_visible() {
     let buckets = Buckets::new(Tick(0), trace.clock.run, 1);
 
     let without = filtered(&trace, Filter { hidden_functions: [solve].into(), ..Filter::default() });
-    let cells = strip(&without, &[LaneId(0)], None, &buckets, &trace.functions.map(|_| 1)).unwrap();
+    let cells =
+        strip(&without, &WeightedLane::each(&[LaneId(0)]), None, &buckets, &trace.functions.map(|_| 1)).unwrap();
     assert_eq!(cells[0].filled_by(), Some(main));
     assert_eq!(displayed_call(&without, LaneId(0), None, Tick(500)).unwrap().span, span(0, 1000));
     let profiled: Vec<_> = profile(&without, trace.clock.run).unwrap().iter().map(|row| row.function).collect();
     assert_eq!(profiled, [main]);
 
     let with = filtered(&trace, Filter::default());
-    let cells = strip(&with, &[LaneId(0)], None, &buckets, &classes(&with, &[main].into())).unwrap();
+    let cells =
+        strip(&with, &WeightedLane::each(&[LaneId(0)]), None, &buckets, &classes(&with, &[main].into())).unwrap();
     assert_eq!(cells[0].functions[0], main);
     assert_eq!(cells[0].shares, [102, 153, 0]);
 }
@@ -79,8 +81,29 @@ fn a_dense_lanes_buckets_share_cells_that_stay_in_place_when_panning() {
     let one_class = scope.trace.functions.map(|_| 1);
     for first in [0, 1] {
         let buckets = Buckets::new(Tick(0), span(200 * first, 200 * first + 3000), 15);
-        let cells = strip_with_shared_cells(&scope, &[LaneId(0)], None, &buckets, &one_class).unwrap();
+        let lanes = WeightedLane::each(&[LaneId(0)]);
+        assert!(is_dense(&scope, &lanes, &buckets));
+        let pairs = strip(&scope, &lanes, None, &buckets.paired(), &one_class).unwrap();
+        let cells: Vec<_> = (0..buckets.count()).map(|bucket| pairs[buckets.pair_of(bucket)]).collect();
         let names: String = cells.iter().map(|cell| &*scope.trace.functions[cell.functions[0]].name).collect();
         assert_eq!(names, "aabbaabbaabbaabb"[first as usize..][..15]);
+    }
+}
+
+#[test]
+fn noting_changes_gives_what_a_sweep_gives() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let scope = scope_of(&tangle(3, 3000));
+    let run = scope.trace.clock.run;
+    let class_of = classes(&scope, &Default::default());
+    for level in [None, Some(1), Some(2)].repeat(10) {
+        let buckets = Buckets::new(run.start, random_span(&mut random, run), random.usize(200..900)).paired();
+        let lanes = (0..4).map(|lane| WeightedLane { lane: LaneId(lane), weight: random.u32(1..9) });
+        let lanes: Vec<_> =
+            lanes.map(|lane| displayed::DisplayedCalls::new(&scope, lane, level, buckets.whole())).collect();
+        let columns = changes::Columns::new(&lanes, &buckets, class_of.len()).unwrap();
+        let shares = |cells: Vec<Cell>| Vec::from_iter(cells.iter().map(|cell| [cell.shares, cell.leads]));
+        let noted = columns.cells(&lanes, &buckets, &class_of, &scope.cancel).unwrap();
+        assert_eq!(shares(noted), shares(sweep::swept(&scope, &lanes, &buckets, &class_of).unwrap()));
     }
 }

@@ -2,7 +2,7 @@
 
 use model::{CommKind, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span, Topology};
 
-use crate::{Collective, CollectiveMember, MessageEnd, Site, Trace};
+use crate::{Collective, CollectiveMember, MessageEnd, Site, Trace, prefetch_ahead};
 
 /// A message that has both its ends.
 #[derive(Clone, Copy)]
@@ -16,8 +16,9 @@ pub struct Delivery<'a> {
 impl Delivery<'_> {
     /// The time before the receive in which its `lane` may have waited for it.
     pub fn wait(&self, trace: &Trace, lane: LaneId) -> Span {
-        let ticks = &trace.lanes[lane].calls.ticks()[..self.receive.entries as usize];
-        Span::between(ticks.last().copied().unwrap_or(self.receive.time), self.receive.time)
+        let last_entry = (self.receive.entries as usize).checked_sub(1);
+        let since = last_entry.map_or(self.receive.time, |entry| trace.lanes[lane].calls.ticks().at(entry));
+        Span::between(since, self.receive.time)
     }
 }
 
@@ -100,6 +101,7 @@ impl<'a> CollectiveOrder<'a> {
 
 fn participant<'a>(trace: &'a Trace, collective: &Collective, flow: Flow, id: RecordRef) -> Option<Participant<'a>> {
     let lane = &trace.lanes[id.lane];
+    prefetch_ahead(&lane.collective_members, id.index as usize);
     let member = &lane.collective_members[id.index as usize];
     let process = lane.location.process;
     let is_root = process == collective.root;

@@ -7,7 +7,7 @@ use model::{CollectiveId, Diagnostic, IndexVec, LaneId, MapItems, Place, Shifts,
 use super::dependencies::{CollectiveOrder, delivery};
 use super::retiming::{Arrival, Arriving, Retiming, retime};
 use super::soundness::Soundness;
-use crate::{Blocker, Causal, Site, Trace, in_causal_order};
+use crate::{Blocker, Causal, Site, Spill, Trace, in_causal_order};
 
 /// From an arrival on, a lane's events are no earlier than `time`.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ fn find_floors(trace: &Trace, soundness: &Soundness) -> Floors {
     search.floors
 }
 
-pub fn move_what_contradicts(trace: &mut Trace, soundness: &Soundness) -> Shifts {
+pub fn move_what_contradicts(trace: &mut Trace, soundness: &Soundness, spill: &Spill) -> Shifts {
     let floors = find_floors(trace, soundness);
     let ticks_of = |floor: &Floor| floor.time.since(floor.arrival.time);
     let mut moved = Vec::new();
@@ -157,7 +157,7 @@ pub fn move_what_contradicts(trace: &mut Trace, soundness: &Soundness) -> Shifts
         moved.extend(floors.iter().map(|floor| (lane, floor)));
     }
     if !moved.is_empty() {
-        retime(trace, &floors);
+        retime(trace, &floors, spill);
     }
     moved.sort_by_key(|(_, floor)| Reverse(ticks_of(floor)));
     for &(lane, floor) in &moved {

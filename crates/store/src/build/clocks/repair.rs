@@ -6,7 +6,7 @@ use super::offsets::Offsets;
 use super::retiming::{Retiming, retime};
 use super::soundness::Soundness;
 use super::{effect, fit, forward};
-use crate::Trace;
+use crate::{Spill, Trace};
 
 /// Applies the typed offsets, repairs if the options say so, and notes in the trace what was done.
 /// `run_ticks` gives the length that findings are measured against.
@@ -14,6 +14,7 @@ pub fn correct_clocks(
     trace: &mut Trace,
     options: &ClockOptions,
     run_ticks: impl FnOnce(&Trace) -> u64,
+    spill: &Spill,
 ) -> Result<(), OffsetError> {
     let typed = Offsets::typed(trace, &options.offsets)?;
     let fitted = match options.repair {
@@ -29,7 +30,7 @@ pub fn correct_clocks(
         _ if !options.offsets.is_empty() => RepairReason::Typed,
         _ => return Ok(()),
     };
-    trace.repair = Some(apply(trace, &fitted.unwrap_or(typed), reason));
+    trace.repair = Some(apply(trace, &fitted.unwrap_or(typed), reason, spill));
     Ok(())
 }
 
@@ -49,7 +50,7 @@ fn receive_times(trace: &Trace) -> impl Iterator<Item = Tick> {
     trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time)
 }
 
-fn apply(trace: &mut Trace, offsets: &Offsets, reason: RepairReason) -> Repair {
+fn apply(trace: &mut Trace, offsets: &Offsets, reason: RepairReason, spill: &Spill) -> Repair {
     let listed = offsets.listed(trace.clock.ticks_per_second);
     let mut repair = Repair { reason, offsets: listed, moved_later: Shifts::default(), receives: Shifts::default() };
     if offsets.are_all_zero() && trace.contradictions.count == 0 {
@@ -57,11 +58,11 @@ fn apply(trace: &mut Trace, offsets: &Offsets, reason: RepairReason) -> Repair {
     }
     let recorded: Vec<_> = receive_times(trace).map(|time| offsets.off_the_lanes(time)).collect();
     if !offsets.are_all_zero() {
-        retime(trace, offsets);
+        retime(trace, offsets, spill);
     }
     if reason != RepairReason::Typed && trace.contradictions.count > 0 {
         let soundness = Soundness::new(trace);
-        repair.moved_later = forward::move_what_contradicts(trace, &soundness);
+        repair.moved_later = forward::move_what_contradicts(trace, &soundness, spill);
     }
     let shifts = receive_times(trace).zip(recorded).map(|(time, recorded)| time.0.abs_diff(recorded.0));
     repair.receives = Shifts::of(shifts.filter(|&ticks| ticks > 0).collect());

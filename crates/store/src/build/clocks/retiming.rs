@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::contradictions;
 use crate::build::{collectives, matching};
 use crate::schema::RecordKind;
-use crate::{Counter, Extents, Lane, Series, Site, Trace};
+use crate::{Attribute, Counter, Extents, Lane, Series, Site, Spill, Trace};
 
 /// A record that depends on another lane. They sort as their lane recorded them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,17 +41,21 @@ pub trait Retiming: Sync {
     }
 }
 
-pub fn retime(trace: &mut Trace, retiming: &impl Retiming) {
+pub fn retime(trace: &mut Trace, retiming: &impl Retiming, spill: &Spill) {
     // A request or a collective may start on one thread and end on another.
     let is_touched = trace.processes.map(|process| process.lane_ids().any(|lane| retiming.moves(lane)));
-    let lanes = trace.lanes.raw.par_iter_mut().enumerate();
-    lanes.filter(|(_, lane)| is_touched[lane.location.process]).for_each(|(index, lane)| {
-        let id = LaneId::from_usize(index);
-        move_communication(lane, id, retiming);
-        if retiming.moves(id) {
-            move_calls_and_records(lane, id, retiming);
-            move_series(lane, |time| retiming.record(id, time, 0), &trace.counters, trace.clock.ticks_per_second);
+    let batch_length = Spill::batch_length(trace.lanes.len());
+    trace.lanes.raw.par_chunks_mut(batch_length).enumerate().for_each(|(batch, lanes)| {
+        let numbered = (batch * batch_length..).map(LaneId::from_usize).zip(&mut *lanes);
+        for (id, lane) in numbered.filter(|(_, lane)| is_touched[lane.location.process]) {
+            move_communication(lane, id, retiming);
+            if retiming.moves(id) {
+                move_calls_and_records(lane, id, retiming);
+                move_series(lane, |time| retiming.record(id, time, 0), &trace.counters, trace.clock.ticks_per_second);
+            }
         }
+        // The trace must stay whole, so a failure waits for whoever gave the spill.
+        _ = spill.columns(lanes.iter_mut().flat_map(Lane::columns));
     });
     let moved = |lane: Option<LaneId>, time| match lane {
         Some(lane) => retiming.record(lane, time, 0),
@@ -103,10 +107,10 @@ fn move_calls_and_records(lane: &mut Lane, id: LaneId, retiming: &impl Retiming)
             *until = retiming.record(id, Tick(*until), 0).0;
         }
     }
-    for attribute in lane.attributes.iter_mut() {
-        let is_call = matches!(attribute.kind(), RecordKind::Enter | RecordKind::Leave);
-        attribute.time = retiming.record(id, attribute.time, attribute.entries + u32::from(is_call));
-    }
+    lane.attributes.retime(|Attribute { site, kind, .. }| {
+        let is_call = matches!(kind, RecordKind::Enter | RecordKind::Leave);
+        retiming.record(id, site.time, site.entries + u32::from(is_call))
+    });
     for interruption in &mut lane.interruptions {
         interruption.span = moved(interruption.span, 0);
     }
@@ -122,9 +126,9 @@ fn move_series(
     ticks_per_second: u64,
 ) {
     for series in &mut lane.series {
-        let ticks = series.ticks.iter().map(|&tick| moved(tick)).collect();
+        let ticks = series.ticks.iter().map(&moved).collect();
         let mode = counters[series.counter].mode;
-        let mut retimed = Series::new(series.counter, mode, ticks, series.values.to_vec(), ticks_per_second);
+        let mut retimed = Series::new(series.counter, mode, ticks, series.values.clone(), ticks_per_second);
         retimed.is_synchronous = series.is_synchronous;
         retimed.coverage = series.coverage.clone();
         *series = Arc::new(retimed);
@@ -135,7 +139,7 @@ fn index_again(trace: &mut Trace) {
     for kind in [Diagnostic::ReceiveBeforeSend, Diagnostic::UnmatchedSend, Diagnostic::UnmatchedReceive] {
         trace.diagnostics.forget(kind);
     }
-    matching::survey_all(&mut trace.lanes, &trace.processes, &mut trace.diagnostics);
+    matching::Surveys::new(&trace.lanes, &trace.processes).apply(&mut trace.lanes, &mut trace.diagnostics);
     for lane in trace.lanes.indices() {
         trace.lanes[lane].record_extents =
             Extents::new(&trace.lanes[lane].records, |record| record.reach(|id| trace.record(id)));

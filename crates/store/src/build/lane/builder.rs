@@ -5,19 +5,21 @@ use std::time::Instant;
 
 use model::{Diagnostic, Diagnostics, InterruptionKind, LaneId, Place, RecordRef, Side, Span, Tick, limits};
 
-use super::calls::{BuiltCalls, CallBuilder};
+use super::calls::{BuiltCalls, CallBuilder, Followed};
 use super::communication::CommunicationBuilder;
 use super::forecast::Forecast;
 use super::interruptions::InterruptionBuilder;
 use super::meter::Meter;
 use super::samples::SeriesBuilder;
+use crate::attributes::AttributesBuilder;
 use crate::build::built_lane::{BuiltLane, push_record};
 use crate::build::context::BuildContext;
 use crate::build::error::BuildError;
-use crate::build::event::{Event, EventAttribute};
+use crate::build::event::{CallRun, Event, EventAttribute};
 use crate::build::request_log::Action;
+use crate::column::fitted;
 use crate::schema::{self, AnyFields, MeasurementOnOff, RecordKind, RmaAtomic, RmaGet, RmaPut};
-use crate::{Attribute, AttributeSite, Column, Extents, Lane, Record, RecordCount, Site};
+use crate::{Attribute, AttributeSite, Column, Extents, Lane, Reading, Record, RecordCount, Site};
 
 pub struct LaneBuilder<'a> {
     context: &'a BuildContext<'a>,
@@ -30,7 +32,9 @@ pub struct LaneBuilder<'a> {
     communication: CommunicationBuilder<'a>,
     series: SeriesBuilder<'a>,
     interruptions: InterruptionBuilder,
-    attributes: Vec<Attribute>,
+    attributes: Option<Box<AttributesBuilder>>,
+    /// Those of the next event.
+    attached: Vec<EventAttribute>,
     records: Vec<Record>,
     fields: Vec<u64>,
     record_counts: [u32; RecordKind::ALL.len()],
@@ -63,7 +67,8 @@ impl<'a> LaneBuilder<'a> {
             communication: CommunicationBuilder::new(context.definitions, id, &forecast),
             series: SeriesBuilder::new(&context.definitions.counters),
             interruptions: InterruptionBuilder::new(id),
-            attributes: Vec::new(),
+            attributes: None,
+            attached: Vec::new(),
             records: Vec::new(),
             fields: Vec::new(),
             record_counts: [0; _],
@@ -72,24 +77,23 @@ impl<'a> LaneBuilder<'a> {
         })
     }
 
+    /// Gives the next event these attributes.
+    #[inline]
+    pub fn attach_to_next(&mut self, attributes: &[EventAttribute]) {
+        self.attached.extend_from_slice(attributes);
+    }
+
     /// Takes the next event, and returns whether to go on. After a no, [`Self::finish`] tells whether it was a failure.
     #[inline(always)]
-    pub fn add(
-        &mut self,
-        time: Tick,
-        event: Event,
-        attributes: Option<impl IntoIterator<Item = EventAttribute>>,
-    ) -> bool {
+    pub fn add(&mut self, time: Tick, event: Event) -> bool {
         self.advance_to(time);
         if self.now >= self.next_boundary && !self.cross_boundary() {
             return false;
         }
         let kind = event.kind();
         self.record_counts[kind as usize] += 1;
-        if let Some(attributes) = attributes
-            && self.calls.is_recording()
-        {
-            self.keep_attributes(kind, attributes);
+        if !self.attached.is_empty() {
+            self.keep_attributes(kind);
         }
         match event {
             Event::Enter { region } => {
@@ -139,6 +143,20 @@ impl<'a> LaneBuilder<'a> {
         !self.meter.count_event() || self.check()
     }
 
+    /// Takes as many of the run's calls as it quickly can, up to `most`, and returns how many. [`Self::add`] takes any other.
+    #[inline(always)]
+    pub fn add_calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
+        if self.context.range.is_some() {
+            return 0;
+        }
+        let Followed { calls, enters, now } = self.calls.follow(run, self.now, most.min(self.meter.room()) as usize);
+        self.now = now;
+        self.record_counts[RecordKind::Enter as usize] += enters;
+        self.record_counts[RecordKind::Leave as usize] += calls as u32 - enters;
+        self.meter.count_events(calls as u64);
+        calls as u64
+    }
+
     /// Reports a flaw at the event that was added last.
     pub fn report(&mut self, kind: Diagnostic, detail: impl FnOnce() -> String) {
         self.diagnostics.add(kind, || Place::at(self.id, self.now, detail()));
@@ -181,10 +199,16 @@ impl<'a> LaneBuilder<'a> {
     }
 
     #[inline(never)]
-    fn keep_attributes(&mut self, kind: RecordKind, attributes: impl IntoIterator<Item = EventAttribute>) {
-        let site = AttributeSite { time: self.now, entries: self.calls.entries(), fields: self.fields.len() };
-        let stored = |attribute: EventAttribute| Attribute::new(site, kind, attribute.id, attribute.value);
-        self.attributes.extend(attributes.into_iter().map(stored));
+    fn keep_attributes(&mut self, kind: RecordKind) {
+        if self.calls.is_recording() {
+            let site =
+                AttributeSite { time: self.now, entries: self.calls.entries(), fields: self.fields.len() as u64 };
+            let attributes = self.attributes.get_or_insert_default();
+            for &EventAttribute { id, value } in &self.attached {
+                attributes.push(Attribute { site, kind, id, value });
+            }
+        }
+        self.attached.clear();
     }
 
     fn keep(&mut self, fields: AnyFields, repeated: &[u32]) {
@@ -223,7 +247,7 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
-    fn add_metric(&mut self, metric: u32, values: &[f64]) {
+    fn add_metric(&mut self, metric: u32, values: &[Reading]) {
         if self.calls.is_recording() && !self.series.add(self.now, metric, values) {
             self.keep(schema::Metric { metric }.into(), &[]);
             self.report(Diagnostic::UndefinedReference, || format!("metric {metric}"));
@@ -249,17 +273,16 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
-    /// The memory that the forecast did not cover.
-    fn grown_bytes(&self) -> u64 {
-        let mut columns = size_of_val(&*self.attributes) + size_of_val(&*self.records) + size_of_val(&*self.fields);
-        if self.context.range.is_some() {
-            columns += self.communication.column_bytes();
-        }
-        self.calls.grown_bytes() + self.series.grown_bytes() + columns as u64 * 3 / 2
+    fn used_bytes(&self) -> u64 {
+        // These grow by doubling.
+        let records = (size_of_val(&*self.records) + size_of_val(&*self.fields)) * 3 / 2;
+        let attributes = self.attributes.as_ref().map_or(0, |attributes| attributes.used_bytes());
+        let columns = self.calls.used_bytes() + self.communication.used_bytes() + self.series.used_bytes();
+        (size_of::<BuiltLane>() + records + attributes + columns) as u64
     }
 
     fn is_within_limits(&mut self) -> bool {
-        self.meter.admit(&self.calls, self.grown_bytes());
+        self.meter.admit(&self.calls, self.used_bytes());
         !self.meter.has_failed()
     }
 
@@ -273,8 +296,8 @@ impl<'a> LaneBuilder<'a> {
     pub fn finish(mut self, events: u64) -> Result<BuiltLane, BuildError> {
         self.is_within_limits();
         self.meter.finish()?;
+        let used_bytes = self.used_bytes();
         let interruptions = self.interruptions.finish(self.now, &mut self.diagnostics);
-        self.attributes.shrink_to_fit();
         // Sampled frames are never left by a record, so their being open at the end is no flaw.
         if self.record_counts[RecordKind::CallingContextSample as usize] > 0 {
             self.calls.close_down_to(self.now, 0);
@@ -291,15 +314,15 @@ impl<'a> LaneBuilder<'a> {
             extent: self.first_event.map(|start| Span { start, end: self.now }),
             incomplete: false,
             calls,
-            sends: self.communication.sends.into(),
-            receives: self.communication.receives.into(),
+            sends: fitted(self.communication.sends),
+            receives: fitted(self.communication.receives),
             send_extents: Extents::default(),
             unmatched_receives: Column::default(),
-            collective_members: self.communication.members.into(),
+            collective_members: fitted(self.communication.members),
             interruptions,
-            attributes: self.attributes.into(),
-            records: self.records.into(),
-            fields: self.fields.into(),
+            attributes: self.attributes.map(|attributes| attributes.finish()).unwrap_or_default(),
+            records: fitted(self.records),
+            fields: fitted(self.fields),
             record_extents: Extents::default(),
             series: self.series.finish(self.context.definitions.ticks_per_second),
         };
@@ -308,7 +331,7 @@ impl<'a> LaneBuilder<'a> {
             lane,
             log: self.communication.log,
             probed: self.communication.probed,
-            claimed: self.meter.settle(),
+            claimed: self.meter.settle(used_bytes),
             traffic,
             undefined_regions,
             diagnostics: self.diagnostics,

@@ -1,15 +1,20 @@
 //! Rebuilds a lane's call stacks from its Enters and Leaves.
 
-use model::{Diagnostic, Diagnostics, FunctionId, Idx, IndexVec, LaneId, PathId, Place, RegionId, Tick, text};
+use model::query::MOST_LEVELS;
+use model::{Diagnostic, Diagnostics, FunctionId, Idx, LaneId, PathId, Place, Tick, text};
 use rustc_hash::FxHashMap;
 
+use super::overlap::Overlap;
+use super::paths::PathTree;
+use crate::build::event::CallRun;
 use crate::build::tables::{Callee, Frame, FunctionTable};
-use crate::{CallPath, Calls, OutOfOrderLeave, StacksBuilder};
+use crate::packed::PackedBuilder;
+use crate::{Calls, OutOfOrderLeave, StacksBuilder, Ticks, Unlisted};
 
 /// What a path costs in its table, the map that finds it, and the first checkpoint.
-const BYTES_PER_PATH: u64 = 80;
-/// With its share of the checkpoints.
-pub const BYTES_PER_ENTRY: u64 = 13;
+const BYTES_PER_PATH: usize = 100;
+/// During an [`Overlap`], a path lists so many outer calls, which are those that the timeline can show, and the latest.
+const LISTED: usize = MOST_LEVELS as usize;
 
 pub struct BuiltCalls {
     pub calls: Calls,
@@ -17,23 +22,23 @@ pub struct BuiltCalls {
     pub undefined_regions: Vec<u32>,
 }
 
+pub struct Followed {
+    pub calls: usize,
+    pub enters: u32,
+    pub now: Tick,
+}
+
 pub struct CallBuilder<'a> {
     lane: LaneId,
     functions: &'a FunctionTable,
-    /// For each function, its open calls.
-    open_calls: &'a mut Vec<u32>,
-    ticks: Vec<Tick>,
+    tree: PathTree<'a>,
+    ticks: PackedBuilder,
     stacks: StacksBuilder,
-    paths: IndexVec<PathId, CallPath>,
-    children: FxHashMap<(PathId, RegionId), PathId>,
     out_of_order: Vec<OutOfOrderLeave>,
-    open: PathId,
-    /// For each path, the one that was entered next last time. Loops make that the right guess, which saves a lookup.
-    successors: IndexVec<PathId, PathId>,
-    last_entered: PathId,
+    overlap: Option<Box<Overlap>>,
+    unlisted: Vec<Unlisted>,
     /// Before the range that is to be loaded, the stack is followed but no entry is made.
     is_recording: bool,
-    foreseen_entries: usize,
     /// The reader's ids, in the order they appeared.
     undefined: Vec<u32>,
     provisional: FxHashMap<u32, Callee>,
@@ -45,17 +50,13 @@ impl<'a> CallBuilder<'a> {
         CallBuilder {
             lane,
             functions,
-            open_calls,
-            ticks: Vec::with_capacity(2 * calls),
+            tree: PathTree::new(open_calls),
+            ticks: PackedBuilder::with_capacity(2 * calls),
             stacks: StacksBuilder::with_capacity(2 * calls),
-            paths: vec![CallPath::default()].into(),
-            children: FxHashMap::default(),
             out_of_order: Vec::new(),
-            open: PathId::ROOT,
-            successors: vec![PathId::ROOT].into(),
-            last_entered: PathId::ROOT,
+            overlap: None,
+            unlisted: Vec::new(),
             is_recording: true,
-            foreseen_entries: 2 * calls,
             undefined: Vec::new(),
             provisional: FxHashMap::default(),
         }
@@ -68,13 +69,12 @@ impl<'a> CallBuilder<'a> {
 
     #[inline]
     pub fn depth(&self) -> u32 {
-        self.paths[self.open].depth
+        self.tree.innermost().depth
     }
 
-    /// The memory that could not be foreseen: paths, and the entries that unwinding adds.
-    pub fn grown_bytes(&self) -> u64 {
-        self.paths.len() as u64 * BYTES_PER_PATH
-            + self.ticks.capacity().saturating_sub(self.foreseen_entries) as u64 * BYTES_PER_ENTRY
+    /// With a byte for each entry's share of the checkpoints.
+    pub fn used_bytes(&self) -> usize {
+        self.tree.paths.len() * BYTES_PER_PATH + self.ticks.used_bytes() + self.stacks.used_bytes() + self.ticks.len()
     }
 
     #[inline(always)]
@@ -87,7 +87,8 @@ impl<'a> CallBuilder<'a> {
         *self.provisional.entry(region).or_insert_with(|| {
             let callee = self.functions.provisional(self.undefined.len());
             self.undefined.push(region);
-            self.open_calls.resize(self.open_calls.len().max(callee.function.index() + 1), 0);
+            let counts = &mut *self.tree.listed_calls;
+            counts.resize(counts.len().max(callee.function.index() + 1), 0);
             callee
         })
     }
@@ -97,41 +98,10 @@ impl<'a> CallBuilder<'a> {
     }
 
     #[inline(always)]
-    fn push(&mut self, callee: Callee) {
-        let guess = self.successors[self.last_entered];
-        let path = &self.paths[guess];
-        let is_right = guess != PathId::ROOT && path.parent == self.open && path.region == callee.region;
-        self.open = if is_right { guess } else { self.child(callee) };
-        self.last_entered = self.open;
-        self.open_calls[callee.function.index()] += 1;
-    }
-
-    #[inline(never)]
-    fn child(&mut self, Callee { region, function }: Callee) -> PathId {
-        let parent = self.open;
-        let recursion = self.open_calls[function.index()];
-        let child = *self.children.entry((parent, region)).or_insert_with(|| {
-            self.successors.push(PathId::ROOT);
-            let depth = self.paths[parent].depth + 1;
-            self.paths.push(CallPath { parent, function, region, depth, recursion })
-        });
-        self.successors[self.last_entered] = child;
-        child
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Callee {
-        let CallPath { parent, function, region, .. } = self.paths[self.open];
-        self.open_calls[function.index()] -= 1;
-        self.open = parent;
-        Callee { region, function }
-    }
-
-    #[inline(always)]
     fn record(&mut self, time: Tick) {
         if self.is_recording {
-            self.ticks.push(time);
-            self.stacks.push(self.open);
+            self.ticks.push(time.0);
+            self.stacks.push(self.tree.open);
         }
     }
 
@@ -149,19 +119,59 @@ impl<'a> CallBuilder<'a> {
         if self.is_recording {
             return;
         }
+        let overlapping = self.overlap.take().map(|overlap| overlap.open.iter().map(|call| call.callee).collect());
+        let listed = self.pop_down_to(0);
         self.is_recording = true;
-        let outwards = std::iter::successors(Some(self.open), |&path| Some(self.paths[path].parent));
-        let open: Vec<_> = outwards.take_while(|&path| path != PathId::ROOT).collect();
-        for &path in open.iter().rev() {
-            self.stacks.push(path);
+        for callee in overlapping.unwrap_or(listed) {
+            self.tree.push(callee);
+            self.record(time);
         }
-        self.ticks.resize(open.len(), time);
+    }
+
+    /// Returns the calls that it takes off the open path, outermost first.
+    fn pop_down_to(&mut self, depth: u32) -> Vec<Callee> {
+        let mut popped = Vec::new();
+        while self.depth() > depth {
+            popped.push(self.tree.pop());
+        }
+        popped.reverse();
+        popped
+    }
+
+    /// Takes up to `most` calls that need nothing but following: in order of time from `now`, on paths that are known.
+    #[inline(always)]
+    pub fn follow(&mut self, run: &mut impl CallRun, mut now: Tick, most: usize) -> Followed {
+        if self.overlap.is_some() || !self.is_recording {
+            return Followed { calls: 0, enters: 0, now };
+        }
+        let ticks = self.ticks.room();
+        let stacks = self.stacks.room();
+        let mut calls = 0;
+        let mut enters = 0;
+        self.tree.following(|follower| {
+            for (tick, stack) in ticks.iter_mut().zip(stacks).take(most) {
+                let Some(call) = run.peek().filter(|&call| call.time >= now && follower.follow(call)) else { break };
+                run.advance();
+                now = call.time;
+                *tick = now.0;
+                *stack = follower.open;
+                calls += 1;
+                enters += u32::from(call.is_enter);
+            }
+        });
+        self.ticks.commit(calls);
+        self.stacks.commit(calls);
+        Followed { calls, enters, now }
     }
 
     #[inline(always)]
     pub fn enter(&mut self, time: Tick, region: u32) {
         let callee = self.callee(region);
-        self.push(callee);
+        if self.overlap.is_some() {
+            self.enter_overlap(time, callee);
+        } else {
+            self.tree.enter(callee, region);
+        }
         self.record(time);
     }
 
@@ -169,48 +179,115 @@ impl<'a> CallBuilder<'a> {
     #[inline(always)]
     pub fn leave(&mut self, time: Tick, region: u32, diagnostics: &mut Diagnostics) -> bool {
         let function = self.callee(region).function;
-        let is_regular = self.open != PathId::ROOT && self.paths[self.open].function == function;
+        let is_regular = self.tree.open != PathId::ROOT && self.tree.innermost().function == function;
         if is_regular {
-            self.pop();
-            self.record(time);
+            self.leave_innermost(time);
         } else {
             self.irregular_leave(time, function, diagnostics);
         }
         is_regular
     }
 
-    #[cold]
-    fn irregular_leave(&mut self, time: Tick, function: FunctionId, diagnostics: &mut Diagnostics) {
-        if self.open == PathId::ROOT {
-            let detail = || format!("Leave of {}", self.name(function));
-            diagnostics.add(Diagnostic::LeaveWithoutEnter, || Place::at(self.lane, time, detail()));
-            return;
-        }
-        let innermost = self.paths[self.open].function;
-        if self.open_calls[function.index()] == 0 {
-            let detail = || format!("Leave of {} ends {}", self.name(function), self.name(innermost));
-            diagnostics.add(Diagnostic::MismatchedLeave, || Place::at(self.lane, time, detail()));
-            self.pop();
+    #[inline(always)]
+    fn leave_innermost(&mut self, time: Tick) {
+        if self.overlap.is_some() {
+            self.leave_overlap(time, self.tree.innermost().function);
         } else {
-            let detail = || format!("{} ends while {} is open", self.name(function), self.name(innermost));
-            diagnostics.add(Diagnostic::OutOfOrderLeave, || Place::at(self.lane, time, detail()));
-            self.remove_from_stack(function);
+            self.tree.pop();
         }
         self.record(time);
     }
 
-    /// Ends the latest call of `function`, and leaves the calls that began after it open.
-    fn remove_from_stack(&mut self, function: FunctionId) {
-        let mut later = Vec::new();
-        while self.paths[self.open].function != function {
-            later.push(self.pop());
+    #[cold]
+    fn irregular_leave(&mut self, time: Tick, function: FunctionId, diagnostics: &mut Diagnostics) {
+        if self.tree.open == PathId::ROOT {
+            let detail = || format!("Leave of {}", self.name(function));
+            diagnostics.add(Diagnostic::LeaveWithoutEnter, || Place::at(self.lane, time, detail()));
+            return;
         }
-        self.pop();
+        let innermost = self.tree.innermost().function;
+        let Some(depth) = self.leave_out_of_order(time, function) else {
+            let detail = || format!("Leave of {} ends {}", self.name(function), self.name(innermost));
+            diagnostics.add(Diagnostic::MismatchedLeave, || Place::at(self.lane, time, detail()));
+            return self.leave_innermost(time);
+        };
+        let detail = || format!("{} ends while {} is open", self.name(function), self.name(innermost));
+        diagnostics.add(Diagnostic::OutOfOrderLeave, || Place::at(self.lane, time, detail()));
         if self.is_recording {
-            self.out_of_order.push(OutOfOrderLeave { entry: self.entries(), depth: self.depth() + 1 });
+            self.out_of_order.push(OutOfOrderLeave { entry: self.entries(), depth });
         }
-        for callee in later.into_iter().rev() {
-            self.push(callee);
+        self.record(time);
+    }
+
+    /// Ends the latest call of `function`, if it has one, and returns its depth. Those that began after it stay open.
+    fn leave_out_of_order(&mut self, time: Tick, function: FunctionId) -> Option<u32> {
+        if self.overlap.is_none() {
+            if self.tree.listed_calls[function.index()] == 0 {
+                return None;
+            }
+            let mut nearest = self.tree.outwards().take(LISTED + 1).map(|path| self.tree.paths[path]);
+            let depth = nearest.find(|path| path.function == function).map(|path| path.depth);
+            drop(nearest);
+            if let Some(depth) = depth {
+                for callee in self.pop_down_to(depth - 1).into_iter().skip(1) {
+                    self.tree.push(callee);
+                }
+                return Some(depth);
+            }
+            self.begin_overlap(time);
+        }
+        self.leave_overlap(time, function)
+    }
+
+    fn begin_overlap(&mut self, time: Tick) {
+        let mut overlap = Box::<Overlap>::default();
+        let paths: Vec<_> = self.tree.outwards().collect();
+        for &id in paths.iter().rev() {
+            let path = self.tree.paths[id];
+            overlap.enter(Callee { region: path.region, function: path.function });
+            overlap.note_path(path.function, id);
+        }
+        let functions: Vec<_> = overlap.open.iter().map(|call| call.callee.function).collect();
+        self.overlap = Some(overlap);
+        self.relist(LISTED, &functions, time);
+    }
+
+    #[cold]
+    fn enter_overlap(&mut self, time: Tick, callee: Callee) {
+        if let Some(overlap) = &mut self.overlap {
+            overlap.enter(callee);
+        }
+        self.relist(LISTED, &[], time);
+    }
+
+    #[cold]
+    fn leave_overlap(&mut self, time: Tick, function: FunctionId) -> Option<u32> {
+        let place = self.overlap.as_mut()?.leave(function)?;
+        self.relist(place.min(LISTED), &[function], time);
+        // With so few calls, the path lists them all again.
+        if self.depth() as usize <= LISTED + 1 {
+            self.overlap = None;
+        }
+        Some(place as u32 + 1)
+    }
+
+    /// Makes the open path that of the overlap. Its first `kept` calls are right, and the `changed` functions' may not be.
+    fn relist(&mut self, kept: usize, changed: &[FunctionId], time: Tick) {
+        let was_latest = self.tree.innermost().function;
+        while self.depth() as usize > kept {
+            self.tree.pop();
+        }
+        let Some(overlap) = &mut self.overlap else { return };
+        let latest = overlap.open[overlap.open.len() - 1].callee;
+        for call in overlap.open.range(kept..LISTED) {
+            self.tree.push(call.callee);
+        }
+        self.tree.push_at(latest, overlap.open.len() as u32);
+        overlap.note_path(latest.function, self.tree.open);
+        let last_outer = overlap.open[LISTED - 1].callee.function;
+        for &function in changed.iter().chain(&[was_latest, latest.function, last_outer]) {
+            let ended = overlap.set_listed(function, self.tree.listed_calls[function.index()] > 0, time);
+            self.unlisted.extend(ended.filter(|ended| self.is_recording && ended.span.ticks() > 0));
         }
     }
 
@@ -222,7 +299,7 @@ impl<'a> CallBuilder<'a> {
             // A frame that is said to have survived, but is not open, has to be entered too.
             if entered.len() as u32 >= new {
                 self.close_down_to(time, frame.depth);
-                if self.depth() == frame.depth && self.callee(frame.region).function == self.paths[self.open].function {
+                if self.depth() == frame.depth && self.callee(frame.region).function == self.tree.innermost().function {
                     kept_depth = frame.depth;
                     break;
                 }
@@ -237,19 +314,19 @@ impl<'a> CallBuilder<'a> {
 
     pub fn close_down_to(&mut self, time: Tick, depth: u32) {
         while self.depth() > depth {
-            self.pop();
-            self.record(time);
+            self.leave_innermost(time);
         }
     }
 
     /// Ends the calls that are still open.
     pub fn finish(mut self, last_event: Tick, diagnostics: &mut Diagnostics) -> BuiltCalls {
-        while self.open != PathId::ROOT {
-            let function = self.pop().function;
+        while self.tree.open != PathId::ROOT {
+            let function = self.tree.innermost().function;
             diagnostics.add(Diagnostic::UnclosedCall, || Place::at(self.lane, last_event, self.name(function)));
-            self.record(last_event);
+            self.leave_innermost(last_event);
         }
-        let calls = Calls::new(self.ticks, self.stacks.finish(), self.paths, self.out_of_order);
+        let ticks = Ticks(self.ticks.finish());
+        let calls = Calls::new(ticks, self.stacks.finish(), self.tree.paths, self.out_of_order, self.unlisted);
         BuiltCalls { calls, undefined_regions: self.undefined }
     }
 }

@@ -3,7 +3,7 @@
 use model::{CommId, Diagnostic, Diagnostics, LaneId, Place, ProcessId, RecordRef, Side, Traffic};
 use rustc_hash::FxHashMap;
 
-use super::forecast::Forecast;
+use super::forecast::{Forecast, communication_bytes};
 use crate::build::built_lane::CommTraffic;
 use crate::build::channels::Channel;
 use crate::build::definitions::Definitions;
@@ -16,6 +16,7 @@ use crate::{CollectiveMember, MessageEnd, Site};
 const UNKNOWN_COMM: CommId = CommId(u32::MAX);
 
 struct UsedComm<'a> {
+    id: CommId,
     peers: Peers<'a>,
     traffic: Traffic,
 }
@@ -23,7 +24,10 @@ struct UsedComm<'a> {
 pub struct CommunicationBuilder<'a> {
     definitions: &'a Definitions,
     recorder: Peer,
-    comms: FxHashMap<CommId, UsedComm<'a>>,
+    comms: Vec<UsedComm<'a>>,
+    /// Indices into `comms`, as is `latest_comm`.
+    comms_by_id: FxHashMap<CommId, usize>,
+    latest_comm: usize,
     pub sends: Vec<MessageEnd>,
     pub receives: Vec<MessageEnd>,
     pub members: Vec<CollectiveMember>,
@@ -36,7 +40,9 @@ impl<'a> CommunicationBuilder<'a> {
         CommunicationBuilder {
             definitions,
             recorder: Peer { process: definitions.locations[lane].process, lane: Some(lane) },
-            comms: FxHashMap::default(),
+            comms: Vec::new(),
+            comms_by_id: FxHashMap::default(),
+            latest_comm: 0,
             sends: Vec::with_capacity(forecast.sends),
             receives: Vec::with_capacity(forecast.receives),
             members: Vec::with_capacity(forecast.collectives),
@@ -45,12 +51,12 @@ impl<'a> CommunicationBuilder<'a> {
         }
     }
 
-    pub fn column_bytes(&self) -> usize {
-        size_of_val(&*self.sends) + size_of_val(&*self.receives) + size_of_val(&*self.members)
+    pub fn used_bytes(&self) -> usize {
+        communication_bytes(self.sends.len() + self.receives.len(), self.members.len())
     }
 
     pub fn traffic(&self) -> Vec<CommTraffic> {
-        self.comms.iter().map(|(&comm, used)| CommTraffic { comm, traffic: used.traffic }).collect()
+        self.comms.iter().map(|used| CommTraffic { comm: used.id, traffic: used.traffic }).collect()
     }
 
     #[inline]
@@ -60,10 +66,19 @@ impl<'a> CommunicationBuilder<'a> {
 
     #[inline]
     fn comm(&mut self, comm: CommId) -> &mut UsedComm<'a> {
-        self.comms.entry(comm).or_insert_with(|| UsedComm {
-            peers: self.definitions.comms.peers(comm, self.recorder),
-            traffic: Traffic::default(),
-        })
+        if self.comms.get(self.latest_comm).is_none_or(|latest| latest.id != comm) {
+            self.turn_to(comm);
+        }
+        &mut self.comms[self.latest_comm]
+    }
+
+    #[inline(never)]
+    fn turn_to(&mut self, id: CommId) {
+        self.latest_comm = *self.comms_by_id.entry(id).or_insert_with(|| {
+            let peers = self.definitions.comms.peers(id, self.recorder);
+            self.comms.push(UsedComm { id, peers, traffic: Traffic::default() });
+            self.comms.len() - 1
+        });
     }
 
     fn comm_of_window(&self, window: u32) -> CommId {
@@ -78,7 +93,7 @@ impl<'a> CommunicationBuilder<'a> {
         peer
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn message_end(
         &mut self,
         site: Site,

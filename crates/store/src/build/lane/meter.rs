@@ -16,12 +16,12 @@ pub struct Meter<'a> {
     context: &'a BuildContext<'a>,
     file: PathBuf,
     until_check: u64,
+    /// The events up to the last check.
+    counted: u64,
     bytes_per_check: u64,
     unreported_bytes: u64,
     claimed_lasting: u64,
     claimed_passing: u64,
-    /// Memory that the forecast did not cover, as far as it is claimed.
-    claimed_growth: u64,
     failure: Option<BuildError>,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Meter<'a> {
     ) -> Result<Self, BuildError> {
         context.progress.check()?;
         if forecast.events > limits::EVENTS_PER_LOCATION {
-            let what = format!("{} events", forecast.events);
+            let what = format!("about {} events", forecast.events);
             return Err(PastLimit { path: file, what, limit: limits::EVENTS_PER_LOCATION }.into());
         }
         let claimed_lasting = if context.range.is_some() { 0 } else { forecast.lasting_bytes() };
@@ -50,9 +50,20 @@ impl<'a> Meter<'a> {
             unreported_bytes: input_bytes,
             claimed_lasting,
             claimed_passing,
-            claimed_growth: 0,
+            counted: 0,
             failure: None,
         })
+    }
+
+    /// How many events may pass before the one at which a check is due.
+    #[inline(always)]
+    pub fn room(&self) -> u64 {
+        self.until_check - 1
+    }
+
+    #[inline(always)]
+    pub fn count_events(&mut self, within_room: u64) {
+        self.until_check -= within_room;
     }
 
     /// Returns whether a check is due.
@@ -64,16 +75,18 @@ impl<'a> Meter<'a> {
 
     pub fn report_progress(&mut self) {
         self.until_check = CHECK_INTERVAL;
-        self.unreported_bytes = self.unreported_bytes.saturating_sub(self.bytes_per_check);
-        self.context.progress.add_bytes(self.bytes_per_check);
+        self.counted += CHECK_INTERVAL;
+        let bytes = self.bytes_per_check.min(self.unreported_bytes);
+        self.unreported_bytes -= bytes;
+        self.context.progress.add_bytes(bytes);
     }
 
     pub fn has_failed(&self) -> bool {
         self.failure.is_some()
     }
 
-    /// Checks the calls against the limits, and claims what the lane has grown by. The first failure is kept.
-    pub fn admit(&mut self, calls: &CallBuilder, grown_bytes: u64) {
+    /// Checks the calls against the limits, and claims what the lane uses beyond its forecast. The first failure is kept.
+    pub fn admit(&mut self, calls: &CallBuilder, used_bytes: u64) {
         if self.has_failed() {
             return;
         }
@@ -81,9 +94,11 @@ impl<'a> Meter<'a> {
             self.fail_at_limit(format!("a call stack {} deep", calls.depth()), limits::STACK_DEPTH.into());
         } else if u64::from(calls.entries()) > 2 * limits::EVENTS_PER_LOCATION {
             self.fail_at_limit("too many calls".into(), limits::EVENTS_PER_LOCATION);
-        } else if grown_bytes > self.claimed_growth {
-            self.failure = self.context.budget.claim(grown_bytes - self.claimed_growth, 0).err();
-            self.claimed_growth = grown_bytes;
+        } else if self.counted > limits::EVENTS_PER_LOCATION {
+            self.fail_at_limit("too many events".into(), limits::EVENTS_PER_LOCATION);
+        } else if used_bytes > self.claimed_lasting {
+            self.failure = self.context.budget.claim(used_bytes - self.claimed_lasting, 0).err();
+            self.claimed_lasting = used_bytes;
         }
     }
 
@@ -98,9 +113,10 @@ impl<'a> Meter<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    /// Releases what was needed only for reading, and returns the bytes that stay claimed.
-    pub fn settle(self) -> u64 {
-        self.context.budget.release(self.claimed_passing);
-        self.claimed_lasting + self.claimed_growth
+    /// Releases all but the `used_bytes`, and returns what stays claimed.
+    pub fn settle(self, used_bytes: u64) -> u64 {
+        let kept = used_bytes.min(self.claimed_lasting);
+        self.context.budget.release(self.claimed_passing + self.claimed_lasting - kept);
+        kept
     }
 }

@@ -6,6 +6,8 @@ mod communication;
 mod forecast;
 mod interruptions;
 mod meter;
+mod overlap;
+mod paths;
 mod pending;
 mod samples;
 

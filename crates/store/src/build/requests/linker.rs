@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::order::ProcessOrder;
 use super::queue::{Pending, Queue, Step};
-use crate::Site;
 use crate::build::built_lane::{BuiltLane, ProcessLanes, push_record};
 use crate::build::channels::{Channel, Channels};
 use crate::build::request_log::{Action, LogEntry};
@@ -15,6 +14,7 @@ use crate::schema::{
     AnyFields, MpiCollectiveBegin, MpiImrecvRequest, MpiIrecvRequest, MpiIsend, MpiIsendComplete,
     NonBlockingCollectiveRequest,
 };
+use crate::{Lane, Site};
 
 const SEND: &str = "a send";
 const RECEIVE: &str = "a receive";
@@ -52,12 +52,14 @@ struct Linker<'a> {
 pub fn link(process: ProcessLanes) -> ProcessOrder {
     let mut logs: Vec<_> = process.lanes.iter_mut().map(|built| (built.id, mem::take(&mut built.log))).collect();
     logs.retain(|(_, log)| !log.is_empty());
+    let queue_for =
+        |count: fn(&Lane) -> usize| Queue::with_capacity(process.lanes.iter().map(|built| count(&built.lane)).sum());
     let mut linker = Linker {
         cursors: vec![Cursor::default(); process.lanes.len()],
+        sends: queue_for(|lane| lane.sends.len()),
+        receives: queue_for(|lane| lane.receives.len()),
+        collectives: queue_for(|lane| lane.collective_members.len()),
         process,
-        sends: Queue::default(),
-        receives: Queue::default(),
-        collectives: Queue::default(),
         probed_by_message: FxHashMap::default(),
         probed_by_request: FxHashMap::default(),
         completed_receive_requests: false,
@@ -91,6 +93,7 @@ impl Linker<'_> {
         &mut self.cursors[self.process.thread_of(lane)]
     }
 
+    #[inline(always)]
     fn take(&mut self, lane: LaneId, number: usize, entry: &LogEntry) {
         let site = Site { time: entry.time, lane, entries: entry.entries };
         let step = Step { number, site, request: entry.request };
@@ -142,6 +145,7 @@ impl Linker<'_> {
         }
     }
 
+    #[inline(always)]
     fn complete_send(&mut self, step: Step) {
         if let Some(pending) = self.sends.take(step) {
             let send = self.sends.order[pending.slot];
@@ -152,6 +156,7 @@ impl Linker<'_> {
         }
     }
 
+    #[inline(always)]
     fn complete_receive(&mut self, step: Step) {
         let lane = step.site.lane;
         let receive = advance(&mut self.cursor(lane).receives, lane);
@@ -206,19 +211,21 @@ impl Linker<'_> {
         }
     }
 
+    #[cold]
     fn report_unstarted(&mut self, site: Site, what: &str) {
         let place = || Place::at(site.lane, site.time, what.into());
         self.process[site.lane].diagnostics.add(Diagnostic::CompletionWithoutStart, place);
     }
 
     /// Ids are reused, so a send whose completion was lost may share this one. The later start is the one meant.
+    #[cold]
     fn cancel(&mut self, request: u64) {
-        let started = |queue: &Queue| queue.pending.get(&request).map(|pending| pending.start.number);
+        let started = |queue: &Queue| queue.pending.get(request).map(|pending| pending.start.number);
         if started(&self.receives) > started(&self.sends) {
-            if let Some(pending) = self.receives.pending.remove(&request) {
+            if let Some(pending) = self.receives.pending.remove(request) {
                 self.keep(pending.start.site, MpiIrecvRequest { request }.into());
             }
-        } else if let Some(pending) = self.sends.pending.remove(&request) {
+        } else if let Some(pending) = self.sends.pending.remove(request) {
             self.keep(pending.start.site, MpiIsend { request }.into());
             let send = mem::replace(&mut self.sends.order[pending.slot], RecordRef::NONE);
             self.cursor(send.lane).cancelled_sends.push(send.index);
@@ -226,6 +233,7 @@ impl Linker<'_> {
     }
 
     /// Keeps a record that no message or collective stands for, so that the event table still lists it.
+    #[cold]
     fn keep(&mut self, site: Site, fields: AnyFields) {
         let lane = &mut self.process[site.lane].lane;
         push_record(lane.records.in_memory(), lane.fields.in_memory(), site, fields, &[]);

@@ -1,6 +1,7 @@
 //! Follows one process's requests across its threads, to put its sends, receives and collectives in the order they
 //! started.
 
+mod by_request;
 mod linker;
 mod order;
 mod queue;

@@ -3,6 +3,7 @@
 use model::RecordRef;
 use rustc_hash::FxHashMap;
 
+use super::by_request::ByRequest;
 use crate::Site;
 
 /// A log entry in its place among those of all the process's lanes.
@@ -30,7 +31,7 @@ struct Displaced {
 #[derive(Default)]
 pub struct Queue {
     pub order: Vec<RecordRef>,
-    pub pending: FxHashMap<u64, Pending>,
+    pub pending: ByRequest<Pending>,
     displaced: FxHashMap<u64, Displaced>,
     unfinished: Vec<Pending>,
 }
@@ -41,11 +42,17 @@ pub struct FinishedQueue {
 }
 
 impl Queue {
+    pub fn with_capacity(operations: usize) -> Self {
+        Queue { order: Vec::with_capacity(operations), ..Queue::default() }
+    }
+
+    #[inline(always)]
     pub fn reserve(&mut self, record: RecordRef, start: Step) -> Pending {
         self.order.push(record);
         Pending { slot: self.order.len() - 1, start }
     }
 
+    #[inline(always)]
     pub fn start(&mut self, pending: Pending) {
         let Step { request, site, .. } = pending.start;
         if let Some(replaced) = self.pending.insert(request, pending)
@@ -57,16 +64,18 @@ impl Queue {
 
     /// The operation that a completion means. Within one tick the order of threads is unknown, so an id may seem to be
     /// reused by one thread before another has completed it.
+    #[inline(always)]
     pub fn take(&mut self, completion: Step) -> Option<Pending> {
         let Step { request, site, .. } = completion;
         let is_simultaneous = |old: &Displaced| old.reuse.time == site.time && old.reuse.lane != site.lane;
         if !self.displaced.is_empty() && self.displaced.get(&request).is_some_and(is_simultaneous) {
             return self.displaced.remove(&request).map(|old| old.pending);
         }
-        self.pending.remove(&request)
+        self.pending.remove(request)
     }
 
     /// Fills the slot of an operation that completes, or gives it a new one if its start is unknown.
+    #[inline(always)]
     pub fn complete(&mut self, started: Option<Pending>, record: RecordRef) {
         match started {
             Some(pending) => self.order[pending.slot] = record,

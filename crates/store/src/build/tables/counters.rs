@@ -5,6 +5,7 @@ use std::sync::Arc;
 use model::{CounterId, CounterMode, Diagnostic, Diagnostics, IndexVec, MapItems, Place};
 use rustc_hash::FxHashMap;
 
+use crate::readings::Trend;
 use crate::{Counter, Coverage, Lane, Series};
 
 #[derive(Clone, Copy)]
@@ -60,7 +61,7 @@ impl CounterTable {
         let mut is_gauge = self.counters.map(|_| false);
         for series in lanes.iter().flat_map(|lane| &lane.series) {
             if self.counters[series.counter].mode.is_running_total() {
-                is_gauge[series.counter] |= keeps_rising_and_falling(&series.values);
+                is_gauge[series.counter] |= keeps_rising_and_falling(series.trend);
             }
         }
         for (counter, _) in self.counters.iter_mut().zip(&is_gauge).filter(|&(_, &is_gauge)| is_gauge) {
@@ -69,16 +70,14 @@ impl CounterTable {
         }
         for series in lanes.iter_mut().flat_map(|lane| &mut lane.series).filter(|series| is_gauge[series.counter]) {
             let mut held =
-                Series::new(series.counter, CounterMode::HELD, series.ticks.to_vec(), series.values.to_vec(), 1);
+                Series::new(series.counter, CounterMode::HELD, series.ticks.clone(), series.values.clone(), 1);
             held.coverage = series.coverage.clone();
             *series = Arc::new(held);
         }
     }
 }
 
-fn keeps_rising_and_falling(values: &[f64]) -> bool {
+fn keeps_rising_and_falling(Trend { rises, falls }: Trend) -> bool {
     const FEWEST_TURNS: usize = 10;
-    let falls = values.windows(2).filter(|pair| pair[0] > pair[1]).count();
-    let rises = values.windows(2).filter(|pair| pair[0] < pair[1]).count();
     falls.min(rises) >= FEWEST_TURNS && falls >= rises / 4
 }

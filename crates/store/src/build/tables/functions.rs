@@ -107,12 +107,16 @@ impl FunctionTable {
     /// Gives each function the `category` attribute of its first call that has one.
     pub(in crate::build) fn note_categories(&mut self, lane: &Lane, names: &Names) {
         let is_category = |id| names.attributes.get(&id).is_some_and(|name| &**name == "category");
-        for attribute in lane.attributes.iter() {
-            if attribute.kind() == RecordKind::Enter
+        let mut attributes = lane.attributes.iter().peekable();
+        if attributes.peek().is_none() || !names.attributes.keys().copied().any(is_category) {
+            return;
+        }
+        for attribute in attributes {
+            if attribute.kind == RecordKind::Enter
+                && let AttributeValue::String(id) = attribute.value
                 && is_category(attribute.id)
-                && let AttributeValue::String(id) = attribute.value()
             {
-                let path = lane.calls.stack_after(attribute.entries as usize + 1);
+                let path = lane.calls.stack_after(attribute.site.entries as usize + 1);
                 let function = &mut self.functions[lane.calls.paths[path].function];
                 if function.category.is_empty() {
                     function.category = names.strings.get(&id).cloned().unwrap_or_default();

@@ -1,0 +1,85 @@
+//! Works out what an index holds beyond the recorded trace, with the large columns kept in its file.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use analysis::Analysis;
+use analysis::start_up::after_start_up;
+use legend::Layers;
+use model::{Cancelled, ClockOptions, Phase, Progress, RepairWhen, Storage};
+use store::build::correct_clocks;
+use store::{ColumnFile, Spill, Trace};
+
+use super::sections::{Section, Sections};
+use crate::scope::Scope;
+use crate::tracks::Tracks;
+use crate::{catalogue, findings};
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ContentsError {
+    #[error(transparent)]
+    NotWritten(#[from] io::Error),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<Cancelled> for ContentsError {
+    fn from(_: Cancelled) -> Self {
+        ContentsError::Cancelled
+    }
+}
+
+/// Appends all sections. No column of the file outlives the call.
+///
+/// # Safety
+///
+/// `columns` writes to `file`, and nothing else does.
+pub(super) unsafe fn append_all(
+    trace: Trace,
+    columns: &Arc<ColumnFile>,
+    file: &File,
+    progress: &Progress,
+) -> Result<Sections, ContentsError> {
+    progress.begin(Phase::Indexing)?;
+    let recorded = Section::append(columns, &trace)?;
+    drop(trace);
+    // Mapped anew it is read-only, so a repair copies what it moves.
+    // SAFETY: the columns that could write to these bytes are gone, and `columns` only appends.
+    let mut trace: Trace = unsafe { recorded.map(file) }.map_err(|flaw| io::Error::other(flaw.describe()))?;
+    let repaired = append_repaired(&mut trace, columns, progress)?;
+
+    progress.begin(Phase::Analysis)?;
+    let spill = Spill::to(columns);
+    let analysis = Analysis::new(&trace, &spill, progress.cancel());
+    spill.finish()?;
+    let analysis = Arc::new(analysis?);
+    let scope = scope_of(trace, &analysis, progress)?;
+    let diagnosis = findings::diagnosis(&scope, scope.catalogue.after_start_up)?;
+    let analysis = Section::append(columns, &*analysis)?;
+    Ok(Sections { recorded, repaired, analysis, findings: Section::append(columns, &diagnosis)? })
+}
+
+fn append_repaired(
+    trace: &mut Trace,
+    columns: &Arc<ColumnFile>,
+    progress: &Progress,
+) -> Result<Option<Section>, ContentsError> {
+    if trace.contradictions().count == 0 {
+        return Ok(None);
+    }
+    progress.begin(Phase::Repair)?;
+    let clocks = ClockOptions { repair: RepairWhen::ItMatters, offsets: Vec::new() };
+    let spill = Spill::to(columns);
+    correct_clocks(trace, &clocks, |trace| after_start_up(trace).ticks(), &spill).map_err(io::Error::other)?;
+    spill.finish()?;
+    Ok(trace.repair.is_some().then(|| Section::append(columns, trace)).transpose()?)
+}
+
+/// Findings without a filter are the same under every legend.
+fn scope_of(trace: Trace, analysis: &Arc<Analysis>, progress: &Progress) -> io::Result<Scope> {
+    let layers = Layers::new(&[]).map_err(io::Error::other)?;
+    let catalogue = catalogue::build(&trace, &layers, &Tracks::new(&trace), Storage::Indexed);
+    let scope = Scope::new(Arc::new(trace), Arc::new(catalogue), Arc::default());
+    Ok(scope.for_query(Some(analysis.clone()), Arc::default(), progress.cancel().clone()))
+}

@@ -1,0 +1,40 @@
+//! Keeps work on a trace that is larger than memory from filling it.
+
+use std::io;
+use std::sync::OnceLock;
+
+use model::Cancelled;
+
+use super::writer::ColumnFile;
+use crate::column::Spillable;
+
+/// Where finished columns go. By default they stay in memory.
+#[derive(Default)]
+pub struct Spill<'a> {
+    file: Option<&'a ColumnFile>,
+    failure: OnceLock<io::Error>,
+}
+
+impl<'a> Spill<'a> {
+    pub fn to(file: &'a ColumnFile) -> Self {
+        Spill { file: Some(file), failure: OnceLock::new() }
+    }
+
+    /// How many of so many lanes or processes to spill at once. Each spill takes one of the system's 65,530 mappings.
+    pub fn batch_length(items: usize) -> usize {
+        const MOST_BATCHES: usize = 1024;
+        items.div_ceil(MOST_BATCHES).max(1)
+    }
+
+    /// After a failure the work should stop, and [`Self::finish`] says why.
+    pub fn columns<'c>(&self, columns: impl Iterator<Item = &'c mut dyn Spillable>) -> Result<(), Cancelled> {
+        if let Some(Err(error)) = self.file.map(|file| file.spill_columns(columns.collect())) {
+            self.failure.get_or_init(|| error);
+        }
+        self.failure.get().map_or(Ok(()), |_| Err(Cancelled))
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.failure.into_inner().map_or(Ok(()), Err)
+    }
+}
