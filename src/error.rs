@@ -1,9 +1,11 @@
-//! Why a command could not be done. Each ends the program with status 1.
+//! Why a command could not be done.
 
 use std::io;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use model::{Failure, OptionError, SourcePath};
+use model::{Failure, OptionError, SourcePath, text};
+use report::comparison::Lengths;
 
 use crate::connect::BadDelay;
 use crate::console::PrintError;
@@ -16,6 +18,10 @@ pub enum Error {
     Source(#[from] Failure),
     #[error(transparent)]
     Legend(#[from] legend::LegendError),
+    #[error(transparent)]
+    ViewFile(#[from] scene::ViewFileError),
+    #[error("The limit of {} is exceeded. {}", text::percent(*limit), lengths.describe())]
+    Exceeded { limit: f64, lengths: Lengths },
     #[error(transparent)]
     Option(#[from] OptionError),
     #[error("In {anchor}: {error}")]
@@ -32,4 +38,10 @@ pub enum Error {
     Window(#[from] NoWindow),
     #[error(transparent)]
     Delay(#[from] BadDelay),
+}
+
+impl Error {
+    pub fn status(&self) -> ExitCode {
+        if matches!(self, Error::Exceeded { .. }) { ExitCode::from(3) } else { ExitCode::FAILURE }
+    }
 }

@@ -1,10 +1,12 @@
 //! A viewer for OTF2 traces. Its interface is the `tracelane` command; docs/architecture.md describes the inside.
 
 mod arguments;
+mod compare;
 mod connect;
 mod console;
 mod desktop;
 mod error;
+mod files;
 mod index;
 mod opening;
 mod reports;
@@ -21,7 +23,7 @@ pub fn run() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::say(&format!("tracelane: {error}"));
-            ExitCode::FAILURE
+            error.status()
         }
     }
 }

@@ -1,23 +1,21 @@
 //! The commands that open an archive and report on it.
 
 use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::time::Instant;
 
+use model::Connect;
 use model::query::{
-    Caveats, DeriveTrack, Findings, FunctionTimes, Input, Summarise, Table, TableKind, Timings, describe_doubts,
+    Caveats, DeriveTrack, Findings, Input, Summarise, Table, TableKind, Timings, TreeDirection, Unfolded,
+    describe_doubts,
 };
-use model::{Connect, Filter, Span};
-use platform::output;
 use report::efficiency::EfficiencyReport;
 use report::findings::{Trimmed, findings_text};
 use report::{Format, why_empty};
-use scene::{Colouring, Page, Theme, View};
 
-use crate::arguments::{Command, Diagnosis, Render, Report};
-use crate::console;
+use crate::arguments::{Command, Diagnosis, Report};
 use crate::error::Error;
 use crate::opening::{OpenRun, open};
+use crate::{compare, console, files};
 
 pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
     let arguments = command.input();
@@ -25,9 +23,9 @@ pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
         console::say(&format!("warning: {option} does not apply to this command, and changes nothing"));
     }
     // The process ends with the command, and freeing a large trace piece by piece would only delay that.
-    let run = ManuallyDrop::new(open(arguments.input().unwrap_or(Input::Example), command, connect)?);
+    let mut run = ManuallyDrop::new(open(arguments.input().unwrap_or(Input::Example), command, connect)?);
     let started = Instant::now();
-    write(&run, command, connect)?;
+    write(&mut run, command, connect)?;
     // A closed pipe cancels the report, and nothing more is to be asked or said.
     if run.asker.cancel.is_set() {
         return Ok(());
@@ -45,7 +43,9 @@ pub fn run(command: &Command, connect: &Connect) -> Result<(), Error> {
 fn warn_of_caveats(run: &OpenRun, command: &Command) -> Result<(), Error> {
     let span = match command {
         Command::Efficiency { diagnosis, .. } => diagnosed_range(run, diagnosis).span,
-        Command::Waits { .. } | Command::Causes(_) | Command::CriticalPath(_) => run.subject.span,
+        Command::Waits { .. } | Command::CallTree { .. } | Command::Causes(_) | Command::CriticalPath(_) => {
+            run.subject.span
+        }
         _ => return Ok(()),
     };
     if let Some(doubts) = describe_doubts(&run.asker.ask(Caveats { subject: run.subject.during(span) })?) {
@@ -54,11 +54,19 @@ fn warn_of_caveats(run: &OpenRun, command: &Command) -> Result<(), Error> {
     Ok(())
 }
 
-fn write(run: &OpenRun, command: &Command, connect: &Connect) -> Result<(), Error> {
-    let table = |kind, report: &Report, if_empty| print_table(run, kind, report.format, if_empty);
+fn write(run: &mut OpenRun, command: &Command, connect: &Connect) -> Result<(), Error> {
+    let table = |kind, report: &Report, if_empty| {
+        print_table(run, Table::whole(run.subject.clone(), kind), report.format, if_empty)
+    };
     match command {
         Command::Info(report) => info(run, report.format),
-        Command::Profile(report) => table(TableKind::Profile, report, why_empty::CALLS),
+        Command::Profile { split_comms, report } => {
+            table(TableKind::Profile { splits_comms: *split_comms }, report, why_empty::CALLS)
+        }
+        Command::CallTree { bottom_up, report } => {
+            let direction = if *bottom_up { TreeDirection::BottomUp } else { TreeDirection::TopDown };
+            table(TableKind::CallTree { direction, unfolded: Unfolded::All }, report, why_empty::CALLS)
+        }
         Command::Messages { unmatched, report } => {
             let if_empty = if *unmatched { why_empty::MESSAGES } else { why_empty::PAIRS };
             table(TableKind::Messages { with_unmatched: *unmatched }, report, if_empty)
@@ -79,22 +87,21 @@ fn write(run: &OpenRun, command: &Command, connect: &Connect) -> Result<(), Erro
         Command::Causes(report) => table(TableKind::Causes, report, why_empty::WAITS),
         Command::CriticalPath(report) => table(TableKind::CriticalPath, report, why_empty::PATH),
         Command::Efficiency { parts, diagnosis } => efficiency(run, diagnosis, usize::from(*parts)),
-        Command::Compare { report, other } => {
-            let second = open(Input::Path(other.as_path().into()), command, connect)?;
-            let second_run = second.asker.ask(FunctionTimes { subject: second.subject })?;
-            table(TableKind::Changes { second_run }, report, why_empty::CHANGES)
+        Command::Compare(options) => {
+            let second = ManuallyDrop::new(open(Input::Path(options.other.as_path().into()), command, connect)?);
+            compare::run(run, &second, options)
         }
         Command::Glossary(_) => {
             Ok(console::print(|out| report::glossary::write(&run.catalogue, &run.subject.filter, out))?)
         }
-        Command::Export { output, .. } => export(run, output),
-        Command::Render(options) => render(run, options),
+        Command::Export { output, .. } => files::export(run, output),
+        Command::Report { output, .. } => files::report(run, output),
+        Command::Render(options) => files::render(run, options),
     }
 }
 
 /// `if_empty` tells people why there is no row.
-fn print_table(run: &OpenRun, kind: TableKind, format: Format, if_empty: &str) -> Result<(), Error> {
-    let table = Table::whole(run.subject.clone(), kind);
+pub fn print_table(run: &OpenRun, table: Table, format: Format, if_empty: &str) -> Result<(), Error> {
     let mut row_count = None;
     console::print(|out| report::write_table(&run.asker, table, format, out).map(|rows| row_count = Some(rows)))?;
     if row_count == Some(0) && format == Format::Table {
@@ -118,16 +125,9 @@ fn counters(run: &OpenRun, formulas: &[String]) -> Result<TableKind, Error> {
     Ok(TableKind::Counters { tracks })
 }
 
-/// The range without start-up and shut-down. An end that the user gave stays.
 fn diagnosed_range(run: &OpenRun, options: &Diagnosis) -> Trimmed {
-    let asked = run.subject.span;
-    let after_start_up = run.catalogue.after_start_up;
-    let view = &options.report.input.view;
-    let trimmed = Span {
-        start: if view.from.is_some() { asked.start } else { after_start_up.start },
-        end: if view.to.is_some() { asked.end } else { after_start_up.end },
-    };
-    Trimmed { span: if options.with_start_up || trimmed.ticks() == 0 { asked } else { trimmed }, asked }
+    let range = run.trimmed_range();
+    if options.with_start_up { Trimmed { span: range.asked, ..range } } else { range }
 }
 
 fn findings(run: &OpenRun, options: &Diagnosis) -> Result<(), Error> {
@@ -147,33 +147,4 @@ fn efficiency(run: &OpenRun, options: &Diagnosis, parts: usize) -> Result<(), Er
     let range = diagnosed_range(run, options);
     let report = EfficiencyReport { catalogue: &run.catalogue, subject: run.subject.during(range.span), range, parts };
     Ok(console::print(|out| report.write(&run.asker, options.report.format, out))?)
-}
-
-fn export(run: &OpenRun, path: &Path) -> Result<(), Error> {
-    let write = |out: &mut dyn std::io::Write| report::write_export(&run.asker, run.subject.clone(), out);
-    if path.as_os_str() == "-" {
-        return Ok(console::print(write)?);
-    }
-    output::tidy_up_on_signal();
-    Ok(output::save(&run.catalogue.facts.anchor, path, |out| Ok(write(out)?))?)
-}
-
-fn render(run: &OpenRun, options: &Render) -> Result<(), Error> {
-    const PIXELS_PER_POINT: f32 = 1.0;
-    let mut view = View::new(run.catalogue.clone(), Filter::clone(&run.subject.filter), run.subject.span);
-    if let Some(analysed) = run.analysed {
-        view.apply(scene::Command::Analysed(analysed));
-    }
-    view.apply(scene::Command::Colour(Colouring {
-        by: options.colour,
-        blend: options.blend,
-        shows_critical_path: options.critical_path,
-        ..Colouring::default()
-    }));
-    let page = Page::of(&view, if options.dark { Theme::DARK } else { Theme::LIGHT });
-    let file = &options.output;
-    output::tidy_up_on_signal();
-    Ok(output::save(&run.catalogue.facts.anchor, &file.path, |out| {
-        out.write_all(&file.format.encode(&page, &run.asker, options.size, PIXELS_PER_POINT)?)
-    })?)
 }

@@ -8,7 +8,7 @@ use report::Format;
 use scene::{Blend, ColourBy, Size};
 
 use super::input::InputArguments;
-use super::values::{PictureFile, export_path, picture_file, picture_size};
+use super::values::{PictureFile, export_path, picture_file, picture_size, share_from_percent};
 
 #[derive(Args)]
 pub struct Report {
@@ -30,18 +30,18 @@ pub struct Diagnosis {
 
 #[derive(Args)]
 pub struct Render {
-    /// The picture to write; its ending, .png or .svg, gives the format
+    /// The picture to write; its ending, .png, .svg or .pdf, gives the format
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(picture_file))]
     pub output: PictureFile,
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = picture_size)]
     pub size: Size,
-    /// What the colours stand for
-    #[arg(long, alias = "color", value_enum, default_value_t, ignore_case = true)]
-    pub colour: ColourBy,
-    /// What a row shows where there are more lanes than pixels
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub blend: Blend,
+    /// What the colours stand for [default: function]
+    #[arg(long, alias = "color", value_enum, ignore_case = true)]
+    pub colour: Option<ColourBy>,
+    /// What a row shows where there are more lanes than pixels [default: sum]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub blend: Option<Blend>,
     /// Draw the critical path. This, and colouring by waiting, analyse the run first
     #[arg(long)]
     pub critical_path: bool,
@@ -52,12 +52,41 @@ pub struct Render {
     pub input: InputArguments,
 }
 
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub report: Report,
+    /// The second run. View options apply to both
+    #[arg(value_name = "OTHER", index = 2, help_heading = None)]
+    pub other: PathBuf,
+    /// A row for each call path, with why it changed, leaving out start-up and shut-down
+    #[arg(long)]
+    pub by_path: bool,
+    /// Exit with status 3 if the second run is longer by more than this, such as 5%, start-up and shut-down apart
+    #[arg(long, value_name = "PERCENT", value_parser = share_from_percent, allow_hyphen_values = true)]
+    pub fail_above: Option<f64>,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// What the archive holds, and how far to trust it
     Info(Report),
     /// Calls and time per function
-    Profile(Report),
+    Profile {
+        /// With --comm, give the calls on other communicators rows of their own
+        #[arg(long, requires = "comm")]
+        split_comms: bool,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Time, waiting, caused waiting and the critical path for each call path
+    CallTree {
+        /// Start from each function's own time, and split that by its callers
+        #[arg(long)]
+        bottom_up: bool,
+        #[command(flatten)]
+        report: Report,
+    },
     /// Point-to-point messages, in order of their sends
     Messages {
         /// Also list sends and receives that found no partner
@@ -92,15 +121,9 @@ pub enum Command {
         #[command(flatten)]
         diagnosis: Diagnosis,
     },
-    /// The functions whose time differs most between two runs
+    /// What differs between two runs, and why
     #[command(mut_arg("archive", |archive| archive.required_unless_present(clap::builder::Resettable::Reset).required(true).index(1)), mut_arg("example", |example| example.hide(true)))]
-    Compare {
-        #[command(flatten)]
-        report: Report,
-        /// The second run. View options apply to both
-        #[arg(value_name = "OTHER", index = 2, help_heading = None)]
-        other: PathBuf,
-    },
+    Compare(Compare),
     /// One-sided transfers, synchronisation and GPU copies, by operation and calling function
     Transfers {
         /// A row for each rank, in place of their sum
@@ -125,7 +148,15 @@ pub enum Command {
     Events(Report),
     /// Every function with its group and description, as Markdown
     Glossary(InputArguments),
-    /// Draw the timeline as PNG or SVG
+    /// Write one HTML file with the findings and their pictures, efficiency, profile and trust report
+    Report {
+        /// The file to write, or - for standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        #[command(flatten)]
+        input: InputArguments,
+    },
+    /// Draw the timeline as PNG, SVG or PDF
     Render(Render),
     /// Write Chrome trace JSON, which Perfetto opens
     Export {
@@ -140,15 +171,25 @@ pub enum Command {
 impl Command {
     pub fn needs_analysis(&self) -> bool {
         match self {
-            Command::Render(render) => render.critical_path || render.colour == ColourBy::Waiting,
+            Command::Render(render) => render.critical_path || render.colour == Some(ColourBy::Waiting),
+            Command::Compare(compare) => compare.by_path || compare.report.format == Format::Table,
             other => other.reports_analysis(),
         }
     }
 
     /// Such a command warns only of the flaws that are large enough to matter to it.
     pub fn reports_analysis(&self) -> bool {
-        use Command::{Causes, CriticalPath, Efficiency, Findings, Waits};
-        matches!(self, Findings(_) | Waits { .. } | Causes(_) | CriticalPath(_) | Efficiency { .. })
+        use Command::{CallTree, Causes, CriticalPath, Efficiency, Findings, Report, Waits};
+        matches!(
+            self,
+            Findings(_)
+                | Report { .. }
+                | CallTree { .. }
+                | Waits { .. }
+                | Causes(_)
+                | CriticalPath(_)
+                | Efficiency { .. }
+        )
     }
 
     /// The view options that were given, and make no sense for this command.
@@ -169,16 +210,17 @@ impl Command {
 
     pub fn input(&self) -> &InputArguments {
         match self {
-            Command::Info(report) | Command::Profile(report) | Command::Messages { report, .. } => &report.input,
+            Command::Info(report) | Command::Profile { report, .. } | Command::Messages { report, .. } => &report.input,
             Command::Collectives(report) | Command::Matrix(report) => &report.input,
             Command::Transfers { report, .. } | Command::Counters { report, .. } => &report.input,
             Command::Devices(report) | Command::Io(report) | Command::Events(report) => &report.input,
             Command::Waits { report, .. }
             | Command::Causes(report)
             | Command::CriticalPath(report)
-            | Command::Compare { report, .. } => &report.input,
+            | Command::CallTree { report, .. }
+            | Command::Compare(Compare { report, .. }) => &report.input,
             Command::Findings(diagnosis) | Command::Efficiency { diagnosis, .. } => &diagnosis.report.input,
-            Command::Glossary(input) | Command::Export { input, .. } => input,
+            Command::Glossary(input) | Command::Export { input, .. } | Command::Report { input, .. } => input,
             Command::Render(render) => &render.input,
         }
     }

@@ -42,6 +42,12 @@ pub struct ViewArguments {
     /// Keep this group's functions and communication: MPI, OpenMP, "GPU kernels"; may be repeated
     #[arg(long, value_name = "NAME")]
     pub group: Vec<String>,
+    /// A view that the window saved: range, filters, lanes and plots. The options above override it
+    #[arg(long = "view", value_name = "FILE")]
+    pub view_file: Option<PathBuf>,
+    /// Make one function of those that differ only in a thread's number, such as `worker (4711)`
+    #[arg(long)]
+    pub join_numbered: bool,
     /// A TOML file that gives functions their groups, colours and descriptions
     #[arg(long, value_name = "FILE")]
     pub legend: Option<PathBuf>,
@@ -77,6 +83,8 @@ impl InputArguments {
             legend: view.legend.clone(),
             repair_clocks: (view.repair_clocks || view.no_repair_clocks).then_some(view.repair_clocks),
             clock_offsets: view.clock_offset.clone(),
+            joins_numbered: view.join_numbered,
+            view_file: view.view_file.clone(),
         }
     }
 }

@@ -6,7 +6,7 @@ mod input;
 mod typing;
 mod values;
 
-pub use commands::{Command, Diagnosis, Render, Report};
+pub use commands::{Command, Compare, Diagnosis, Render, Report};
 pub use grammar::{Arguments, Desktop, DesktopChange, Index, Job, grammar};
 pub use input::InputArguments;
 pub use typing::parse;

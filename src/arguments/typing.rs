@@ -21,7 +21,7 @@ fn rejoined(typed: impl Iterator<Item = OsString>) -> Vec<OsString> {
                     && value.as_encoded_bytes().ends_with(b",")
                     && NumberList::parse(&whole).is_ok();
                 let is_offset = option == "--clock-offset" && TypedOffset::parse(&whole).is_ok();
-                (is_time || is_list || is_offset).then_some(whole)
+                (is_time || is_list || is_offset || (option == "--fail-above" && word == "%")).then_some(whole)
             }
             _ => None,
         };

@@ -1,4 +1,4 @@
-//! The values of the options that name a file to write, or its size.
+//! The values of the options that name a file to write, its size, or a limit.
 
 use std::path::PathBuf;
 
@@ -37,4 +37,15 @@ pub fn picture_size(typed: &str) -> Result<Size, BadSize> {
     };
     let (width, height) = typed.split_once(['x', 'X', '×', '*']).ok_or(BadSize)?;
     Ok(Size { width: side(width)?, height: side(height)? })
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("expected a percentage with its sign, such as 5% or 0.5%")]
+pub struct BadPercentage;
+
+/// A bare 0.05 could be either of two limits, so the sign is needed.
+pub fn share_from_percent(typed: &str) -> Result<f64, BadPercentage> {
+    let number = typed.trim().strip_suffix('%').ok_or(BadPercentage)?;
+    let percent = number.trim().parse::<f64>().ok().filter(|percent| percent.is_finite() && *percent >= 0.0);
+    Ok(percent.ok_or(BadPercentage)? / 100.0)
 }

@@ -69,7 +69,7 @@ fn the_real_window_opens_zooms_and_filters() {
     assert!((0.2..0.3).contains(&from) && (0.45..0.55).contains(&to), "zoomed from {from} to {to}");
 
     xdotool(&format!("{} click 1 sleep 1 type south", at(320, 11)));
-    xdotool(&format!("sleep 0.5 {} click 1", at(310, 66)));
+    xdotool(&format!("sleep 0.5 {} click 1", at(300, 90)));
     assert_eq!(eventually("the filter", || view()?["comms"].get(0).cloned()), 2);
 }
 

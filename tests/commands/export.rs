@@ -16,6 +16,10 @@ fn of_phase<'a>(events: &'a [Value], phase: &'a str) -> impl Iterator<Item = &'a
     events.iter().filter(move |event| event["ph"] == phase)
 }
 
+fn calls(events: &[Value]) -> impl Iterator<Item = &Value> {
+    of_phase(events, "X").filter(|event| event["cat"] != "message")
+}
+
 fn nanoseconds(event: &Value, key: &str) -> u64 {
     (event[key].as_f64().unwrap() * 1000.0).round() as u64
 }
@@ -40,10 +44,24 @@ fn every_call_nests_on_a_named_track_and_every_flow_has_two_ends() {
             std::collections::BTreeSet::from_iter(of_phase(&events, phase).map(|event| event["id"].as_u64()))
         });
         assert_eq!(
-            (of_phase(&events, "X").count(), starts.len()),
+            (calls(&events).count(), starts.len()),
             (info["calls"].as_u64().unwrap() as usize, info["messages"].as_u64().unwrap() as usize)
         );
         assert_eq!((starts, of_phase(&events, "C").next().is_some()), (ends, !archive.counters.is_empty()));
+    }
+}
+
+/// Perfetto starts a flow at the innermost slice around its time, whichever of the two starts first.
+#[test]
+fn each_end_of_a_flow_has_a_slice_that_starts_with_it() {
+    let events = exported(&Sandbox::with_example(), "");
+    let place = |event: &Value| (event["tid"].as_u64(), nanoseconds(event, "ts"));
+    for (phase, name) in [("s", "send"), ("f", "receive")] {
+        let mut ends: Vec<_> = of_phase(&events, phase).map(place).collect();
+        let mut slices: Vec<_> = of_phase(&events, "X").filter(|slice| slice["name"] == name).map(place).collect();
+        ends.sort();
+        slices.sort();
+        assert!(ends == slices && ends.len() == 98, "{name}");
     }
 }
 
@@ -54,7 +72,7 @@ fn view_options_cut_the_export() {
     let is_inside = |call: &Value| {
         nanoseconds(call, "ts") >= 5_000_000 && nanoseconds(call, "ts") + nanoseconds(call, "dur") <= 20_000_000
     };
-    assert!(of_phase(&events, "X").all(|call| is_inside(call) && call["cat"] == "MPI"));
+    assert!(calls(&events).all(|call| is_inside(call) && call["cat"] == "MPI"));
     let processes: Vec<_> = of_phase(&events, "M")
         .filter(|event| event["name"] == "process_name")
         .map(|event| &event["args"]["name"])

@@ -23,7 +23,10 @@ const REPORTS: &[&str] = &[
     "causes run --format json",
     "critical-path run --format json",
     "efficiency run --parts 5 --format json",
+    "call-tree run --format json",
+    "report run -o -",
     "compare run run --format json",
+    "compare run run --by-path --format json",
     "glossary run",
     "export run -o -",
 ];

@@ -1,7 +1,9 @@
 //! Tests of the real binary. Two test programs run them, each with its own `RELAY_MS`.
 
 mod analysis;
+mod call_tree;
 mod clocks;
+mod comparing;
 mod damage;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod desktop;
@@ -10,4 +12,5 @@ mod index;
 mod mutation;
 mod reports;
 mod sandbox;
+mod sharing;
 mod snapshots;

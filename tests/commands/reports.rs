@@ -116,13 +116,13 @@ fn wrong_usage_is_2_and_what_cannot_be_done_is_1() {
     sandbox.run("glossary run --ranks 1").says(0, &["--ranks does not apply"]);
     std::fs::write(sandbox.path("wide.toml"), b"\xff\xfe#\0").unwrap();
     sandbox.run("info run --legend wide.toml").says(1, &["Save it as UTF-8"]);
-    sandbox.run("render run -o a.jpg").says(2, &[".png or .svg"]);
+    sandbox.run("render run -o a.jpg").says(2, &[".png, .svg or .pdf"]);
     sandbox.run("render run -o a.png --size 99999x5").says(2, &["100 to 8192"]);
     sandbox.run("messages run --comm east_row").says(1, &["east_row", "north_row", "MPI_COMM_WORLD"]);
     sandbox.run("profile run --ranks 3,12").says(1, &["no rank 12", "0-7"]);
     sandbox.run("profile run --from 20").says(1, &["only 73.0 ms long"]);
     sandbox.run("render run -o nowhere/a.png").says(1, &["nowhere/a.png cannot be written"]);
-    sandbox.run("run").says(1, &["display", "info, profile, messages, collectives"]);
+    sandbox.run("run").says(1, &["display", "info, profile, call-tree, messages"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl Fixture {
     pub fn open(anchor: &Path) -> Self {
         let asker = Asker::new(Arc::new(Engine::new(None)));
         let input = Input::Path(anchor.into());
-        let open = Open { input, access: Access::WithoutIndex, clocks: Default::default(), legends: Vec::new() };
+        let open = Open::new(input, Access::WithoutIndex);
         let Loading::Done(catalogue) = asker.ask(open).unwrap() else { panic!("the load did not end") };
         let run = catalogue.clock.run;
         Fixture { asker, view: View::new(catalogue, Filter::default(), run) }

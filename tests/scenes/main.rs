@@ -2,6 +2,7 @@
 
 mod comparison;
 mod fixture;
+mod ink;
 mod pictures;
 mod snapshots;
 mod transcript;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use model::query::{Matrix, Target};
 use model::{Colour, Item, LaneId, LinkKind, text};
 use scene::{
-    Arrow, Blend, Colouring, Command, Geometry, HeatMap, Hit, Layout, Measure, Page, Picture, PictureFormat, Scene,
-    ShadedTrack, Shape, Size, Theme, highlight, point,
+    Arrow, Blend, Colouring, Command, Geometry, HeatMap, Hit, Layout, Measure, Medium, Page, Picture, PictureFormat,
+    Scene, ShadedTrack, Shape, Size, Theme, highlight, point,
 };
 use synthetic::Record::{BufferFlush, IrecvRequest, Recv, Send};
 use synthetic::{Archive, Envelope, WORLD, example, medley, tangle};
@@ -199,9 +199,9 @@ fn a_page_has_its_title_ruler_names_and_legend_and_keeps_names_as_text() {
     let run = Fixture::of(&archive);
     let page = Page::of(&run.view, Theme::DARK);
     let size = Size { width: 1200.0, height: 400.0 };
-    let scene = page.scene(&run.asker, size, 1.0).unwrap();
+    let scene = page.scene(&run.asker, size, 1.0, Medium::File).unwrap();
     let all = texts(&scene);
-    for wanted in ["run", "0.5 µs", "node01", "MPI Rank 1", "MPI_Recv 66.7%", "Blocking message"] {
+    for wanted in ["run", "0.5 µs", "MPI Rank 1", "MPI_Recv 66.7%", "Blocking message"] {
         assert!(all.contains(&wanted), "{wanted} is not in {all:?}");
     }
 

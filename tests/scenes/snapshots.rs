@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use model::query::Target;
 use model::{Filter, LaneId, NodeId, NumberList, Span};
 use scene::{
-    Arrangement, ColourBy, Colouring, Command, Expanders, LaneNames, OverviewRequest, Page, ShadedTrack, Size,
+    Arrangement, ColourBy, Colouring, Command, Expanders, LaneNames, Medium, OverviewRequest, Page, ShadedTrack, Size,
     StepsPicture, StepsRequest, Theme, highlight, point,
 };
 use synthetic::{example, medley};
@@ -13,7 +13,7 @@ use crate::fixture::{Fixture, WIDTH, span};
 use crate::transcript;
 
 fn page(run: &Fixture, theme: Theme) -> String {
-    let scene = Page::of(&run.view, theme).scene(&run.asker, Size { width: 800.0, height: 300.0 }, 1.0);
+    let scene = Page::of(&run.view, theme).scene(&run.asker, Size { width: 800.0, height: 300.0 }, 1.0, Medium::File);
     transcript::of_scene(&scene.unwrap())
 }
 

@@ -7,19 +7,22 @@ use model::{
 use store::schema::RecordKind;
 use store::{Lane, Trace};
 
+use crate::leaders::leading_functions;
 use crate::marks::mark_of_kind;
+use crate::source_text;
 use crate::tracks::{self, Tracks};
 
 pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) -> Catalogue {
+    let after_start_up = analysis::start_up::after_start_up(trace);
     Catalogue {
         facts: trace.facts.clone(),
         clock: trace.clock,
-        after_start_up: analysis::start_up::after_start_up(trace),
+        after_start_up,
         nodes: trace.nodes.clone(),
         processes: trace.processes.clone(),
         lanes: lane_entries(trace, tracks),
         functions: trace.functions.clone(),
-        legend: layers.legend(&trace.functions),
+        legend: layers.legend(&trace.functions, &leading_functions(trace, after_start_up)),
         comms: trace.comms.clone(),
         tracks: tracks.recorded(),
         markers: trace.markers.clone(),
@@ -97,6 +100,7 @@ fn contents(trace: &Trace) -> Contents {
             || trace.functions.iter().any(|function| function.name.contains("shmem")),
         has_counters: kinds.has(RecordKind::Metric),
         has_io: kinds.has(RecordKind::IoOperationBegin),
+        has_sources: source_text::is_recorded(trace),
         synchronous_counters: synchronous.into_iter().map(|counter| trace.counters[counter].name.clone()).collect(),
         possible_waits: trace.lanes.iter().map(possible_waits).sum(),
     }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use analysis::LogicalTime;
-use model::query::{Analyse, Analysed, CounterLevel, Export, Findings, NearestEdge, Query, Shares, StepsSpan, Subject};
+use model::query::{
+    Analyse, Analysed, CounterLevel, Export, Findings, NearestEdge, Query, ReadSource, Shares, StepsSpan, Subject,
+};
 use model::{Cancelled, Failure, Question};
 
 use crate::responder::Responder;
@@ -11,7 +13,7 @@ use crate::run::Run;
 use crate::scope::Scope;
 use crate::tables::TableInputs;
 use crate::timeline::PictureInputs;
-use crate::{calls, caveats, export, selection, steps, sums, timeline};
+use crate::{calls, caveats, export, selection, source_text, steps, sums, timeline};
 
 pub struct Dispatch<'run, 'a> {
     pub run: &'run Run,
@@ -49,6 +51,7 @@ impl Dispatch<'_, '_> {
 
             Query::Find(question) => self.in_scope(question, &question.subject, selection::find),
             Query::NearestEdge(question) => self.reply::<NearestEdge>(calls::nearest_edge(&run.trace, question)),
+            Query::ReadSource(question) => self.reply::<ReadSource>(source_text::read(&run.trace, question)),
             Query::CountCalls(question) => self.in_scope(question, &question.subject, calls::count),
             Query::CompareCall(question) => self.in_scope(question, &question.subject, calls::compare),
             Query::LengthHistogram(question) => self.in_scope(question, &question.subject, calls::histogram),
@@ -74,14 +77,15 @@ impl Dispatch<'_, '_> {
             }
             Query::FlameGraph(question) => {
                 let scope = run.scope(&question.subject, &self.responder)?;
-                let tree = run.sums.call_tree(&scope, &question.subject, &self.responder)?;
+                let tree = run.sums.flames(&scope, &question.subject, &self.responder)?;
                 self.responder.answer(question, |question| Ok::<_, Cancelled>(sums::flame_graph(&tree, question)))
             }
             Query::Summarise(question) => self.in_scope(question, &question.subject, sums::summary),
             Query::Caveats(question) => self.in_scope(question, &question.subject, caveats::caveats),
             Query::Efficiencies(question) => self.in_scope(question, &question.subject, sums::efficiencies),
             Query::LanesByTime(question) => self.in_scope(question, &question.subject, sums::lanes_by_time),
-            Query::FunctionTimes(question) => self.in_scope(question, &question.subject, sums::function_times),
+            Query::TimeRun(question) => self.in_scope(question, &question.subject, sums::run_times),
+            Query::CommTimes(question) => self.in_scope(question, &question.subject, sums::comm_times),
             Query::RankBars(question) => self.in_scope(question, &question.subject, sums::rank_bars),
             Query::SizeHistogram(question) => self.in_scope(question, &question.subject, sums::size_histogram),
             Query::Matrix(question) => self.in_scope(question, &question.subject, sums::matrix),

@@ -230,6 +230,11 @@ impl Export<'_> {
         let flow = self.first_flows[message.id.record.lane] + message.id.record.index as usize;
         let time = self.time(time);
         let MessageEnd { bytes, tag, comm, .. } = message.first;
+        // Perfetto draws a flow from the slice that starts earlier, which for a late sender is the receiving call.
+        let end = if side == Side::Send { "send" } else { "receive" };
+        self.events.write(format_args!(
+            r#""ph":"X","name":"{end}","cat":"message","pid":{pid},"tid":{tid},"ts":{time},"dur":0"#
+        ))?;
         self.events.write(format_args!(
             r#""ph":{phase},"name":"message","cat":"MPI","id":{flow},"pid":{pid},"tid":{tid},"ts":{time},"args":{{"bytes":{bytes},"tag":{tag},"comm":{comm}}}"#
         ))

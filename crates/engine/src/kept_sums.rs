@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::query::{Diagnosis, Shares, Subject, TimeShares};
+use model::query::{Diagnosis, Shares, Subject, TimeShares, TreeDirection};
 use model::{Cancelled, Filter};
 
 use crate::findings;
@@ -11,10 +11,18 @@ use crate::responder::Responder;
 use crate::scope::Scope;
 use crate::sums::{self, CallTree};
 
+#[derive(PartialEq)]
+struct TreeKey {
+    subject: Subject,
+    direction: TreeDirection,
+}
+
 #[derive(Default)]
 pub struct KeptSums {
-    /// For its table, however that is unfolded, and for the flame graph.
-    call_tree: Last<Subject, CallTree>,
+    /// For its table, however that is unfolded.
+    call_tree: Last<TreeKey, CallTree>,
+    /// For any width of the flame graph, which does not wait for the causes.
+    flames: Last<Subject, CallTree>,
     /// For each page of the functions.
     shares: Last<Shares, TimeShares>,
     /// For the findings and for their table.
@@ -32,9 +40,16 @@ impl KeptSums {
         &self,
         scope: &Scope,
         subject: &Subject,
+        direction: TreeDirection,
         responder: &Responder,
     ) -> Result<Arc<CallTree>, Cancelled> {
-        self.call_tree.get(subject.clone(), &scope.cancel, || responder.run(|| sums::call_tree(scope, subject.span))?)
+        let key = TreeKey { subject: subject.clone(), direction };
+        self.call_tree.get(key, &scope.cancel, || responder.run(|| sums::call_tree(scope, subject.span, direction))?)
+    }
+
+    pub fn flames(&self, scope: &Scope, subject: &Subject, responder: &Responder) -> Result<Arc<CallTree>, Cancelled> {
+        let sum = || sums::call_tree(scope, subject.span, TreeDirection::TopDown);
+        self.flames.get(subject.clone(), &scope.cancel, || responder.run(sum)?)
     }
 
     pub fn shares(&self, scope: &Scope, question: &Shares, responder: &Responder) -> Result<TimeShares, Cancelled> {

@@ -1,11 +1,11 @@
 //! What the user's filters keep of one trace.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use analysis::Analysis;
 use model::{
-    Cancel, Catalogue, CollectiveId, CommId, CommunicationKind, CounterSets, Filter, Idx, IndexVec, LaneId, Legend,
-    MapItems, MessageId, PathId, ProcessId, RecordRef, Shown, Side, Span,
+    Cancel, Catalogue, CollectiveId, CommId, CommunicationKind, CounterSets, Filter, FunctionId, Idx, IndexVec, LaneId,
+    Legend, MapItems, MessageId, PathId, ProcessId, RecordRef, Shown, Side, Span,
 };
 use rayon::prelude::*;
 use store::{
@@ -30,6 +30,7 @@ pub struct Scope {
     pub shows_kernels: bool,
     shows_copies: bool,
     pub shows_all_functions: bool,
+    communicates: Arc<OnceLock<IndexVec<FunctionId, bool>>>,
 }
 
 pub fn kind_of_message(message: &Message) -> CommunicationKind {
@@ -65,6 +66,7 @@ impl Scope {
             shows_all_functions: !shown.has_function.raw.contains(&false),
             shown: Arc::new(shown),
             counter_sets: Arc::new(legend.counter_sets.clone()),
+            communicates: Arc::default(),
             analysis: None,
             cancel: Cancel::default(),
             trace,
@@ -81,6 +83,11 @@ impl Scope {
     #[inline]
     pub fn legend(&self) -> &Legend {
         &self.catalogue.legend
+    }
+
+    /// Whether each function is MPI's or SHMEM's.
+    pub fn communicates(&self) -> &IndexVec<FunctionId, bool> {
+        self.communicates.get_or_init(|| self.trace.functions.map(|function| function.is_mpi() || function.is_shmem()))
     }
 
     pub fn lanes_of(&self, process: ProcessId) -> impl Iterator<Item = LaneId> {

@@ -4,6 +4,7 @@ use model::query::LegendText;
 use model::{Colour, Function, FunctionId, GroupId, IndexVec, Legend, MapItems};
 use rayon::prelude::*;
 
+use crate::distinction::{Leader, distinct_colours};
 use crate::error::LegendError;
 use crate::file::LegendFile;
 use crate::groups::{Groups, MergedGroup};
@@ -27,6 +28,8 @@ struct FittingRule<'a> {
 struct Appearance {
     group: GroupId,
     colour: Colour,
+    /// A file of the user's gave the function that very colour.
+    is_fixed: bool,
     description: String,
 }
 
@@ -40,8 +43,18 @@ impl Layers {
         Ok(Layers { groups: Groups::merge(&files), files })
     }
 
-    pub fn legend(&self, functions: &IndexVec<FunctionId, Function>) -> Legend {
+    /// The `leading` functions, of which the first matter most, get colours that can be told apart.
+    pub fn legend(&self, functions: &IndexVec<FunctionId, Function>, leading: &[FunctionId]) -> Legend {
         let appearances: Vec<_> = functions.raw.par_iter().map(|function| self.appearance_of(function)).collect();
+        let mut appearances = IndexVec::<FunctionId, _>::from(appearances);
+        let leader = |&function: &FunctionId| {
+            let Appearance { group, colour, is_fixed, .. } = appearances[function];
+            Leader { colour, group_colour: self.groups.all[group].to_group().colour, is_fixed }
+        };
+        let colours = distinct_colours(&leading.iter().map(leader).collect::<Vec<_>>());
+        for (&function, colour) in leading.iter().zip(colours) {
+            appearances[function].colour = colour;
+        }
         Legend {
             groups: self.groups.all.map(MergedGroup::to_group),
             group_of: appearances.iter().map(|appearance| appearance.group).collect(),
@@ -57,10 +70,12 @@ impl Layers {
             rules.extend(file.rules_for(function).map(|rule| FittingRule { layer, rule }));
         }
         let group = rules.iter().find_map(|fitting| self.group_given_by(fitting.rule)).unwrap_or(USER_CODE);
-        let colour = rules.iter().find_map(|fitting| self.colour_given_by(fitting, group));
+        let colouring = rules.iter().find(|fitting| self.colour_given_by(fitting, group).is_some());
+        let colour = colouring.and_then(|fitting| fitting.rule.colour);
         Appearance {
             group,
             colour: colour.unwrap_or_else(|| self.groups.all[group].shade_for(&function.name)),
+            is_fixed: colouring.is_some_and(|fitting| fitting.layer > 0),
             description: description(&rules, function),
         }
     }

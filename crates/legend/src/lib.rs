@@ -1,5 +1,6 @@
 //! Each function's group, colour and description, from layers of legend files. They hold across runs.
 
+mod distinction;
 mod document;
 mod error;
 mod file;
@@ -9,6 +10,7 @@ mod patterns;
 mod reading;
 mod rule;
 
+pub use distinction::clearance;
 pub use error::LegendError;
 pub use layers::Layers;
 pub use reading::read_files;

@@ -56,13 +56,15 @@ impl Rule {
 
     /// It leaves the entry's exact names to the file, which looks them up.
     pub fn fits(&self, function: &Function) -> bool {
+        let both = [&*function.name, function.label()];
+        let names = if both[0] == both[1] { &both[..1] } else { &both[..] };
         allows(&self.paradigms, function.paradigm_name())
             && allows(&self.roles, function.role_name())
             && allows(&self.categories, &function.category)
             && self.on_accelerator.is_none_or(|wanted| wanted == function.on_accelerator)
             && self.is_mpi.is_none_or(|wanted| wanted == function.is_mpi())
-            && (self.name_patterns.allow(&function.name) || self.fits_as_spelled_in_c(function))
-            && self.name_regex.as_ref().is_none_or(|regex| regex.is_match(&function.name))
+            && (names.iter().any(|name| self.name_patterns.allow(name)) || self.fits_as_spelled_in_c(function))
+            && self.name_regex.as_ref().is_none_or(|regex| names.iter().any(|name| regex.is_match(name)))
             && self.file_patterns.allow(&function.file)
     }
 

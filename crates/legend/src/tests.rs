@@ -13,15 +13,7 @@ fn number_of(name: &str, all: &[&str]) -> u8 {
 }
 
 fn function(name: &str, paradigm: &str) -> Function {
-    Function {
-        name: name.into(),
-        description: "".into(),
-        paradigm: number_of(paradigm, &PARADIGMS),
-        role: number_of("function", &ROLES),
-        on_accelerator: false,
-        file: "".into(),
-        category: "".into(),
-    }
+    Function { paradigm: number_of(paradigm, &PARADIGMS), role: number_of("function", &ROLES), ..Function::named(name) }
 }
 
 fn with_role(role: &str, function: Function) -> Function {
@@ -30,7 +22,7 @@ fn with_role(role: &str, function: Function) -> Function {
 
 fn legend_of(functions: &[Function], files: &[&str]) -> Legend {
     let texts: Vec<_> = files.iter().map(|&text| LegendText { name: "mine.toml".into(), text: text.into() }).collect();
-    Layers::new(&texts).unwrap().legend(&functions.iter().cloned().collect())
+    Layers::new(&texts).unwrap().legend(&functions.iter().cloned().collect(), &[])
 }
 
 fn assert_groups(cases: &[(Function, &str)], files: &[&str]) {
@@ -196,4 +188,36 @@ fn every_spelling_of_an_mpi_function_has_its_colour() {
     let names = ["MPI_Barrier", "MPI_Barrier()", "mpi_barrier_", "PMPI_Barrier"];
     let legend = legend_of(&names.map(|name| function(name, "user")), &[]);
     assert!(legend.colour_of.iter().all(|&colour| colour == Colour::rgb(0x8f2d1e)));
+}
+
+#[test]
+fn any_eight_leading_functions_can_be_told_apart_by_every_eye() {
+    let of_mpi = "Testany Sendrecv Waitany Waitall Wait Allreduce Barrier Send Recv Bcast Init Alltoall Isend Irecv";
+    let of_users = "stencil smooth main solve assemble relax pack unpack residual update";
+    let mut all: Vec<_> = of_mpi.split(' ').map(|name| function(&format!("MPI_{name}"), "mpi")).collect();
+    all.extend(of_users.split(' ').map(|name| function(name, "compiler")));
+    let all = model::IndexVec::from(all);
+    let layers = Layers::new(&[]).unwrap();
+    let usual = layers.legend(&all, &[]);
+    let mut random = fastrand::Rng::with_seed(15);
+    for among in [0..14, 14..24, 0..24].into_iter().cycle().take(90) {
+        let mut leading: Vec<_> = among.map(model::FunctionId).collect();
+        random.shuffle(&mut leading);
+        leading.truncate(8);
+        let colour_of = layers.legend(&all, &leading).colour_of;
+        assert_eq!(colour_of[leading[0]], usual.colour_of[leading[0]]);
+        for (nth, &one) in leading.iter().enumerate() {
+            for &other in &leading[..nth] {
+                let clearance = crate::clearance(colour_of[one], colour_of[other]);
+                assert!(clearance >= 0.99, "{} and {}: {clearance}", all[one].name, all[other].name);
+            }
+        }
+    }
+}
+
+#[test]
+fn colours_that_only_some_eyes_tell_apart_are_not_clear() {
+    let clearance = |one, other| crate::clearance(model::Colour::rgb(one), model::Colour::rgb(other));
+    assert!(clearance(0xd9534f, 0x6a9a3a) < 0.7);
+    assert!(clearance(0xd55e00, 0x0072b2) > 2.0);
 }

@@ -72,6 +72,8 @@ pub struct Contents {
     pub has_one_sided: bool,
     pub has_counters: bool,
     pub has_io: bool,
+    /// Some function has its source file recorded.
+    pub has_sources: bool,
     /// The names of the counters whose growth can be given to functions.
     pub synchronous_counters: Vec<Arc<str>>,
     /// Receives and members of collectives, with which the analysis's memory grows.
@@ -176,6 +178,11 @@ impl LaneEntry {
 impl Catalogue {
     pub fn events(&self) -> u64 {
         self.lanes.iter().map(|lane| lane.events).sum()
+    }
+
+    /// Whether a first look is better without start-up and shut-down.
+    pub fn is_mostly_start_up(&self) -> bool {
+        (1..self.clock.run.ticks() / 2).contains(&self.after_start_up.ticks())
     }
 
     pub fn is_partial(&self) -> bool {

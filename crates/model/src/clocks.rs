@@ -49,6 +49,12 @@ pub enum OffsetError {
     TooLarge(NumberList),
 }
 
+impl std::fmt::Display for TypedOffset {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}={}s", self.ranks, self.seconds)
+    }
+}
+
 impl TypedOffset {
     pub fn parse(typed: &str) -> Result<Self, OffsetSyntaxError> {
         let (ranks, time) = typed.split_once('=').ok_or(OffsetSyntaxError::NoEqualsSign)?;

@@ -1,10 +1,14 @@
 //! Functions, and what their names, paradigms and roles say about them.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+use crate::{FunctionId, IndexVec, demangled};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     pub name: Arc<str>,
     pub description: Arc<str>,
@@ -16,6 +20,9 @@ pub struct Function {
     pub file: Arc<str>,
     /// The `category` attribute of its calls, by which rocprofv3 tells kinds of function apart.
     pub category: Arc<str>,
+    /// Worked out when it is first shown. Nothing where the name is no symbol.
+    #[serde(skip)]
+    pub demangled: OnceLock<Option<Box<str>>>,
 }
 
 /// In the order of OTF2's numbers.
@@ -36,9 +43,38 @@ pub const ROLES: [&str; 41] = [
     "allocate", "deallocate", "reallocate", "file_io_metadata", "cancel", "kernel",
 ];
 
+/// Functions whose names differ only in a number in parentheses at their end, as lo2s names each thread.
+pub struct NumberedNames<'a> {
+    pub stem: &'a str,
+    /// At least two.
+    pub functions: Vec<FunctionId>,
+}
+
+pub fn numbered_names(functions: &IndexVec<FunctionId, Function>) -> Vec<NumberedNames<'_>> {
+    let mut by_stem = BTreeMap::<_, Vec<_>>::new();
+    for (id, function) in functions.iter_enumerated() {
+        if let Some((stem, number)) = function.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("))
+            && number.parse::<u64>().is_ok()
+        {
+            by_stem.entry(stem).or_default().push(id);
+        }
+    }
+    let all = by_stem.into_iter().map(|(stem, functions)| NumberedNames { stem, functions });
+    all.filter(|names| names.functions.len() > 1).collect()
+}
+
 impl Function {
+    pub fn named(name: impl Into<Arc<str>>) -> Self {
+        Function { name: name.into(), ..Function::default() }
+    }
+
+    /// Its name for people.
     pub fn label(&self) -> &str {
-        crate::text::or_unnamed(&self.name)
+        let demangled = self.demangled.get_or_init(|| match demangled(&self.name) {
+            Cow::Owned(name) => Some(name.into()),
+            Cow::Borrowed(_) => None,
+        });
+        demangled.as_deref().unwrap_or_else(|| crate::text::or_unnamed(&self.name))
     }
 
     pub fn paradigm_name(&self) -> &'static str {
@@ -119,8 +155,7 @@ mod tests {
     fn the_mpi_paradigm_counts_only_where_no_producer_gives_it_by_accident() {
         let is_mpi = |name: &str, paradigm: &str| {
             let paradigm = PARADIGMS.iter().position(|known| *known == paradigm).unwrap() as u8;
-            let [name, description, file, category] = [name, "", "", ""].map(Arc::from);
-            Function { name, description, paradigm, role: 1, on_accelerator: false, file, category }.is_mpi()
+            Function { paradigm, role: 1, ..Function::named(name) }.is_mpi()
         };
         for name in ["MPI_Send()", "MPI Collective Sync", "Allreduce"] {
             assert!(is_mpi(name, "mpi"), "{name}");
@@ -137,8 +172,7 @@ mod tests {
         let is_barrier = |name: &str| {
             let paradigm = number(&PARADIGMS, "openmp");
             let role = number(&ROLES, "barrier");
-            let [name, description, file, category] = [name, "", "", ""].map(Arc::from);
-            Function { name, description, paradigm, role, on_accelerator: false, file, category }.is_omp_barrier()
+            Function { paradigm, role, ..Function::named(name) }.is_omp_barrier()
         };
         let names =
             ["!$omp implicit barrier @a.c:4", "sync", "!$omp offloading overhead", "!$omp taskwait @barrier.c:9"];

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::parse::{self, RangeError};
+use crate::query::{Access, Input, LegendText, Open};
 use crate::{
     Catalogue, ClockOptions, CommId, Filter, GroupError, NoSuchRank, NumberList, RepairWhen, Span, Topology,
     TypedOffset, text,
@@ -21,6 +22,9 @@ pub struct ViewOptions {
     /// Nothing leaves it to the command.
     pub repair_clocks: Option<bool>,
     pub clock_offsets: Vec<TypedOffset>,
+    pub joins_numbered: bool,
+    /// The options above override it.
+    pub view_file: Option<PathBuf>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -47,24 +51,40 @@ pub enum CommError {
 }
 
 impl ViewOptions {
-    pub fn filter(&self, catalogue: &Catalogue) -> Result<Filter, OptionError> {
+    /// `base`, with what these options replace of it.
+    pub fn filter(&self, catalogue: &Catalogue, base: &Filter) -> Result<Filter, OptionError> {
         let legend = &catalogue.legend;
-        let comms = self.comms.iter().map(|typed| find_comm(catalogue, typed)).collect::<Result<_, _>>()?;
+        let mut filter = base.clone();
+        if !self.comms.is_empty() {
+            filter.comms = self.comms.iter().map(|typed| find_comm(catalogue, typed)).collect::<Result<_, _>>()?;
+        }
         if let Some(ranks) = &self.ranks {
             ranks.check_ranks(catalogue)?;
+            filter.ranks = Some(ranks.clone());
         }
-        let kept_groups = self.groups.iter().map(|typed| legend.find_group(typed)).collect::<Result<Vec<_>, _>>()?;
-        let hidden_groups =
-            legend.groups.indices().filter(|group| !kept_groups.is_empty() && !kept_groups.contains(group)).collect();
-        Ok(Filter { comms, ranks: self.ranks.clone(), hidden_groups, ..Filter::default() })
+        if !self.groups.is_empty() {
+            let kept = self.groups.iter().map(|typed| legend.find_group(typed)).collect::<Result<Vec<_>, _>>()?;
+            filter.hidden_groups = legend.groups.indices().filter(|group| !kept.contains(group)).collect();
+        }
+        Ok(filter)
     }
 
-    pub fn span(&self, catalogue: &Catalogue) -> Result<Span, OptionError> {
-        Ok(parse::window(&catalogue.clock, self.from, self.to)?)
+    /// `base`, unless these options give either end.
+    pub fn span(&self, catalogue: &Catalogue, base: Span) -> Result<Span, OptionError> {
+        Ok(if self.gives_range() { parse::window(&catalogue.clock, self.from, self.to)? } else { base })
+    }
+
+    pub fn gives_range(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
+    /// `unasked` is as for [`Self::clocks`].
+    pub fn open(&self, input: Input, access: Access, unasked: RepairWhen, legends: Vec<LegendText>) -> Open {
+        Open { input, access, clocks: self.clocks(unasked), joins_numbered: self.joins_numbered, legends }
     }
 
     /// `unasked` holds where the user neither asks for a repair nor forbids it.
-    pub fn clocks(&self, unasked: RepairWhen) -> ClockOptions {
+    fn clocks(&self, unasked: RepairWhen) -> ClockOptions {
         let repair = match self.repair_clocks {
             Some(true) => RepairWhen::Always,
             Some(false) => RepairWhen::Never,
@@ -83,6 +103,7 @@ impl ViewOptions {
             legend: self.legend.clone(),
             repair_clocks: self.repair_clocks,
             clock_offsets: self.clock_offsets.clone(),
+            joins_numbered: self.joins_numbered,
             ..ViewOptions::default()
         }
     }

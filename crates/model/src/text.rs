@@ -108,8 +108,9 @@ pub fn measure(value: f64, unit: &str) -> String {
     format!("{number} {prefix}{gap}{}", printable(unit)).trim_end().into()
 }
 
+/// An empty sum is minus zero, which adding zero makes plain.
 pub fn percent(share: f64) -> String {
-    if share > 0.0 && share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", share * 100.0) }
+    if share > 0.0 && share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", share * 100.0 + 0.0) }
 }
 
 /// Rising numbers as `0-7,12`.
@@ -133,6 +134,26 @@ pub fn range_list(ranges: &[RangeInclusive<u32>]) -> String {
         false => format!("{}-{}", range.start(), range.end()),
     };
     ranges.iter().map(item).collect::<Vec<_>>().join(",")
+}
+
+/// A part of a message.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    /// It stood between backticks, as names and commands do.
+    pub is_code: bool,
+}
+
+/// A backtick that has no partner stays text.
+pub fn pieces(mut message: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    while let Some((before, after)) = message.split_once('`')
+        && let Some((code, rest)) = after.split_once('`')
+    {
+        pieces.extend([Piece { text: before, is_code: false }, Piece { text: code, is_code: true }]);
+        message = rest;
+    }
+    pieces.push(Piece { text: message, is_code: false });
+    pieces
 }
 
 /// A name that would show as nothing gets a stand-in.

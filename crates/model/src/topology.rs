@@ -35,10 +35,22 @@ pub trait Topology {
     fn lane_name(&self, lane: LaneId) -> String {
         let process = self.process_of(lane);
         let location = self.location(lane);
-        if process.lanes.len() == 1 || process.name == location.name {
+        if process.lanes.len() == 1 {
             process.name.to_string()
+        } else if self.name_within_process(lane).len() < location.name.len() {
+            location.name.to_string()
         } else {
             format!("{}, {}", process.name, location.name)
+        }
+    }
+
+    /// A location's name without its process's, which lo2s repeats in it: `metrics` for `metrics for cpu 3`.
+    fn name_within_process(&self, lane: LaneId) -> &str {
+        let name = &*self.location(lane).name;
+        match name.strip_suffix(&*self.process_of(lane).name) {
+            Some("") => "",
+            Some(rest) if rest.ends_with(' ') => rest.strip_suffix(" for ").unwrap_or(rest.trim_end()),
+            _ => name,
         }
     }
 

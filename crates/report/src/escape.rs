@@ -1,4 +1,4 @@
-//! Keeps names from a trace text, in CSV and in Markdown.
+//! Keeps names from a trace text, in CSV, HTML and Markdown.
 
 use model::text;
 
@@ -30,4 +30,9 @@ pub fn markdown_cell(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// `text` such that HTML and SVG show it as it is, between tags.
+pub fn html_text(text: &str) -> String {
+    text::printable_lines(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -13,6 +13,11 @@ pub struct Trimmed {
 }
 
 impl Trimmed {
+    /// The whole run without start-up and shut-down.
+    pub fn of_run(catalogue: &Catalogue) -> Self {
+        Trimmed { span: catalogue.after_start_up, asked: catalogue.clock.run }
+    }
+
     pub fn leaves_out_start_up(self) -> bool {
         self.span.start > self.asked.start
     }

@@ -34,12 +34,23 @@ struct AlignedColumn {
     title: String,
     width: usize,
     is_text: bool,
+    is_first: bool,
+}
+
+impl AlignedColumn {
+    /// The first column of a tree is indented.
+    fn cell_of(&self, row: &TableRow) -> String {
+        const MOST_INDENTED: usize = 30;
+        let depth = row.tree.filter(|_| self.is_first).map_or(0, |place| place.depth - 1);
+        "  ".repeat(depth.min(MOST_INDENTED)) + &row.cells[self.index].for_people()
+    }
 }
 
 fn titled_columns(headings: &[Heading]) -> Vec<AlignedColumn> {
+    let first = headings.iter().position(|heading| heading.title.is_some());
     let column = |(index, heading): (usize, &Heading)| {
         let title = text::shortened(heading.title.as_ref()?, 40);
-        Some(AlignedColumn { index, width: title.width(), title, is_text: false })
+        Some(AlignedColumn { index, width: title.width(), title, is_text: false, is_first: Some(index) == first })
     };
     headings.iter().enumerate().filter_map(column).collect()
 }
@@ -64,9 +75,9 @@ fn write_aligned(asker: &Asker, table: Table, out: &mut dyn Write) -> Result<usi
     let mut last_page = None;
     asker.stream(table.clone(), |page| {
         for column in columns.get_or_insert_with(|| titled_columns(&page.headings)) {
-            for cell in page.rows.iter().map(|row| &row.cells[column.index]) {
-                column.width = column.width.max(cell.for_people().width());
-                column.is_text |= cell.is_text();
+            for row in &page.rows {
+                column.width = column.width.max(column.cell_of(row).width());
+                column.is_text |= row.cells[column.index].is_text();
             }
         }
         row_count += page.rows.len();
@@ -77,7 +88,7 @@ fn write_aligned(asker: &Asker, table: Table, out: &mut dyn Write) -> Result<usi
     write_line(&columns, |column| column.title.clone(), out)?;
     let mut write_page = |page: TablePage| {
         for row in &page.rows {
-            write_line(&columns, |column| row.cells[column.index].for_people(), out)?;
+            write_line(&columns, |column| column.cell_of(row), out)?;
         }
         Ok::<(), ReportError>(())
     };
@@ -104,6 +115,7 @@ impl Serialize for Unrounded<'_> {
             Value::Bytes(bytes) => to.serialize_u128(bytes),
             Value::Number(number)
             | Value::Seconds(number)
+            | Value::Change(number)
             | Value::Instant(number)
             | Value::BytesPerSecond(number)
             | Value::Ratio(number)

@@ -40,11 +40,20 @@ fn abbreviated(name: &str, most: usize) -> String {
 
 /// `name`, printable and shortened to fit `room`, unless too little of it would be left to mean anything.
 pub fn fitted(name: &str, size: f32, room: f32) -> Option<String> {
+    fitted_by(abbreviated, name, size, room)
+}
+
+/// The same for the names of ranks and threads, which differ in their last digits.
+pub fn fitted_with_end(name: &str, size: f32, room: f32) -> Option<String> {
+    fitted_by(text::shortened, name, size, room)
+}
+
+fn fitted_by(shorten: fn(&str, usize) -> String, name: &str, size: f32, room: f32) -> Option<String> {
     const FEWEST_CHARACTERS: usize = 6;
     const NARROWEST_CHARACTER: f32 = 0.3;
     let mut most = (room / size / NARROWEST_CHARACTER) as usize;
     loop {
-        let label = abbreviated(name, most.max(FEWEST_CHARACTERS));
+        let label = shorten(name, most.max(FEWEST_CHARACTERS));
         let needed = width(&label, size);
         if needed <= room {
             return Some(label);

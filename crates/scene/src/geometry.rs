@@ -92,7 +92,7 @@ impl Geometry {
         self.row_of_level(lane, 1)
     }
 
-    /// The height at which arrows meet a row.
+    /// Where the critical path runs along a row.
     pub fn row_middle(&self, row: usize) -> f32 {
         let extent = self.extent(row);
         let visible = self.visible_extent(row);

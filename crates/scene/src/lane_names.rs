@@ -14,6 +14,7 @@ use crate::view::Row;
 const TEXT_SIZE: f32 = 12.0;
 /// The room before a name, for its expander.
 const INDENT: f32 = 16.0;
+const NARROWEST_NAMED: f32 = INDENT + 40.0;
 /// Where rows are thinner, only every few get a name.
 const THINNEST_NAMED: f32 = 9.0;
 
@@ -62,17 +63,24 @@ pub struct LaneNames {
 
 fn room_for<'a>(names: impl Iterator<Item = &'a str>, most: f32) -> f32 {
     let Some(longest) = names.max_by_key(|name| name.len()) else { return 0.0 };
-    (font::width(&text::shortened(longest, 60), TEXT_SIZE) + INDENT + 10.0).min(most).ceil()
+    (font::width(&text::shortened(longest, 60), TEXT_SIZE) + INDENT + 5.0).min(most).ceil()
 }
 
 impl LaneNames {
     pub fn new(catalogue: &Catalogue) -> Self {
         let Catalogue { nodes, processes, lanes, .. } = catalogue;
+        let has_nodes = processes.iter().any(|process| process.node != processes[0].node);
+        let node_names = processes.iter().filter(|_| has_nodes).filter_map(|process| Some(&*nodes[process.node?].name));
+        let location_names = lanes.indices().map(|lane| catalogue.name_within_process(lane));
         let has_threads = processes.iter().any(|process| process.lanes.len() > 1);
         LaneNames {
-            nodes: room_for(processes.iter().filter_map(|process| Some(&*nodes[process.node?].name)), 104.0),
-            processes: room_for(processes.iter().map(|process| &*process.name), 150.0).max(96.0),
-            locations: if has_threads { room_for(lanes.iter().map(|lane| &*lane.location.name), 160.0) } else { 0.0 },
+            nodes: room_for(node_names, 104.0),
+            processes: room_for(processes.iter().map(|process| &*process.name), 150.0).max(if has_threads {
+                0.0
+            } else {
+                96.0
+            }),
+            locations: if has_threads { room_for(location_names, 160.0) } else { 0.0 },
         }
     }
 
@@ -85,8 +93,11 @@ impl LaneNames {
         LaneNames { processes: self.processes + (width - self.width()).max(0.0), ..self }
     }
 
-    /// Narrowed in proportion, if need be.
-    pub fn within(self, most: f32) -> Self {
+    /// Narrowed to a fifth of the window or page. The nodes give way first, and keep only their expanders where no name would fit.
+    pub fn beside_lanes_in(mut self, whole_width: f32) -> Self {
+        let most = whole_width / 5.0;
+        let room = most - self.processes - self.locations;
+        self.nodes = self.nodes.min(if room < NARROWEST_NAMED { INDENT } else { room });
         let narrowed = |width: f32| (width * (most / self.width()).min(1.0)).floor();
         LaneNames {
             nodes: narrowed(self.nodes),
@@ -142,6 +153,12 @@ impl LaneNames {
         }
         painter.scene
     }
+}
+
+/// `Rank 3` and `OMP 1` say more than `MPI … 3` and `OMP t…d 1`.
+fn without_filler(name: &str) -> String {
+    let words: Vec<_> = name.split(' ').filter(|word| !["MPI", "thread"].contains(word)).collect();
+    if words.iter().any(|word| word.contains(char::is_alphabetic)) { words.join(" ") } else { name.into() }
 }
 
 /// Where a name stands, and how large it is.
@@ -214,9 +231,9 @@ impl TreePainter<'_> {
     fn draw_name(&mut self, tier: Tier, branch: Branch, row: &Row, line: NameLine) {
         let TreePainter { catalogue, theme, .. } = *self;
         let name = match branch {
-            Branch::Node(node) => &catalogue.nodes[node].name,
+            Branch::Node(node) => &*catalogue.nodes[node].name,
             Branch::Process(process) => &catalogue.processes[process].name,
-            Branch::Lane(lane) if tier == Tier::Locations => &catalogue.location(lane).name,
+            Branch::Lane(lane) if tier == Tier::Locations => catalogue.name_within_process(lane),
             Branch::Lane(lane) => &catalogue.process_of(lane).name,
         };
         let colour = match branch {
@@ -235,8 +252,11 @@ impl TreePainter<'_> {
     }
 
     fn draw_text(&mut self, tier: Tier, line: NameLine, text: &str, colour: Colour) {
-        if let Some(label) = font::fitted(text, line.size, self.names.width_of(tier) - INDENT - 3.0) {
-            let at = point(self.names.left_of(tier) + INDENT, line.middle);
+        let indent = if self.expanders == Expanders::Shown { INDENT } else { 4.0 };
+        let room = self.names.width_of(tier) - indent - 3.0;
+        let text = if font::width(text, line.size) > room { without_filler(text) } else { text.into() };
+        if let Some(label) = font::fitted_with_end(&text, line.size, room) {
+            let at = point(self.names.left_of(tier) + indent, line.middle);
             self.scene.text(at, Align::Left, label, line.size, colour);
         }
     }

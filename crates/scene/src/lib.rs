@@ -1,4 +1,4 @@
-//! The view, and pictures of it: scenes of plain shapes, which egui, SVG and PNG all draw alike.
+//! The view, and pictures of it: scenes of plain shapes, which egui, SVG, PDF and PNG all draw alike.
 //!
 //! A picture is pure. Its request gives the question to ask, and the picture is painted from the answer alone.
 
@@ -16,6 +16,7 @@ mod measurement;
 mod overview;
 mod page;
 mod ruler;
+mod run_report;
 mod shapes;
 mod steps;
 mod symbols;
@@ -34,12 +35,14 @@ pub use measurement::measurement;
 pub use overview::OverviewRequest;
 pub use page::{Page, Scroll};
 pub use ruler::{RULER_HEIGHT, Ruler, round_step};
+pub use run_report::{lanes_to_pin, write_report};
 pub use shapes::{Align, Area, Dashes, Image, Pen, Point, Scene, Shape, Size, point};
 pub use steps::{StepsPicture, StepsRequest};
 pub use symbols::{NamedSymbol, SYMBOL_WIDTH, Symbol, legend_symbols};
 pub use theme::{PATH_COLOUR, Theme, ramp, wait_colour};
-pub use timeline::{CounterProbe, DENSITY_HEIGHT, Hit, HitBox, Medium, Picture, PictureRequest};
+pub use timeline::{CounterProbe, DENSITY_HEIGHT, Hit, HitBox, Medium, Picture, PictureRequest, StripScale};
 pub use view::{
-    Alignment, Arrangement, Blend, Bookmark, ClockMapping, ColourBy, Colouring, Command, Layout, Order, Paint,
-    PlacedRow, Plot, Row, Run, Search, SearchError, ShadedTrack, View, Zoom, carried_filter,
+    Alignment, Arrangement, Blend, Bookmark, ClockMapping, ColourBy, Colouring, Command, DerivedTrack, Layout, Order,
+    Paint, PlacedRow, Plot, Recipe, Restoration, Row, Run, SavedBookmark, SavedView, Search, SearchError, ShadedTrack,
+    View, ViewFile, ViewFileError, Zoom, borrowed_colours, carried_colouring, carried_filter,
 };

@@ -5,9 +5,9 @@ use model::{Catalogue, Colour, Diagnostic, InterruptionKind, LinkKind, Mark, Wai
 
 use crate::arrows::Arrow;
 use crate::bands::Band;
-use crate::shapes::{Area, Pen, Scene, point};
+use crate::shapes::{Area, Pen, Scene, Shape, point};
 use crate::theme::{Theme, ramp, wait_colour};
-use crate::timeline::Picture;
+use crate::timeline::{Picture, StripScale};
 use crate::view::{Paint, View};
 
 pub const SYMBOL_WIDTH: f32 = 26.0;
@@ -22,11 +22,18 @@ pub enum Symbol {
     Mark(Mark),
     Waiting,
     CriticalPath,
+    /// The calls on communicators that are not chosen.
+    OtherComms,
+    Plot,
     /// The scale of a heat map.
     Ramp,
 }
 
 impl Symbol {
+    pub fn of_strip(strip: &StripScale) -> Symbol {
+        if strip.is_heat { Symbol::Ramp } else { Symbol::Plot }
+    }
+
     /// At most [`SYMBOL_WIDTH`].
     pub(crate) fn width(self) -> f32 {
         if let Symbol::Swatch(_) = self { SWATCH_WIDTH } else { SYMBOL_WIDTH }
@@ -60,6 +67,14 @@ impl Symbol {
                 for pen in theme.path_pens() {
                     scene.line(point(left, y), point(right, y), pen);
                 }
+            }
+            Symbol::OtherComms => {
+                scene.fill(Area::new(left..right, ys), theme.dimmed(wait_colour(WaitKind::LateSender)))
+            }
+            Symbol::Plot => {
+                let corners =
+                    [point(left, y + 4.0), point(x + 10.0, y + 4.0), point(x + 10.0, y - 4.0), point(right, y - 4.0)];
+                scene.add(Shape::Line(corners.into(), Pen::solid(theme.accent, 1.0)));
             }
             Symbol::Ramp => {
                 for step in (0..12u8).map(f32::from) {
@@ -111,11 +126,14 @@ pub fn used_in(picture: &Picture) -> Vec<NamedSymbol> {
     symbols
 }
 
-/// What the analysis adds to the lanes.
+/// What the analysis and the filters add to the lanes.
 pub fn of_analysis(analysed: Option<Analysed>, paint: &Paint) -> Vec<NamedSymbol> {
     let mut symbols = Vec::new();
     if analysed.is_some_and(|analysed| analysed.has_waits) && !paint.shows_waiting {
         symbols.push(NamedSymbol { symbol: Symbol::Waiting, name: "Waiting" });
+    }
+    if !paint.communicating.is_empty() {
+        symbols.push(NamedSymbol { symbol: Symbol::OtherComms, name: "On other communicators" });
     }
     if paint.shows_critical_path {
         symbols.push(NamedSymbol { symbol: Symbol::CriticalPath, name: "Critical path" });

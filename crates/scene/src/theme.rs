@@ -68,7 +68,7 @@ impl Theme {
     }
 
     /// A function's colour while others stand out.
-    pub(crate) fn dimmed(&self, colour: Colour) -> Colour {
+    pub fn dimmed(&self, colour: Colour) -> Colour {
         let [red, green, blue, _] = colour.0.map(u32::from);
         Colour::rgb((3 * red + 6 * green + blue) / 10 * 0x010101).mixed(self.idle, 0.72)
     }

@@ -61,7 +61,11 @@ actions! {
     File OpenPath "Open a typed path…" [COMMAND L] "Type or paste the path of an archive or its folder"
     File OpenExample "Open the example" [] "A small synthetic MPI and OpenMP run with one slow rank"
     File BuildIndex "Build an index" [] "Write an index to the cache folder, with which this archive opens at once, with its findings"
-    File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG or SVG, with ruler, lane names and legend"
+    File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG, SVG or PDF, with ruler, lane names and legend"
+    File SaveReport "Save a report…" [] "One HTML file with the findings and their pictures, efficiency, profile and trust report"
+    File SaveView "Save the view…" [] "A small file with the range, filters, lanes, plots, bookmarks and notes, which fits any copy of this archive"
+    File OpenView "Open a view…" [] "Show this archive as a view file says"
+    File CopyCommand "Copy command for this view" [] "The command line that opens this range with these filters"
     File Export "Export for Perfetto…" [] "Save the visible range of the shown lanes as Chrome trace JSON"
     File Close "Close the archive" [COMMAND W] "Return to the start page"
     File Quit "Quit" [COMMAND Q] "Close the window"
@@ -74,12 +78,13 @@ actions! {
     View UndoZoom "Undo zoom" [PLAIN Backspace] "Return to the range before"
     View RedoZoom "Redo zoom" [SHIFT Backspace] "Go forward in the zoom history"
     View FrameSelection "Zoom to selection" [PLAIN F] "Zoom to the measured range, or else to the selected call, message or collective"
-    View ClearSelection "Clear selection" [PLAIN Escape] "Drop the selection, the measured range and the greying out"
+    View ClearSelection "Clear selection" [PLAIN Escape] "Drop the selection, then the measured range, then the greying out"
     View ClearFilters "Clear filters" [] "Show every lane, function and message again"
     View ToggleSidebar "Sidebar on or off" [PLAIN I] "The inspector and the legend"
     View TogglePanels "Panels on or off" [PLAIN P] "The tables and charts under the timeline"
     View NextPanel "Next panel" [COMMAND PageDown] "The next tab under the timeline"
     View PreviousPanel "Previous panel" [COMMAND PageUp] "The previous tab under the timeline"
+    View JoinNumbered "Join numbered functions on or off" [] "Open the archive again, with one function for those that differ only in a thread's number"
     View ToggleTimes "Frame times on or off" [] "How long frames and pictures take"
     Go Search "Search" [PLAIN Slash, COMMAND F] "Find functions by name"
     Go NextMatch "Next match" [PLAIN N] "The next call that the search finds"
@@ -93,6 +98,7 @@ actions! {
     Go Measure "Measure to the selection" [PLAIN M] "Measure the selected item, or widen the measured range to it"
     Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives"
     Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends"
+    Go ShowSource "Show the source" [PLAIN V] "That of the selected call, or of its caller"
     Go JumpBack "Jump back" [PLAIN J] "Return to where the last jump started"
     Go AddBookmark "Add bookmark…" [PLAIN B] "Give the visible range a name"
     Lanes FitLanes "Fit the height" [PLAIN H] "Make all lanes fit the window"
@@ -116,6 +122,7 @@ actions! {
     Analysis TogglePath "Critical path on or off" [PLAIN Num3] "Draw the critical path over the timeline"
     Analysis ToggleSteps "Logical time on or off" [PLAIN Num4] "Communication lined up by step and coloured by lateness, under the timeline"
     Analysis Compare "Compare with another run…" [] "Show a second archive under this one, with linked zoom"
+    Analysis SwitchRun "Inspect the other run" [PLAIN R] "Make the sidebar, the panels and the keys those of the other of two compared runs"
     Analysis StopComparing "Stop comparing" [] "Close the second archive"
     Analysis RepairClocks "Clock repair on or off" [] "Open the archive again, with or without an offset and a drift fitted to each clock"
     Analysis Analyse "Analyse" [] "Look for waiting, its causes and the critical path"
@@ -148,6 +155,7 @@ impl Action {
             | Action::HideLane
             | Action::MoveLaneUp
             | Action::MoveLaneDown => view.selected_lane().is_some(),
+            Action::ShowSource => catalogue.contents.has_sources,
             Action::JumpBack => view.can_jump_back(),
             Action::ToCause => view.selected_wait().is_some(),
             Action::ToggleWaiting | Action::TogglePath => view.analysed().is_some(),

@@ -7,7 +7,7 @@ use report::clocks::{OffsetRow, describe_repair, offset_rows};
 use crate::actions::Action;
 use crate::frame::{FrameContext, Request};
 use crate::typed::{TypedError, optional};
-use crate::widgets::{Field, FieldLook};
+use crate::widgets::{Field, FieldLook, Prose};
 
 #[derive(Default)]
 pub struct ClockForm {
@@ -91,6 +91,6 @@ fn show_rows(ui: &mut egui::Ui, rows: &[OffsetRow]) {
     });
     if rows.len() > MOST_ROWS {
         let rest = text::count((rows.len() - MOST_ROWS) as u64);
-        ui.weak(format!("And {rest} smaller ones, which `tracelane info --repair-clocks --format json` lists."));
+        ui.weak_prose(&format!("And {rest} smaller ones, which `tracelane info --repair-clocks --format json` lists."));
     }
 }

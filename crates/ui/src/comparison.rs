@@ -1,26 +1,53 @@
 //! A second run under the first, with linked zoom.
 
+use std::sync::Arc;
+
 use eframe::egui;
-use model::query::{Subject, Target};
-use model::{Catalogue, Filter, FunctionId, Span, text};
-use scene::{Alignment, ClockMapping, Command, Run, View, carried_filter};
+use model::query::Subject;
+use model::{Catalogue, Filter, Span, text};
+use report::comparison::{Lengths, RunLength};
+use scene::{
+    Alignment, ClockMapping, Colouring, Command, Run, View, borrowed_colours, carried_colouring, carried_filter,
+};
 
 use crate::actions::Action;
 use crate::edit::changed;
-use crate::frame::{FrameContext, Request};
-use crate::lookup::{Effect, Lookup};
+use crate::frame::FrameContext;
+use crate::panels::SecondRun;
 use crate::run_pane::RunPane;
+
+/// What both runs' views have in common.
+#[derive(PartialEq)]
+struct Linked {
+    span: Span,
+    measured: Option<Span>,
+    filter: Filter,
+    colouring: Colouring,
+}
+
+impl Linked {
+    fn of(view: &View) -> Self {
+        Linked {
+            span: view.span(),
+            measured: view.measured(),
+            filter: view.filter().clone(),
+            colouring: view.colouring().clone(),
+        }
+    }
+}
 
 pub struct Comparison {
     pub second: RunPane,
     alignment: Alignment,
-    /// The first run's filter when it was last carried over.
-    followed: Option<Filter>,
+    /// Of the first run and of the second, when they were last brought in line.
+    last: Option<[Linked; 2]>,
 }
 
 impl Comparison {
-    pub fn new(second: RunPane) -> Self {
-        Comparison { second, alignment: Alignment::default(), followed: None }
+    pub fn new(mut second: RunPane, first: &Catalogue) -> Self {
+        let borrowed = Arc::new(borrowed_colours(first, second.view.catalogue()));
+        second.view.apply(Command::Colour(changed(second.view.colouring(), |colouring| colouring.borrowed = borrowed)));
+        Comparison { second, alignment: Alignment::default(), last: None }
     }
 
     fn clocks(&self, first: &View) -> ClockMapping {
@@ -32,97 +59,65 @@ impl Comparison {
         self.second.view.subject(self.clocks(first).carried(first.focus(), Run::Second))
     }
 
+    pub fn for_changes(&self, first: &View) -> SecondRun {
+        let length = |view: &View| RunLength {
+            seconds: view.catalogue().clock.seconds(view.catalogue().after_start_up.ticks()),
+            ranks: view.shown().processes.len(),
+        };
+        let lengths = Lengths { first: length(first), second: length(&self.second.view) };
+        SecondRun { connection: self.second.connection.clone(), subject: self.subject(first), lengths }
+    }
+
+    pub fn in_first(&self, span: Span, first: &View) -> Span {
+        self.clocks(first).carried(span, Run::First)
+    }
+
     /// On the first run's axis: the range that holds both runs without their start-up and shut-down.
     pub fn after_start_up(&self, first: &View) -> Span {
         let of_second = self.clocks(first).carried(self.second.view.catalogue().after_start_up, Run::First);
         first.catalogue().after_start_up.union(of_second)
     }
 
-    /// Looks for the longest call of one of the second run's functions.
-    pub fn look_up(&mut self, function: FunctionId, effect: Effect, first: &View) {
-        self.second.look_up(Lookup::new(self.subject(first), Target::Function(function), effect));
-    }
-
-    /// Gives the second run the first's range, colours and filters.
+    /// Carries what changed in either run's range, filters and colours to the other.
     pub fn follow(&mut self, first: &mut View) {
         let clocks = self.clocks(first);
-        if self.followed.as_ref() != Some(first.filter()) {
-            let filter = carried_filter(first.filter(), first.catalogue(), self.second.view.catalogue());
-            self.second.view.apply(Command::Filter(filter));
-            self.followed = Some(first.filter().clone());
-        }
-        let before = self.second.view.span();
-        self.second.advance();
         let second = &mut self.second.view;
-        if second.span() != before {
-            first.apply(Command::Show(clocks.carried(second.span(), Run::First)));
+        let last = self.last.take();
+        let has_new_filter = last.as_ref().is_none_or(|[last, _]| last.filter != *first.filter());
+        let has_new_colours = last.as_ref().is_none_or(|[last, _]| last.colouring != *first.colouring());
+        if let Some([_, last]) = &last {
+            lead_from_second(second, last, first, &clocks);
+        }
+        if has_new_filter {
+            second.apply(Command::Filter(carried_filter(first.filter(), first.catalogue(), second.catalogue())));
+        }
+        if has_new_colours {
+            let colouring =
+                carried_colouring(first.colouring(), first.catalogue(), second.catalogue(), second.colouring());
+            second.apply(Command::Colour(colouring));
         }
         first.apply(Command::Bound(clocks.bounds(Run::First)));
         second.apply(Command::Bound(clocks.bounds(Run::Second)));
         second.apply(Command::KeepShowing(clocks.carried(first.span(), Run::Second)));
-        let colouring = changed(first.colouring(), |colouring| {
-            colouring.highlighted = second.colouring().highlighted.clone();
-            colouring.shading = None;
-        });
-        if colouring != *second.colouring() {
-            second.apply(Command::Colour(colouring));
-        }
+        second.apply(Command::Measure(first.measured().map(|span| clocks.carried(span, Run::Second))));
+        self.last = Some([Linked::of(first), Linked::of(second)]);
     }
 
-    pub fn ui(&mut self, ui: &mut egui::Ui, first: &mut FrameContext) {
-        ui.add_space(3.0);
-        ui.horizontal_wrapped(|ui| self.heading(ui, first));
-        let RunPane { view, connection, timeline, .. } = &mut self.second;
-        let mut frame =
-            FrameContext { view, connection, theme: first.theme, is_calm: first.is_calm, requests: Vec::new() };
-        let below = egui::UiBuilder::new().id_salt("second").max_rect(ui.available_rect_before_wrap());
-        timeline.ui(&mut ui.new_child(below), &mut frame);
-        for request in frame.requests {
-            self.carry_out(request, first);
-            ui.ctx().request_repaint();
-        }
-    }
-
-    /// What concerns both runs goes to the first, which the second follows.
-    fn carry_out(&mut self, request: Request, first: &mut FrameContext) {
-        let clocks = self.clocks(first.view);
-        let carried = |span: Span| clocks.carried(span, Run::First);
-        match request {
-            Request::View(Command::Show(span)) => first.apply(Command::Show(carried(span))),
-            Request::View(Command::Measure(span)) => first.apply(Command::Measure(span.map(carried))),
-            Request::Glide(span) => first.request(Request::Glide(carried(span))),
-            Request::View(Command::Filter(filter)) => self.filter_both(filter, first),
-            Request::View(command) => self.second.apply(command),
-            Request::Act(action) => first.act(action),
-            Request::LookUp(lookup) => self.second.look_up(lookup),
-            Request::SortLanesBy(function) => self.second.sort_lanes_by(function),
-            Request::Point { .. }
-            | Request::LookUpInSecondRun { .. }
-            | Request::ChooseCounters { .. }
-            | Request::ChangeClocks(_)
-            | Request::SaveTable { .. } => {}
-        }
-    }
-
-    /// What only the second run has stays hidden until the first run's filters change.
-    fn filter_both(&mut self, filter: Filter, first: &mut FrameContext) {
-        let second = &mut self.second.view;
-        let mut carried = carried_filter(&filter, second.catalogue(), first.catalogue());
-        if filter.comms == second.filter().comms {
-            carried.comms.clone_from(&first.view.filter().comms);
-        }
-        if carried == *first.view.filter() {
-            second.apply(Command::Filter(filter))
-        } else {
-            first.apply(Command::Filter(carried))
-        }
-    }
-
-    fn heading(&mut self, ui: &mut egui::Ui, first: &mut FrameContext) {
+    /// The line between the two timelines. `active` is the run that the sidebar and the panels are about.
+    pub fn heading(&mut self, ui: &mut egui::Ui, first: &mut FrameContext, active: Run) {
         let second = &self.second.view;
         ui.add_space(6.0);
         first.button(ui, "Close B", Action::StopComparing);
-        ui.label(format!("A, above: {}.  B, below: {}.", describe(first.catalogue()), describe(second.catalogue())));
+        ui.label("Inspect");
+        let above = describe(first.catalogue());
+        let mut choice = |run: Run, words: String| {
+            let hint = Action::SwitchRun.tooltip(ui.ctx());
+            if ui.selectable_label(active == run, words).on_hover_text(hint).clicked() && active != run {
+                first.act(Action::SwitchRun);
+            }
+        };
+        choice(Run::First, format!("A, above: {above}"));
+        choice(Run::Second, format!("B, below: {}", describe(second.catalogue())));
         if second.filter().comms.len() < first.view.filter().comms.len() {
             ui.colored_label(ui.visuals().warn_fg_color, "B lacks a chosen communicator.");
         }
@@ -137,6 +132,31 @@ impl Comparison {
         choice(Alignment::AfterInit, "MPI_Init", "The last returns from MPI_Init stand level");
         choice(Alignment::End, "the end", "The last events stand level");
         choice(Alignment::Stretched, "both ends", "Each run is stretched to the same width");
+    }
+}
+
+/// What only the second run has stays hidden or highlighted until the first run's view changes.
+fn lead_from_second(second: &View, last: &Linked, first: &mut View, clocks: &ClockMapping) {
+    if second.span() != last.span {
+        first.apply(Command::Show(clocks.carried(second.span(), Run::First)));
+    }
+    if second.measured() != last.measured {
+        first.apply(Command::Measure(second.measured().map(|span| clocks.carried(span, Run::First))));
+    }
+    if *second.filter() != last.filter {
+        let mut carried = carried_filter(second.filter(), second.catalogue(), first.catalogue());
+        if second.filter().comms == last.filter.comms {
+            carried.comms.clone_from(&first.filter().comms);
+        }
+        first.apply(Command::Filter(carried));
+    }
+    if *second.colouring() != last.colouring {
+        first.apply(Command::Colour(carried_colouring(
+            second.colouring(),
+            second.catalogue(),
+            first.catalogue(),
+            first.colouring(),
+        )));
     }
 }
 

@@ -44,6 +44,13 @@ pub enum Request {
     },
 }
 
+/// What is the same for all runs in one frame.
+#[derive(Clone, Copy)]
+pub struct FrameState {
+    pub theme: Theme,
+    pub is_calm: bool,
+}
+
 pub struct FrameContext<'a> {
     pub view: &'a View,
     pub connection: &'a Connection,
@@ -54,6 +61,10 @@ pub struct FrameContext<'a> {
 }
 
 impl<'a> FrameContext<'a> {
+    pub fn new(view: &'a View, connection: &'a Connection, FrameState { theme, is_calm }: FrameState) -> Self {
+        FrameContext { view, connection, theme, is_calm, requests: Vec::new() }
+    }
+
     pub fn catalogue(&self) -> &'a Arc<Catalogue> {
         self.view.catalogue()
     }

@@ -35,10 +35,12 @@ pub use launch::{Launch, WindowError, run};
 
 /// What tests need to drive a window without a display, and to look into it.
 pub mod driving {
+    pub use scene::SavedView;
+
     pub use crate::app::App;
     pub use crate::dialogs::FileDialogs;
     pub use crate::run_pane::RunPane;
     pub use crate::session::Origin;
-    pub use crate::settings::{SavedView, SettingsStore, Tab};
+    pub use crate::settings::{SettingsStore, Tab};
     pub use crate::style::theme_of;
 }

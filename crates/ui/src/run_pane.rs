@@ -1,13 +1,16 @@
-//! One run on screen: its source, view and timeline, and the queries whose answers change the view.
+//! One run on screen: its source, view, timeline and panels, and the queries whose answers change the view.
 
 use std::task::Poll;
 
 use model::query::{Find, Found, LanesByTime, StackDepths, Subject, Target};
 use model::{FunctionId, LaneId, Priority};
-use scene::{Command, Order, View};
+use scene::{Command, Layout, Order, View, lanes_to_pin};
 
+use crate::analyst::Analyst;
 use crate::edit::changed;
 use crate::lookup::{Effect, IfMissing, Lookup};
+use crate::panels::Panels;
+use crate::sidebar::Sidebar;
 use crate::timeline::Timeline;
 use crate::work::{Connection, Job, Latest, Superseded};
 
@@ -22,6 +25,11 @@ pub struct RunPane {
     pub connection: Connection,
     pub view: View,
     pub timeline: Timeline,
+    pub(crate) analyst: Analyst,
+    pub(crate) sidebar: Sidebar,
+    pub(crate) panels: Panels,
+    /// The view is neither a remembered one nor the user's, so the first finding may still shape it.
+    pub(crate) is_untouched: bool,
     /// The outcome of the last command, where the timeline does not show it.
     pub status: String,
     lookup: Option<RunningLookup>,
@@ -36,6 +44,10 @@ impl RunPane {
     pub fn new(connection: Connection, view: View) -> Self {
         RunPane {
             timeline: Timeline::new(view.catalogue()),
+            analyst: Analyst::new(view.catalogue()),
+            sidebar: Sidebar::default(),
+            panels: Panels::new(view.catalogue()),
+            is_untouched: false,
             connection,
             view,
             status: String::new(),
@@ -52,6 +64,7 @@ impl RunPane {
         if matches!(command, Command::Select(_)) {
             self.lookup = None;
         }
+        self.is_untouched &= !matches!(command, Command::Arrange(_) | Command::MoveLanes { .. });
         let jumps = matches!(command, Command::Reveal(_) | Command::JumpBack | Command::FrameSelection);
         self.view.apply(command);
         self.status.clear();
@@ -79,10 +92,30 @@ impl RunPane {
 
     /// Carries out the answers that have come, and asks what the view needs to know.
     pub fn advance(&mut self) {
+        // The first picture has the cores to itself.
+        if self.timeline.pictures.shown.is_some() {
+            self.analyst.advance(&mut self.view, &self.connection);
+        }
+        self.show_the_blamed();
         self.finish_sorting();
         self.finish_lookup();
         self.refresh_selection();
         self.refresh_depths();
+    }
+
+    /// Pins the lanes of the first finding, where they would be lost among the others.
+    fn show_the_blamed(&mut self) {
+        let Some(diagnosis) = self.analyst.diagnosis() else { return };
+        let has_thin_lanes = self.timeline.viewport.layout().is_some_and(Layout::has_thin_lanes);
+        if std::mem::take(&mut self.is_untouched)
+            && has_thin_lanes
+            && let Some(first) = diagnosis.findings.first()
+            && (1..=self.view.shown().lanes.len() / 2).contains(&first.lanes.len())
+        {
+            let arrangement = changed(self.view.arrangement(), |arrangement| arrangement.pinned = lanes_to_pin(first));
+            self.view.apply(Command::Arrange(arrangement));
+            self.status = "Pinned: what the first finding blames".into();
+        }
     }
 
     fn finish_sorting(&mut self) {

@@ -44,7 +44,7 @@ impl StepsPane {
             frame.apply(Command::Show(span));
         }
         let whole = ui.max_rect();
-        let names = names.within(whole.width() * 0.4);
+        let names = names.beside_lanes_in(ui.ctx().content_rect().width());
         let area = Rect::from_min_max(
             whole.min + vec2(names.width(), 26.0 + RULER_HEIGHT),
             whole.max - vec2(SCROLLBAR_WIDTH, 0.0),

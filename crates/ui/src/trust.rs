@@ -9,7 +9,7 @@ use crate::actions::Action;
 use crate::clocks::ClockForm;
 use crate::frame::{FrameContext, Request};
 use crate::style::rgba;
-use crate::widgets::scroll_by_keys;
+use crate::widgets::{Prose, scroll_by_keys};
 
 /// How many kinds of flaw affect the numbers.
 pub fn count_warnings(diagnostics: &Diagnostics) -> u64 {
@@ -31,7 +31,8 @@ pub fn badge(ui: &mut egui::Ui, frame: &mut FrameContext) {
     }
 }
 
-pub fn window(context: &egui::Context, frame: &mut FrameContext, clocks: &mut ClockForm, is_open: &mut bool) {
+/// Only the first run has its clocks changed.
+pub fn window(context: &egui::Context, frame: &mut FrameContext, clocks: Option<&mut ClockForm>, is_open: &mut bool) {
     let diagnostics = &frame.catalogue().diagnostics;
     let screen = context.content_rect();
     let window = egui::Window::new("Trust report")
@@ -46,7 +47,7 @@ pub fn window(context: &egui::Context, frame: &mut FrameContext, clocks: &mut Cl
             ui.label("Every file is whole, and every record fits.");
         }
         egui::ScrollArea::vertical().show(ui, |ui| {
-            if frame.catalogue().processes.len() > 1 {
+            if let Some(clocks) = clocks.filter(|_| frame.catalogue().processes.len() > 1) {
                 clocks.ui(ui, frame);
                 ui.add_space(8.0);
             }
@@ -62,7 +63,7 @@ fn show_kind(ui: &mut egui::Ui, frame: &mut FrameContext, Occurrences { kind, co
     let colour = if kind.severity() == Severity::Note { ui.visuals().text_color() } else { ui.visuals().warn_fg_color };
     let title = RichText::new(format!("{}: {}", kind.title(), text::count(*count))).size(14.5).color(colour);
     ui.label(title).on_hover_text(kind.key());
-    ui.label(kind.effect());
+    ui.prose(kind.effect());
     ui.indent(kind.key(), |ui| {
         for place in places {
             show_place(ui, frame, place);

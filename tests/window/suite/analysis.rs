@@ -11,7 +11,7 @@ use crate::archives::four_steps;
 #[test]
 fn the_first_screen_names_the_cause_and_leads_to_it() {
     let mut window = Window::example();
-    window.click("Rank 5 spends 50.9 ms in `relax_grid` where rank 6 spends 32.0 ms");
+    window.click("Rank 5 spends 50.9 ms in relax_grid where rank 6 spends 32.0 ms");
     assert_eq!(window.selected_function(), "MPI_Waitall");
     assert!(window.shows("Late sender: ") && window.visible_percent() < 30);
     window.press(Key::C);
@@ -80,7 +80,7 @@ fn clock_repair_does_not_change_an_index_that_is_built_on_the_way() {
     let received_at = |repair: RepairWhen, access: Access| {
         let asker = window.asker();
         let clocks = ClockOptions { repair, offsets: Vec::new() };
-        let open = Open { input: input.clone(), access, clocks, legends: Vec::new() };
+        let open = Open { clocks, ..Open::new(input.clone(), access) };
         let Ok(Loading::Done(catalogue)) = asker.ask(open) else { panic!("it does not open") };
         assert_eq!(catalogue.diagnostics.count(Diagnostic::IndexIgnored), 0);
         let subject = Subject::whole(&catalogue);

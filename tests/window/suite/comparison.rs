@@ -4,6 +4,7 @@ use synthetic::{Archive, Simulation};
 use ui::driving::theme_of;
 
 use super::driver::Window;
+use super::probes::assert_holds;
 use crate::archives::four_steps;
 
 #[test]
@@ -13,8 +14,11 @@ fn a_second_run_follows_the_zoom_and_its_changes_are_listed() {
     window.click("Analysis");
     window.click("Compare with another run…");
     window.enter(window.write(&four_steps(1_000_000), "slower").to_str().unwrap());
-    assert!(window.shows("compute, 8.00 ms, 12.0 ms, 4.00 ms, 1.50"));
+    assert_holds(&window.label_with("compute, "), &["4.00 ms, 6.00 ms, +2.00 ms, 1.50", "slower on rank 1"]);
+    window.click("By call path");
+    assert!(window.shows("compute, 8.00 ms, 12.0 ms, +4.00 ms, 1.50"));
     let second_span = |window: &Window| window.second_run().view.span();
+    window.press(Key::Num0);
     assert_eq!(window.view().span().ticks(), 15_004_000);
     assert_eq!(second_span(&window).ticks(), 15_004_000);
     window.zoom_to(0.2..0.4);
@@ -69,4 +73,16 @@ fn a_lane_hidden_in_one_run_is_hidden_in_both_and_start_up_is_skipped_for_both()
     window.press(Key::X);
     assert_eq!(window.view().shown().lanes, [LaneId(1)]);
     assert_eq!(window.second_run().view.shown().lanes, [LaneId(1)]);
+}
+
+#[test]
+fn the_second_run_has_its_own_findings_and_inspector() {
+    let mut window = Window::empty();
+    window.open_both(window.write(&four_steps(0), "even"), window.write(&four_steps(1_000_000), "slower"));
+    window.click("Findings");
+    assert!(window.shows("Nothing stands out"));
+    window.press(Key::R);
+    window.click("Rank 1 spends");
+    assert!(window.shows("Late sender: "));
+    assert!(window.second_run().view.selection().is_some() && window.view().selection().is_none());
 }

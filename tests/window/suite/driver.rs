@@ -83,9 +83,7 @@ impl Window {
     pub fn asker_about(&self, anchor: PathBuf) -> Asker {
         let asker = self.asker();
         let input = Input::Path(anchor.into());
-        asker
-            .ask(Open { input, access: Access::PreferIndex, clocks: Default::default(), legends: Vec::new() })
-            .unwrap();
+        asker.ask(Open::new(input, Access::PreferIndex)).unwrap();
         asker
     }
 
@@ -176,6 +174,14 @@ impl Window {
 
     pub fn click(&mut self, label: &str) {
         self.click_at(self.place_of(label).center());
+    }
+
+    /// Through the menu of those that do not fit, if it is there.
+    pub fn open_tab(&mut self, label: &str) {
+        if self.harness.query_all_by_label(label).next().is_none() {
+            self.click("Others ▾");
+        }
+        self.click(label);
     }
 
     /// `x` and `y` are shares of the control's size.

@@ -1,14 +1,18 @@
 mod analysis;
 mod comparison;
 mod driver;
+mod first_screen;
 mod lanes;
 mod opening;
 mod panels;
+mod polish;
 mod probes;
 mod records;
 mod saving;
 mod seam;
 mod settings;
+mod sharing;
+mod source;
 mod timeline;
 mod tooltips;
 

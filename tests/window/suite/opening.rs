@@ -87,7 +87,7 @@ fn options_apply_at_the_start_and_a_wrong_one_is_explained() {
     assert_eq!(window.view().rows().len(), 4);
     assert_eq!(window.range(), [0, 50]);
     window.open(anchor, only("readers"));
-    assert!(window.view().rows().len() == 16 && window.shows("There is no communicator `readers`"));
+    assert!(window.view().rows().len() == 16 && window.shows("There is no communicator readers"));
 }
 
 #[test]

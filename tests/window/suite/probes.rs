@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::{OutputCommand, Rect};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use model::{FunctionId, Item, LaneId, Span, Tick};
 use scene::{Image, Picture, Shape, View};
 
@@ -12,6 +12,10 @@ use super::driver::Window;
 impl Window {
     pub fn view(&self) -> &View {
         &self.run().view
+    }
+
+    pub fn label_with(&self, words: &str) -> String {
+        self.harness.get_all_by_label_contains(words).next().unwrap().accesskit_node().label().unwrap_or_default()
     }
 
     pub fn title(&self) -> String {

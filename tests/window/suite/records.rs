@@ -38,10 +38,10 @@ fn transfers_threads_tasks_files_and_markers_are_drawn_and_inspected() {
         ("Events", "ThreadCreate"),
         ("Archive", "Exit status"),
     ] {
-        window.click(tab);
+        window.open_tab(tab);
         assert!(window.shows(words), "{tab}");
     }
-    window.click("Transfers");
+    window.open_tab("Transfers");
     window.click("Per rank");
     assert!(window.shows("1, barrier, MPI_Win_fence"));
 }
@@ -49,11 +49,13 @@ fn transfers_threads_tasks_files_and_markers_are_drawn_and_inspected() {
 #[test]
 fn counters_are_plotted_derived_and_chosen_for_groups() {
     let mut window = Window::showing(&synthetic::medley());
-    let mut around_spike = (495..506).map(|permille| pixels_down(&window, permille as f32 / 1000.0, 2)[1]);
+    const UNDER_THE_CAPTION: usize = 13;
+    let mut around_spike =
+        (495..506).map(|permille| pixels_down(&window, permille as f32 / 1000.0, 2)[UNDER_THE_CAPTION]);
     assert!(around_spike.any(|colour| colour == Theme::LIGHT.accent || colour == Theme::DARK.accent));
-    window.click("Counters");
+    window.open_tab("Counters");
     window.fill("Derive", "ipc = instructions / cycle");
-    assert!(window.shows("There is no counter `cycle`"));
+    assert!(window.shows("There is no counter cycle"));
     window.fill("Derive", "ipc = instructions / cycles");
     window.click("Plot under its lanes");
     window.hover_at(window.lane_point(0.2, 1));

@@ -3,7 +3,7 @@ use std::process::Command;
 
 use eframe::egui::{Key, Modifiers};
 use model::ViewOptions;
-use scene::{Page, PictureFormat, Shape, Size, Theme};
+use scene::{Medium, Page, PictureFormat, Shape, Size, Theme};
 use synthetic::Archive;
 
 use super::RELAY_MS;
@@ -28,7 +28,7 @@ fn a_saved_table_is_what_the_command_prints() {
     let options = ViewOptions { from: Some(0.005), to: Some(0.04), comms, ..ViewOptions::default() };
     window.open(window.write(&synthetic::example(), "run"), options);
     for (tab, clicks, command) in [
-        ("Profile", &["Save CSV…"][..], "profile"),
+        ("Profile", &["Save CSV…"][..], "profile --split-comms"),
         ("Messages", &["Save CSV…"], "messages --unmatched"),
         ("Collectives", &["Save CSV ▾", "Save the list…"], "collectives"),
         ("Matrix", &["Save CSV…"], "matrix"),
@@ -75,10 +75,11 @@ fn a_call_is_compared_with_the_others_alone_and_its_measurement_is_saved() {
     let asker = window.asker_about(window.path("run"));
     let page = Page::of(window.view(), Theme::LIGHT);
     let size = Size { width: 900.0, height: 400.0 };
-    let insets = page.scene(&asker, size, 1.0).unwrap().shapes.into_iter().filter_map(|shape| match shape {
-        Shape::Inset(_, inset) => Some(inset.shapes),
-        _ => None,
-    });
+    let insets =
+        page.scene(&asker, size, 1.0, Medium::File).unwrap().shapes.into_iter().filter_map(|shape| match shape {
+            Shape::Inset(_, inset) => Some(inset.shapes),
+            _ => None,
+        });
     let is_edge = |shape: &Shape| matches!(shape, Shape::Line(_, pen) if pen.colour == Theme::LIGHT.accent);
     assert_eq!(insets.flatten().filter(is_edge).count(), 2);
     let svg = PictureFormat::Svg.encode(&page, &asker, size, 1.0).unwrap();

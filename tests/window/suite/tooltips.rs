@@ -76,7 +76,7 @@ fn every_control_has_a_tooltip() {
     survey.visit(&mut Window::empty());
     let mut window = Window::showing(&synthetic::medley());
     window.press_with(Modifiers::SHIFT, Key::ArrowRight);
-    for _ in 0..15 {
+    for _ in 0..16 {
         survey.visit(&mut window);
         window.press_with(Modifiers::COMMAND, Key::PageDown);
     }

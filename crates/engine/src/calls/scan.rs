@@ -6,8 +6,10 @@ use std::ops::Range;
 
 use model::{Call, Cancel, FunctionId, IndexVec, LaneCall, LaneId, MapItems, PathId, Span, Tick};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use store::Calls;
 
+use crate::comm_calls::calls_on_other_comms;
 use crate::scope::Scope;
 
 /// Calls are stepped through by start, then lane, then depth.
@@ -86,7 +88,7 @@ pub fn lanes_calling<'a>(
     })
 }
 
-/// The wanted calls that are entered in `span`.
+/// The wanted calls that are entered in `span`, without those on communicators that are not chosen.
 pub fn calls_in<'a>(
     scope: &'a Scope,
     span: Span,
@@ -94,6 +96,7 @@ pub fn calls_in<'a>(
 ) -> impl ParallelIterator<Item = LaneCall> {
     lanes_calling(scope, wanted).flat_map_iter(move |lane| {
         let entries = lane.calls.entries_in(span);
-        lane.wanted_calls(entries, &scope.cancel)
+        let others: FxHashSet<_> = calls_on_other_comms(scope, lane.lane, span).iter().map(|call| call.enter).collect();
+        lane.wanted_calls(entries, &scope.cancel).filter(move |found| !others.contains(&found.call.enter))
     })
 }

@@ -13,7 +13,7 @@ use crate::loading::with_reports;
 use crate::responder::Responder;
 
 fn open_example() -> Open {
-    Open { input: Input::Example, access: Access::default(), clocks: Default::default(), legends: Vec::new() }
+    Open::new(Input::Example, Access::default())
 }
 
 fn asker() -> Asker {

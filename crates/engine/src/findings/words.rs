@@ -47,7 +47,7 @@ impl Case<'_> {
     }
 
     pub fn name(&self, function: FunctionId) -> String {
-        text::shortened(self.trace.functions[function].label(), 60)
+        text::shortened(self.trace.functions[function].label(), 60).replace('`', "'")
     }
 
     /// Such as `rank 3`, `ranks 0-3,7` or `40 ranks`.

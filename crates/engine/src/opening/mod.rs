@@ -1,6 +1,7 @@
 //! From a path to a trace: through the archive's index, or by reading the archive.
 
 mod example;
+mod numbered;
 #[cfg(test)]
 mod tests;
 
@@ -47,6 +48,10 @@ pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Re
         correct_clocks(&mut loaded.trace, clocks, |trace| after_start_up(trace).ticks(), &Spill::default())
             .map_err(|error| Failure::CannotOpen { message: error.to_string() })?;
         progress.finish();
+    }
+    if open.joins_numbered && numbered::join(&mut loaded.trace) {
+        loaded.analysis = None;
+        loaded.diagnosis = None;
     }
     Ok(loaded)
 }

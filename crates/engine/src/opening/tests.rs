@@ -7,7 +7,7 @@ use model::{Cancel, ClockOptions, Diagnostic, Failure, Phase, Progress, RepairWh
 use crate::opening::load;
 
 fn question(path: &Path, access: Access) -> Open {
-    Open { input: Input::Path(path.into()), access, clocks: Default::default(), legends: Vec::new() }
+    Open::new(Input::Path(path.into()), access)
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
 #[test]
 fn the_example_loads_and_its_clocks_are_repaired_on_request() {
     let clocks = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
-    let open = Open { input: Input::Example, access: Access::PreferIndex, clocks, legends: Vec::new() };
+    let open = Open { clocks, ..Open::new(Input::Example, Access::PreferIndex) };
     let trace = load(&open, None, &Progress::default()).unwrap().trace;
     assert_eq!(trace.facts.title(), "synthetic example");
     assert!(trace.repair.is_some());

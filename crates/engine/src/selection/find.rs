@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use model::query::{Find, Found, Match, Pick, Selection, Target};
-use model::{Call, Cancelled, FunctionId, Item, LaneCall, LaneId, Span, Tick};
+use model::{Call, Cancelled, FunctionId, Item, LaneCall, LaneId, PathId, Span, Tick};
+use store::Calls;
 
 use super::causes::upstream;
 use super::details::details;
@@ -14,6 +15,7 @@ use crate::calls::{self, CallPosition};
 use crate::items::{lane_of, span_of};
 use crate::marks::marks_in;
 use crate::scope::Scope;
+use crate::source_text;
 use crate::waits::waiting_call;
 
 pub fn find(scope: &Scope, question: &Find) -> Result<Option<Found>, Cancelled> {
@@ -36,6 +38,7 @@ fn selection(scope: &Scope, item: Item) -> Selection {
         lane: lane_of(trace, item),
         function: call.map(|LaneCall { lane, call }| trace.lanes[lane].calls.paths[call.path].function),
         wait: call.and_then(|LaneCall { lane, call }| scope.analysis.as_ref()?.wait_in(trace, lane, call)),
+        source: call.and_then(|call| source_text::place_of(trace, call)),
         outline: outline(scope, item),
         details: details(scope, item),
     }
@@ -52,6 +55,10 @@ fn item_of(scope: &Scope, span: Span, target: &Target) -> Result<Option<Item>, C
         Target::Path { lane, path } => {
             on_lane(lane, calls::longest_of_path(calls_of(lane), span, path, &scope.cancel)?)
         }
+        Target::Callers { lane, ref functions } => match path_ending_in(calls_of(lane), functions) {
+            Some(path) => on_lane(lane, calls::longest_of_path(calls_of(lane), span, path, &scope.cancel)?),
+            None => None,
+        },
         Target::PathIn { lane, path, span } => {
             on_lane(lane, calls::most_within(calls_of(lane), span, path, &scope.cancel)?)
         }
@@ -67,6 +74,17 @@ fn item_of(scope: &Scope, span: Span, target: &Target) -> Result<Option<Item>, C
         }
         Target::Match { ref functions, which } => matching_call(scope, span, functions, which)?.map(Item::Call),
     })
+}
+
+fn path_ending_in(calls: &Calls, functions: &[FunctionId]) -> Option<PathId> {
+    let shared = |path: PathId| {
+        calls
+            .ancestors(path)
+            .zip(functions.iter().rev())
+            .take_while(|(path, function)| path.function == **function)
+            .count()
+    };
+    calls.paths.indices().rev().max_by_key(|&path| shared(path)).filter(|&path| shared(path) > 0)
 }
 
 fn picked(scope: &Scope, pick: Pick) -> Result<Option<Item>, Cancelled> {

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use model::{Cancelled, FunctionId, IndexVec, MapItems, PathId, ProcessId, Span};
+use model::{Cancelled, FunctionId, IndexVec, LaneId, MapItems, PathId, ProcessId, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use store::Calls;
 
+use crate::comm_calls::calls_on_other_comms;
 use crate::scope::Scope;
 
 /// Times are in ticks.
@@ -40,12 +41,27 @@ pub struct FunctionProfile {
     pub most: u128,
     /// Its share of all exclusive time, that of hidden functions included.
     pub share: f64,
+    /// It has only the calls on communicators that are not chosen.
+    pub is_on_other_comms: bool,
     ranks: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum OtherComms {
+    Included,
+    Apart,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ProfileKey {
+    pub function: FunctionId,
+    pub is_on_other_comms: bool,
+}
+
 impl FunctionProfile {
-    fn of_one_rank(function: FunctionId, totals: Totals) -> Self {
-        FunctionProfile { function, totals, least: totals.exclusive, most: totals.exclusive, share: 0.0, ranks: 1 }
+    fn of_one_rank(ProfileKey { function, is_on_other_comms }: ProfileKey, totals: Totals) -> Self {
+        let exclusive = totals.exclusive;
+        FunctionProfile { function, totals, least: exclusive, most: exclusive, share: 0.0, is_on_other_comms, ranks: 1 }
     }
 
     fn add(&mut self, more: &FunctionProfile) {
@@ -77,7 +93,9 @@ pub(super) fn of_process(
     scope: &Scope,
     process: ProcessId,
     span: Span,
-) -> Result<FxHashMap<FunctionId, Totals>, Cancelled> {
+    other_comms: OtherComms,
+) -> Result<FxHashMap<ProfileKey, Totals>, Cancelled> {
+    let key = |function| ProfileKey { function, is_on_other_comms: false };
     let mut by_function = FxHashMap::<_, Totals>::default();
     for lane in scope.lanes_of(process) {
         scope.cancel.check()?;
@@ -86,30 +104,63 @@ pub(super) fn of_process(
         for (path, totals) in all_paths.skip(1).filter(|(_, totals)| !totals.is_zero()) {
             // Recursion counts once: the outermost call's time covers the others'.
             let inclusive = if path.recursion == 0 { totals.inclusive } else { 0 };
-            *by_function.entry(path.function).or_default() += Totals { inclusive, ..totals };
+            *by_function.entry(key(path.function)).or_default() += Totals { inclusive, ..totals };
         }
         for unlisted in calls.unlisted.iter().filter(|unlisted| unlisted.span.within(span).ticks() > 0) {
-            let totals = by_function.entry(calls.paths[unlisted.path].function).or_default();
+            let totals = by_function.entry(key(calls.paths[unlisted.path].function)).or_default();
             totals.inclusive += u128::from(unlisted.span.within(span).ticks());
         }
+        if other_comms == OtherComms::Apart {
+            set_apart(scope, lane, span, &mut by_function);
+        }
     }
+    by_function.retain(|_, totals| !totals.is_zero());
     Ok(by_function)
+}
+
+/// Moves a lane's calls on communicators that are not chosen to keys of their own.
+fn set_apart(scope: &Scope, lane: LaneId, span: Span, by_function: &mut FxHashMap<ProfileKey, Totals>) {
+    let calls = &scope.trace.lanes[lane].calls;
+    for call in calls_on_other_comms(scope, lane, span) {
+        let function = calls.paths[call.path].function;
+        let ticks = u128::from(call.span.within(span).ticks());
+        let all = by_function.entry(ProfileKey { function, is_on_other_comms: false }).or_default();
+        // A sampled call has callees, which keep their time.
+        let moved = Totals {
+            calls: u64::from(span.contains(call.span.start)).min(all.calls),
+            inclusive: ticks.min(all.inclusive),
+            exclusive: ticks.min(all.exclusive),
+        };
+        all.calls -= moved.calls;
+        all.inclusive -= moved.inclusive;
+        all.exclusive -= moved.exclusive;
+        *by_function.entry(ProfileKey { function, is_on_other_comms: true }).or_default() += moved;
+    }
 }
 
 /// The shown functions that are called or open in `span`, by falling exclusive time.
 pub fn profile(scope: &Scope, span: Span) -> Result<Vec<FunctionProfile>, Cancelled> {
-    let mut rows = with_hidden_functions(scope, span)?;
+    split_profile(scope, span, OtherComms::Included)
+}
+
+/// Rows that are set apart come last.
+pub fn split_profile(scope: &Scope, span: Span, other_comms: OtherComms) -> Result<Vec<FunctionProfile>, Cancelled> {
+    let mut rows = with_hidden_functions(scope, span, other_comms)?;
     rows.retain(|row| scope.shown.has_function[row.function]);
     Ok(rows)
 }
 
-type Profiles = FxHashMap<FunctionId, FunctionProfile>;
+type Profiles = FxHashMap<ProfileKey, FunctionProfile>;
 
-pub(super) fn with_hidden_functions(scope: &Scope, span: Span) -> Result<Vec<FunctionProfile>, Cancelled> {
+pub(super) fn with_hidden_functions(
+    scope: &Scope,
+    span: Span,
+    other_comms: OtherComms,
+) -> Result<Vec<FunctionProfile>, Cancelled> {
     let processes = &scope.shown.processes;
     let add_process = |profiles, &process| {
-        let totals = of_process(scope, process, span)?.into_iter();
-        Ok(merged(profiles, totals.map(|(function, totals)| FunctionProfile::of_one_rank(function, totals))))
+        let totals = of_process(scope, process, span, other_comms)?.into_iter();
+        Ok(merged(profiles, totals.map(|(key, totals)| FunctionProfile::of_one_rank(key, totals))))
     };
     let profiles = processes
         .par_iter()
@@ -123,13 +174,16 @@ pub(super) fn with_hidden_functions(scope: &Scope, span: Span) -> Result<Vec<Fun
             row.least = 0;
         }
     }
-    rows.sort_unstable_by_key(|row| (Reverse(row.totals.exclusive), &scope.trace.functions[row.function].name));
+    rows.sort_unstable_by_key(|row| {
+        (row.is_on_other_comms, Reverse(row.totals.exclusive), &scope.trace.functions[row.function].name)
+    });
     Ok(rows)
 }
 
 fn merged(mut profiles: Profiles, others: impl Iterator<Item = FunctionProfile>) -> Profiles {
     for more in others {
-        profiles.entry(more.function).and_modify(|profile| profile.add(&more)).or_insert(more);
+        let key = ProfileKey { function: more.function, is_on_other_comms: more.is_on_other_comms };
+        profiles.entry(key).and_modify(|profile| profile.add(&more)).or_insert(more);
     }
     profiles
 }

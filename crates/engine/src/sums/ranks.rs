@@ -6,7 +6,7 @@ use model::query::{LanesByTime, RankBar, RankBars};
 use model::{Cancelled, FunctionId, LaneId, ProcessId, Span};
 use rayon::prelude::*;
 
-use super::profile::{Totals, of_process};
+use super::profile::{OtherComms, ProfileKey, Totals, of_process};
 use crate::scope::Scope;
 
 struct RankTotals {
@@ -16,7 +16,8 @@ struct RankTotals {
 
 fn by_rank(scope: &Scope, span: Span, function: FunctionId) -> Result<Vec<RankTotals>, Cancelled> {
     let of_rank = |&process| {
-        let totals = of_process(scope, process, span)?.remove(&function).unwrap_or_default();
+        let key = ProfileKey { function, is_on_other_comms: false };
+        let totals = of_process(scope, process, span, OtherComms::Apart)?.remove(&key).unwrap_or_default();
         Ok(RankTotals { process, totals })
     };
     scope.shown.processes.par_iter().map(of_rank).collect()

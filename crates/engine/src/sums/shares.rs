@@ -7,17 +7,20 @@ use model::query::{Share, Shares, TimeShares};
 use model::{Cancelled, GroupId, MapItems, Span, WaitKind};
 
 use super::amount::Ranks;
-use super::profile::{FunctionProfile, profile, with_hidden_functions};
+use super::profile::{FunctionProfile, OtherComms, split_profile, with_hidden_functions};
 use super::waiting::waits;
 use crate::scope::Scope;
 
 /// With every function, whichever the question asks for.
 pub fn all_shares(scope: &Scope, question: &Shares) -> Result<TimeShares, Cancelled> {
     let span = question.subject.span;
-    let rows = if question.with_hidden { with_hidden_functions(scope, span)? } else { profile(scope, span)? };
+    let list = if question.with_hidden { with_hidden_functions } else { split_profile };
+    let mut rows = list(scope, span, OtherComms::Apart)?;
+    let other_comms = rows.extract_if(.., |row| row.is_on_other_comms).map(|row| row.share).sum();
     Ok(TimeShares {
         groups: group_shares(scope, &rows),
         waits: if question.with_waits { wait_shares(scope, span)? } else { Vec::new() },
+        other_comms,
         total_functions: rows.len(),
         first_function: 0,
         functions: rows.iter().map(|row| Share { of: row.function, share: row.share }).collect(),
@@ -30,6 +33,7 @@ pub fn page_of_shares(all: &TimeShares, functions: &Range<usize>) -> TimeShares 
     TimeShares {
         groups: all.groups.clone(),
         waits: all.waits.clone(),
+        other_comms: all.other_comms,
         total_functions: all.total_functions,
         first_function,
         functions: all.functions[first_function..end].to_vec(),

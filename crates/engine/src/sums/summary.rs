@@ -15,6 +15,8 @@ pub fn summary(scope: &Scope, question: &Summarise) -> Result<Summary, Cancelled
     let span = question.subject.span;
     let lanes = &scope.shown.lanes;
     let summary = Summary {
+        nodes: BTreeSet::from_iter(scope.shown.processes.iter().filter_map(|&id| scope.trace.processes[id].node)).len()
+            as u64,
         ranks: scope.shown.processes.len() as u64,
         locations: lanes.len() as u64,
         events: lanes.iter().map(|&lane| scope.trace.lanes[lane].events).sum(),

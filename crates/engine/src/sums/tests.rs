@@ -15,7 +15,8 @@ fn summary_of(scope: &Scope, span: Span) -> Summary {
 }
 
 fn find_comm(scope: &Scope, typed: &str) -> Result<CommId, OptionError> {
-    let filter = ViewOptions { comms: vec![typed.into()], ..ViewOptions::default() }.filter(&scope.catalogue)?;
+    let filter = ViewOptions { comms: vec![typed.into()], ..ViewOptions::default() }
+        .filter(&scope.catalogue, &Filter::default())?;
     Ok(*filter.comms.first().unwrap())
 }
 
@@ -50,7 +51,11 @@ fn a_windows_profile_agrees_with_a_plain_scan() {
             let expected = plain_profile(&lanes, window);
             let rows = profile(&scope, window).unwrap();
             assert_eq!(rows.iter().map(|row| (row.function.0, row.totals)).collect::<BTreeMap<_, _>>(), expected);
-            let tree = call_tree(&scope, window).unwrap();
+            let bottom_up = call_tree(&scope, window, model::query::TreeDirection::BottomUp).unwrap();
+            let functions = bottom_up.nodes[0].children.iter().map(|&child| &bottom_up.nodes[child]);
+            let by_function = functions.map(|node| (node.callee.function().unwrap().0, node.totals));
+            assert_eq!(by_function.filter(|(_, totals)| !totals.is_zero()).collect::<BTreeMap<_, _>>(), expected);
+            let tree = call_tree(&scope, window, model::query::TreeDirection::TopDown).unwrap();
             let in_tree: u128 = tree.nodes.iter().map(|node| node.totals.exclusive).sum();
             assert_eq!(in_tree, expected.values().map(|totals| totals.exclusive).sum::<u128>());
             assert_eq!(summary_of(&scope, window).calls, expected.values().map(|totals| totals.calls).sum::<u64>());

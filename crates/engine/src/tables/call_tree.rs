@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use model::FunctionId;
-use model::query::Value::{Count, Id, Share};
+use model::query::Value::{self, Count, Id, Share};
 use model::query::{Lead, TreePlace, Unfolded};
 
-use super::cells::{function_name, seconds};
+use super::cells::{fractional_seconds, rank, seconds};
 use super::rows::{Row, TableOf};
-use crate::sums::{CallTree, TreeNode};
+use crate::scope::Scope;
+use crate::sums::{Amounts, CallTree, TreeNode};
 
 /// A call path as a row.
 pub struct TreeRow {
@@ -28,11 +29,11 @@ impl TreeRow {
 
 impl Row for TreeRow {
     fn lead(&self) -> Lead {
-        Lead::To(self.node().target())
+        self.function().map_or(Lead::Nowhere, |_| Lead::To(self.node().target()))
     }
 
     fn function(&self) -> Option<FunctionId> {
-        Some(self.node().function)
+        self.node().callee.function()
     }
 
     fn tree_place(&self) -> Option<TreePlace> {
@@ -42,17 +43,46 @@ impl Row for TreeRow {
     }
 }
 
-pub fn table(tree: &Arc<CallTree>, unfolded: &Unfolded) -> TableOf<TreeRow> {
+pub fn table(scope: &Scope, tree: &Arc<CallTree>, unfolded: &Unfolded) -> TableOf<TreeRow> {
     let mut table = TableOf::new(visible_rows(tree, unfolded));
     table.untitled("node", |_, row| Id(row.index as u64));
     table.untitled("parent", |_, row| Id(row.parent as u64));
     table.untitled("depth", |_, row| Id(row.depth as u64));
-    table.column("region", "Function", |scope, row| function_name(scope, row.node().function));
+    table.column("region", "Function", |scope, row| Value::Name(row.node().callee.name(&scope.trace)));
     table.column("calls", "Calls", |_, row| Count(row.node().totals.calls));
     table.column("inclusive_s", "Inclusive", |scope, row| seconds(scope, row.node().totals.inclusive));
     table.column("exclusive_s", "Exclusive", |scope, row| seconds(scope, row.node().totals.exclusive));
     table.column("share", "Share", |_, row| Share(row.tree.share_of(row.node())));
+    if scope.analysis.is_some() {
+        add_amount(&mut table, "wait", "Waits", |amounts| amounts.waiting);
+        add_amount(&mut table, "caused", "Causes", |amounts| amounts.caused);
+        add_amount(&mut table, "critical_path", "Critical", |amounts| amounts.critical);
+    }
+    let of_ranks = |title| (tree.ranks > 1).then_some(title);
+    table.optionally_titled("rank_min_s", of_ranks("Rank min"), |scope, row| {
+        seconds(scope, row.tree.spread_of(row.node()).least)
+    });
+    table.untitled("rank_mean_s", |scope, row| {
+        fractional_seconds(scope, row.tree.ticks_of(row.node()) as f64 / row.tree.ranks.max(1) as f64)
+    });
+    table.optionally_titled("rank_max_s", of_ranks("Rank max"), |scope, row| {
+        seconds(scope, row.tree.spread_of(row.node()).most)
+    });
+    table.optionally_titled("slowest_rank", of_ranks("On rank"), |scope, row| {
+        rank(scope, row.function().map(|_| row.tree.spread_of(row.node()).slowest))
+    });
+    table.untitled("call_path", |scope, row| {
+        Value::Names(row.tree.call_path(row.index).into_iter().map(|callee| callee.name(&scope.trace)).collect())
+    });
     table
+}
+
+/// People see it with the callees', so that it leads them down the tree.
+fn add_amount(table: &mut TableOf<TreeRow>, key: &str, title: &str, ticks: fn(Amounts) -> f64) {
+    table.untitled(&format!("{key}_s"), move |scope, row| fractional_seconds(scope, ticks(row.node().amounts)));
+    table.column(&format!("{key}_inclusive_s"), title, move |scope, row| {
+        fractional_seconds(scope, ticks(row.node().inclusive_amounts))
+    });
 }
 
 /// The nodes whose ancestors are all open, each followed by its children.

@@ -53,7 +53,7 @@ fn attributes(trace: &Trace, event: &Event) -> Vec<Field> {
 
 fn details(trace: &Trace, event: &Event) -> Value {
     match event.content {
-        Content::Entry => Value::Text(trace.functions[event.function_of_entry(trace)].name.clone()),
+        Content::Entry => Value::Name(trace.functions[event.function_of_entry(trace)].name.clone()),
         Content::Message(id) => describe_message(trace, id, event.kind),
         Content::Collective(id) => describe_member(trace, id),
         Content::Record(id) => joined(&records::fields(trace, id)),

@@ -4,11 +4,11 @@ use model::Cancelled;
 use model::query::{Efficiencies, Subject, TableKind};
 
 use super::rows::AnyTable;
-use super::{call_tree, communication, counters, diagnosis, events, functions, transfers, waiting};
+use super::{call_tree, changes, communication, counters, diagnosis, events, functions, transfers, waiting};
 use crate::kept_sums::KeptSums;
 use crate::responder::Responder;
 use crate::scope::Scope;
-use crate::sums::{Ranks, Unmatched};
+use crate::sums::{OtherComms, Ranks, Unmatched};
 use crate::tracks::Tracks;
 
 /// What tables are made from.
@@ -28,10 +28,13 @@ pub fn count(
     let span = subject.span;
     let ranks = |per_rank| if per_rank { Ranks::Apart } else { Ranks::Summed };
     match *kind {
-        TableKind::Profile => run(responder, || functions::profile(scope, span)),
-        TableKind::CallTree(ref unfolded) => {
-            let tree = inputs.sums.call_tree(scope, subject, responder)?;
-            run(responder, || Ok(call_tree::table(&tree, unfolded)))
+        TableKind::Profile { splits_comms } => {
+            let other_comms = if splits_comms { OtherComms::Apart } else { OtherComms::Included };
+            run(responder, || functions::profile(scope, span, other_comms))
+        }
+        TableKind::CallTree { direction, ref unfolded } => {
+            let tree = inputs.sums.call_tree(scope, subject, direction, responder)?;
+            run(responder, || Ok(call_tree::table(scope, &tree, unfolded)))
         }
         TableKind::Messages { with_unmatched } => {
             let unmatched = if with_unmatched { Unmatched::Listed } else { Unmatched::LeftOut };
@@ -58,7 +61,7 @@ pub fn count(
         TableKind::Efficiency { parts } => {
             run(responder, || diagnosis::efficiencies(scope, &Efficiencies { subject: subject.clone(), parts }))
         }
-        TableKind::Changes { ref second_run } => run(responder, || functions::changes(scope, span, second_run)),
+        TableKind::Changes { ref second_run } => run(responder, || changes::table(scope, subject, second_run)),
     }
 }
 

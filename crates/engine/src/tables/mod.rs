@@ -2,6 +2,7 @@
 
 mod call_tree;
 mod cells;
+mod changes;
 mod communication;
 mod counters;
 mod diagnosis;

@@ -16,6 +16,10 @@ pub trait Row: Send + Sync + 'static {
     fn tree_place(&self) -> Option<TreePlace> {
         None
     }
+
+    fn is_dimmed(&self) -> bool {
+        false
+    }
 }
 
 type MakeCell<R> = dyn Fn(&Scope, &R) -> Value + Send + Sync;
@@ -99,6 +103,7 @@ impl<R: Row> AnyTable for TableOf<R> {
             lead: row.lead(),
             function: row.function(),
             tree: row.tree_place(),
+            is_dimmed: row.is_dimmed(),
         }
     }
 

@@ -187,6 +187,7 @@ fn counters_are_scaled_derived_and_given_to_functions() {
     let power = tracks.get(TrackId(2));
     let is_covered = Vec::from_iter(power.by_lane(&scope.trace).iter().map(Option::is_some));
     assert_eq!(is_covered, [true, true, true, true, false]);
-    let profile = rows_in(&scope, span(50, 1000), TableKind::Profile, &["region", "counter:cycles"]);
+    let profile =
+        rows_in(&scope, span(50, 1000), TableKind::Profile { splits_comms: false }, &["region", "counter:cycles"]);
     assert!(profile.contains(&"main 150.0".into()) && profile.contains(&"solve 400.0".into()), "{profile:?}");
 }

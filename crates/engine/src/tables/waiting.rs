@@ -83,7 +83,7 @@ pub fn causes(scope: &Scope, span: Span) -> Result<TableOf<CauseSum>, Cancelled>
     table.column("caused_s", "Causes", |scope, row| fractional_seconds(scope, row.loss.waiting.total()));
     table.column("share", "Share", move |_, row| Share(row.loss.waiting.total() / all_ticks));
     table.column("direct_s", "Directly", |scope, row| fractional_seconds(scope, row.loss.waiting.direct));
-    table.column("indirect_s", "Down the chain", |scope, row| fractional_seconds(scope, row.loss.waiting.indirect));
+    table.column("indirect_s", "Indirectly", |scope, row| fractional_seconds(scope, row.loss.waiting.indirect));
     let idle_title = has_idle_threads.then_some("Idle threads");
     table.optionally_titled("idle_threads_s", idle_title, |scope, row| fractional_seconds(scope, row.loss.idle));
     table.column("time_s", "Own time", |scope, row| fractional_seconds(scope, row.time));

@@ -3,7 +3,7 @@
 use std::slice::from_ref;
 
 use model::query::Buckets;
-use model::{CollectiveId, Idx, IndexVec, LaneId, MessageId, RecordRef, Span};
+use model::{CollectiveId, Idx, IndexVec, LaneId, MessageId, RecordRef, Span, Tick};
 use rayon::prelude::*;
 use store::{ExtentBlock, Lane, Message, Record, prefetch};
 
@@ -27,6 +27,22 @@ impl Viewport<'_> {
             self.prefetch_after(lane);
             self.add_messages_from(lane, found);
         })
+    }
+
+    /// What `find` finds. If that is folded, it looks again in the stretches that are sparse.
+    pub fn with_sparse_stretches<T>(
+        &self,
+        find: impl Fn(&Viewport) -> Foldable<T>,
+        start_of: impl Fn(&T) -> Tick,
+    ) -> Foldable<T> {
+        let mut found = find(self);
+        for stretch in found.sparse_stretches() {
+            let buckets = &self.buckets.part(stretch);
+            let Span { start, end } = buckets.whole();
+            let touching = find(&Viewport { buckets, ..*self }).each;
+            found.each.extend(touching.into_iter().filter(|item| (start..end).contains(&start_of(item))));
+        }
+        found
     }
 
     /// Among 100,000 lanes, nearly all time would go to cache misses: first on a lane, and then on what it points to.

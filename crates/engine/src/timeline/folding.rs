@@ -1,11 +1,13 @@
 //! Collects communication one by one while it fits a budget, and beyond that only as a count and a density.
 
+use std::ops::Range;
+
 use model::query::Buckets;
 use model::{Span, Tick};
 
 pub struct Foldable<T> {
     pub count: u64,
-    /// All of them, or none if they are folded.
+    /// All of them, or if they are folded at most those in sparse stretches.
     pub each: Vec<T>,
     /// How many start in each bucket.
     pub density: Vec<u32>,
@@ -25,7 +27,7 @@ impl<T> Foldable<T> {
 
     /// How many are left out.
     pub fn folded(&self) -> u64 {
-        if self.is_folded() { self.count } else { 0 }
+        self.count.saturating_sub(self.each.len() as u64)
     }
 
     #[inline]
@@ -56,6 +58,27 @@ impl<T> Foldable<T> {
             given = so_far;
         }
         true
+    }
+
+    /// The stretches of buckets in which so few start that each can be shown, although all together are folded.
+    pub fn sparse_stretches(&self) -> Vec<Range<usize>> {
+        const STRIPS: usize = 32;
+        let width = self.density.len().div_ceil(STRIPS);
+        let mut stretches = Vec::<Range<usize>>::new();
+        if !self.is_folded() {
+            return stretches;
+        }
+        for (first, strip) in (0..).step_by(width).zip(self.density.chunks(width)) {
+            if strip.iter().map(|&starts| starts as usize).sum::<usize>() > self.budget / STRIPS {
+                continue;
+            }
+            match stretches.last_mut() {
+                Some(last) if last.end == first => last.end += strip.len(),
+                _ => stretches.push(first..first + strip.len()),
+            }
+        }
+        stretches.retain(|stretch| self.density[stretch.clone()].iter().any(|&starts| starts > 0));
+        stretches
     }
 
     pub fn merged(mut self, other: Self) -> Self {

@@ -1,18 +1,20 @@
-//! The buckets of which nothing is known.
+//! How much of each bucket nothing is known of.
 
-use model::query::{Buckets, Gap};
-use model::{LaneId, Span};
+use model::query::{Buckets, Gap, GapShare};
+use model::{InterruptionKind, LaneId, Span};
 use store::Trace;
 
+const KINDS: [Gap; 3] =
+    [Gap::Interruption(InterruptionKind::BufferFlush), Gap::Interruption(InterruptionKind::MeasurementOff), Gap::Lost];
+
 /// Where nothing was measured, and what follows the end of a damaged file. Empty if the lanes have neither.
-pub fn gaps(trace: &Trace, lanes: &[LaneId], buckets: &Buckets) -> Vec<Option<Gap>> {
+pub fn gaps(trace: &Trace, lanes: &[LaneId], buckets: &Buckets) -> Vec<Option<GapShare>> {
     let window = buckets.whole();
-    let mut gaps = Vec::new();
-    let mut cover = |span: Span, gap| {
-        gaps.resize(buckets.count(), None);
-        let first = buckets.index_of(span.start);
-        let last = buckets.index_of(span.end).max(first + 1).min(buckets.count() - 1);
-        gaps[first..=last].fill(Some(gap));
+    let mut ticks_in = Vec::new();
+    let mut cover = |span: Span, gap: Gap| {
+        ticks_in.resize(buckets.count(), [0.0; KINDS.len()]);
+        let kind = KINDS.iter().position(|&kind| kind == gap).unwrap_or(0);
+        buckets.spread(span, |bucket, ticks| ticks_in[bucket][kind] += ticks as f64 / lanes.len() as f64);
     };
     for lane in lanes.iter().map(|&lane| &trace.lanes[lane]) {
         for interruption in lane.interruptions.iter().filter(|interruption| interruption.span.touches(window)) {
@@ -23,5 +25,12 @@ pub fn gaps(trace: &Trace, lanes: &[LaneId], buckets: &Buckets) -> Vec<Option<Ga
             cover(Span { start: last_known, end: window.end }, Gap::Lost);
         }
     }
-    gaps
+    let largest = |(bucket, by_kind): (usize, &[f64; KINDS.len()])| {
+        let each = KINDS
+            .into_iter()
+            .zip(by_kind)
+            .map(|(gap, &ticks)| GapShare { gap, share: buckets.share_of(bucket, ticks) });
+        each.max_by_key(|each| each.share).filter(|largest| largest.share > 0)
+    };
+    ticks_in.iter().enumerate().map(largest).collect()
 }

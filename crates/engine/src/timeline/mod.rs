@@ -6,7 +6,8 @@ mod critical_path;
 mod folding;
 mod gaps;
 mod levels;
-mod mark_cells;
+mod mark_shares;
+mod other_comms;
 mod picture;
 mod rows;
 mod sampling;
@@ -14,7 +15,7 @@ mod strips;
 mod waiting;
 
 pub use picture::{PictureInputs, overview, stack_depths, timeline};
-pub use sampling::{MpiTimes, is_sampled};
+pub use sampling::{MpiTimes, is_sampled, scattered};
 pub use strips::KeptStrips;
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use model::query::{Buckets, Cell, Folded, Overview, RowData, StackDepths, Timeline, TimelineData};
-use model::{Cancelled, Diagnostic, IndexVec, Item, LaneId, LinkKind, MapItems};
+use model::{Cancelled, Diagnostic, IndexVec, Item, LaneId, LinkKind, MapItems, MessageId};
 use store::Record;
 
 use super::collective_rows::RowFinder;
@@ -61,14 +61,16 @@ pub fn timeline(scope: &Scope, inputs: PictureInputs, question: &Timeline) -> Re
     let weight = |members| budget.collective_weight(members, question.rows.len());
     let find_messages = || {
         let estimated = if is_sampled { viewport.estimated_messages(budget.messages) } else { None };
-        estimated.unwrap_or_else(|| viewport.messages(budget.messages))
+        let start_of = |&id: &MessageId| scope.trace.message(id).first.time;
+        estimated.unwrap_or_else(|| viewport.with_sparse_stretches(|part| part.messages(budget.messages), start_of))
     };
     let (messages, collectives) = rayon::join(find_messages, || viewport.collectives(budget.collectives, weight));
-    let records = |kind, most, wanted: fn(LaneId, &Record) -> bool| match scope.catalogue.contents.links.contains(&kind)
-    {
-        true => viewport.records(most, wanted),
-        false => Foldable::new(buckets, most),
-    };
+    let records =
+        |kind, most, wanted: fn(LaneId, &Record) -> bool| match scope.catalogue.contents.links.contains(&kind) {
+            true => viewport
+                .with_sparse_stretches(|part| part.records(most, wanted), |&id| scope.trace.record(id).span.start),
+            false => Foldable::new(buckets, most),
+        };
     let transfers = records(LinkKind::Transfer, budget.transfers, |_, record| record.is_transfer());
     let thread_links = records(LinkKind::Thread, budget.thread_links, |lane, record| record.links_threads(lane));
     scope.cancel.check()?;

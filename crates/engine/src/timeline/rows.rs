@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::gaps::gaps;
 use super::levels::{ShadedLanes, plot_levels};
-use super::mark_cells::mark_cells;
+use super::mark_shares::mark_shares;
+use super::other_comms::other_comm_shares;
 use super::sampling::MpiTimes;
 use super::strips::{Class, Strip, StripKey, Strips, WeightedLane, is_dense, strip};
 use super::waiting::{single_waits, wait_shares};
@@ -97,8 +98,12 @@ impl RowMaker<'_> {
             }
             (WaitDetail::Each { .. }, None) => {}
         }
+        if !scope.filter.comms.is_empty() {
+            data.other_comms = other_comm_shares(scope, &key.lanes, level, buckets);
+            scope.cancel.check()?;
+        }
         if let Some(lane) = only_lane.filter(|_| row.kind.has_marks()) {
-            data.marks = mark_cells(scope, lane, buckets)?;
+            data.marks = mark_shares(scope, lane, buckets)?;
         }
         Ok(MadeRow { data, strip: Some((key, strip)) })
     }

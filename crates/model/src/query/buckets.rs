@@ -44,6 +44,23 @@ impl Buckets {
         self.span(0..self.count())
     }
 
+    /// Calls `visit` with each bucket that has some of `span`, and with how many ticks.
+    #[inline]
+    pub fn spread(&self, span: Span, mut visit: impl FnMut(usize, u64)) {
+        // `index_of` may be off by one.
+        for bucket in self.index_of(span.start).saturating_sub(1)..self.count().min(self.index_of(span.end) + 2) {
+            let ticks = span.within(self.span(bucket..bucket + 1)).ticks();
+            if ticks > 0 {
+                visit(bucket, ticks);
+            }
+        }
+    }
+
+    /// So many ticks, in 255ths of a bucket.
+    pub fn share_of(&self, bucket: usize, ticks: f64) -> u8 {
+        (255.0 * ticks / self.span(bucket..bucket + 1).ticks() as f64).round() as u8
+    }
+
     /// Some of them, at least one.
     pub fn part(&self, buckets: Range<usize>) -> Buckets {
         let starts_odd = self.starts_odd != (buckets.start % 2 == 1);

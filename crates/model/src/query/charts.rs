@@ -1,12 +1,11 @@
 //! What the legend and the charts show.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Subject, Target};
-use crate::{FunctionId, GroupId, Item, LaneCall, ProcessId, WaitKind};
+use crate::{CommId, FunctionId, GroupId, Item, LaneCall, ProcessId, WaitKind};
 
 /// Shares of all exclusive time, that of hidden functions included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +23,8 @@ pub struct Shares {
 pub struct TimeShares {
     pub groups: Vec<Share<GroupId>>,
     pub waits: Vec<Share<WaitKind>>,
+    /// Of the calls on communicators that are not chosen, which count for no function or group.
+    pub other_comms: f64,
     /// How many functions are called or open in the range.
     pub total_functions: usize,
     /// The place of `functions` among them.
@@ -38,20 +39,17 @@ pub struct Share<T> {
     pub share: f64,
 }
 
-/// The profile in terms that another run can be compared with.
+/// The time in the calls on each communicator that has any, whichever are chosen. In order of id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FunctionTimes {
+pub struct CommTimes {
     pub subject: Subject,
 }
 
-/// Times are seconds, since two clocks need not tick alike.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FunctionTime {
-    pub function: FunctionId,
-    pub name: Arc<str>,
-    pub calls: u64,
-    pub inclusive: f64,
-    pub exclusive: f64,
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommTime {
+    pub comm: CommId,
+    /// Summed over its members. A call that serves several communicators counts for each.
+    pub ticks: u128,
 }
 
 /// A function's exclusive time on the shown ranks. Where there are more than `most_bars`, neighbours share a bar.

@@ -2,10 +2,12 @@
 
 mod buckets;
 mod charts;
+mod comparison;
 mod counters;
 mod diagnosis;
 mod opening;
 mod selection;
+mod source_text;
 mod steps;
 mod summary;
 mod table;
@@ -18,10 +20,12 @@ use serde::{Deserialize, Serialize};
 
 pub use buckets::Buckets;
 pub use charts::*;
+pub use comparison::*;
 pub use counters::*;
 pub use diagnosis::*;
 pub use opening::*;
 pub use selection::*;
+pub use source_text::*;
 pub use steps::*;
 pub use summary::*;
 pub use table::*;
@@ -117,9 +121,11 @@ questions! {
     CountCalls -> u64,
     CompareCall -> Option<CallLengths>,
     LanesByTime -> Vec<LaneId>,
+    ReadSource -> Result<SourceText, NoSource>,
 
     Shares -> TimeShares,
-    FunctionTimes -> Vec<FunctionTime>,
+    TimeRun -> Arc<RunTimes>,
+    CommTimes -> Vec<CommTime>,
     RankBars -> Vec<RankBar>,
     LengthHistogram -> Vec<LengthBin>,
     SizeHistogram -> Vec<SizeClass>,

@@ -60,8 +60,17 @@ pub struct Open {
     pub input: Input,
     pub access: Access,
     pub clocks: ClockOptions,
+    /// Makes one function of each of the [`crate::numbered_names`].
+    pub joins_numbered: bool,
     /// Each overrides those before it, and all override the built-in one.
     pub legends: Vec<LegendText>,
+}
+
+impl Open {
+    /// As it was recorded, with the built-in legend.
+    pub fn new(input: Input, access: Access) -> Self {
+        Open { input, access, clocks: ClockOptions::default(), joins_numbered: false, legends: Vec::new() }
+    }
 }
 
 /// A load reports a few times a second, and ends with `Done`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Link, Subject};
+use super::{Anchor, Link, SourcePlace, Subject};
 use crate::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,11 @@ pub enum Target {
     Path {
         lane: LaneId,
         path: PathId,
+    },
+    /// A lane's path that ends in the most of these functions, which are listed from the outermost.
+    Callers {
+        lane: LaneId,
+        functions: Vec<FunctionId>,
     },
     /// The call of a path that has the most time in `span`.
     PathIn {
@@ -106,6 +111,8 @@ pub struct Selection {
     pub function: Option<FunctionId>,
     /// In a call.
     pub wait: Option<WaitRef>,
+    /// Of a call, or of the nearest call around it that has one.
+    pub source: Option<SourcePlace>,
     pub outline: Outline,
     pub details: Details,
 }

@@ -11,6 +11,7 @@ pub struct Summarise {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    pub nodes: u64,
     pub ranks: u64,
     pub locations: u64,
     /// Of the shown lanes over the whole run, as are `records`: not every record's time is kept.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FunctionTime, Subject, Target, Value};
+use super::{RunTimes, Subject, Target, Value};
 use crate::{FunctionId, LaneId, Tick, TrackId};
 
 /// Answers with pages of at most [`Table::PAGE_ROWS`] rows, and with an empty one if there is no row.
@@ -30,9 +31,15 @@ impl Table {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TableKind {
-    Profile,
+    Profile {
+        /// The calls on communicators that are not chosen get rows of their own, after the others.
+        splits_comms: bool,
+    },
     /// Siblings are sorted among themselves.
-    CallTree(Unfolded),
+    CallTree {
+        direction: TreeDirection,
+        unfolded: Unfolded,
+    },
     Messages {
         with_unmatched: bool,
     },
@@ -63,10 +70,19 @@ pub enum TableKind {
     Efficiency {
         parts: usize,
     },
-    /// The subject as run A, against the [`super::FunctionTimes`] of run B.
+    /// The subject as run A, against the times of run B, and broken down as they are.
     Changes {
-        second_run: Vec<FunctionTime>,
+        second_run: Arc<RunTimes>,
     },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum TreeDirection {
+    /// Callees under their callers.
+    #[default]
+    TopDown,
+    /// Each function's own time, split by its callers.
+    BottomUp,
 }
 
 /// Which call paths show their callees.
@@ -117,6 +133,8 @@ pub struct TableRow {
     /// The function that the row stands for, in the profile, the call tree and the changes.
     pub function: Option<FunctionId>,
     pub tree: Option<TreePlace>,
+    /// As its calls are on the timeline.
+    pub is_dimmed: bool,
 }
 
 /// Where a row leads on the timeline.

@@ -91,7 +91,7 @@ pub enum WaitDetail {
     ByKind,
 }
 
-/// Beyond these, communication is folded into a count.
+/// Beyond these, communication is folded into a count. They bound the reply; the picture folds what it finds too dense.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Budget {
     pub messages: usize,
@@ -147,12 +147,14 @@ pub struct RowData {
     pub waits: Vec<Span>,
     /// In order of bucket, and then of kind.
     pub wait_shares: Vec<WaitShare>,
-    /// For each bucket.
-    pub marks: Vec<Option<MarkCell>>,
+    /// In order of bucket, and then of mark.
+    pub marks: Vec<MarkShare>,
+    /// For each bucket, the 255ths that the calls on communicators which are not chosen have.
+    pub other_comms: Vec<u8>,
     /// For each bucket, of the shading's track if the row is shaded, and otherwise of its plot.
     pub levels: Vec<Option<LevelRange>>,
-    /// For each bucket. A gap covers at least two, so that it can be seen.
-    pub gaps: Vec<Option<Gap>>,
+    /// For each bucket, the kind of gap that has the most of it.
+    pub gaps: Vec<Option<GapShare>>,
 }
 
 /// One bucket of a row: the functions with the most time in it. In a dense lane, two buckets share one cell's values.
@@ -185,14 +187,24 @@ pub struct WaitShare {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MarkCell {
+pub struct MarkShare {
+    pub bucket: u32,
     pub mark: Mark,
-    /// Tells tasks apart. It is below [`MarkCell::VARIANTS`], and 0 for other marks.
+    /// Tells tasks apart. It is below [`MarkShare::VARIANTS`], and 0 for other marks.
     pub variant: u8,
+    /// In 255ths of the bucket. It is 0 for records of no length.
+    pub share: u8,
 }
 
-impl MarkCell {
+impl MarkShare {
     pub const VARIANTS: usize = 6;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GapShare {
+    pub gap: Gap,
+    /// In 255ths of the time of the row's lanes.
+    pub share: u8,
 }
 
 /// Why nothing is known of a bucket.
@@ -239,7 +251,7 @@ pub struct RowSpan {
     pub span: Span,
 }
 
-/// How many of each exceed their budget, and are left out. It is all or none.
+/// How many of each exceed their budget, and are left out. Messages and transfers stay where they are sparse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Folded {
     pub messages: u64,

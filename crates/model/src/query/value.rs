@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::{demangled, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
@@ -20,6 +20,8 @@ pub enum Value {
     Count(u64),
     Bytes(u128),
     Seconds(f64),
+    /// Seconds more, or less.
+    Change(f64),
     /// Seconds after time zero.
     Instant(f64),
     BytesPerSecond(f64),
@@ -50,14 +52,18 @@ impl Value {
         match *self {
             Value::Missing => "-".into(),
             Value::Text(ref name) => text::shortened(name, LONGEST_NAME),
-            Value::Name(ref name) => text::shortened(text::or_unnamed(name), LONGEST_NAME),
+            Value::Name(ref name) => text::shortened(&demangled(text::or_unnamed(name)), LONGEST_NAME),
             Value::Id(id) => id.to_string(),
             Value::Ids(ref ids) => ids.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
-            Value::Names(ref names) => text::shortened(&names.join(" › "), LONGEST_NAME),
+            Value::Names(ref names) => {
+                text::shortened(&Vec::from_iter(names.iter().map(|name| demangled(name))).join(" › "), LONGEST_NAME)
+            }
             Value::Ratio(ratio) => format!("{ratio:.2}"),
             Value::Count(count) => text::count(count),
             Value::Bytes(bytes) => text::bytes(bytes),
             Value::Seconds(seconds) => text::duration(seconds),
+            Value::Change(0.0) => text::duration(0.0),
+            Value::Change(seconds) => text::signed_duration(seconds),
             Value::Instant(seconds) => text::instant(seconds, seconds * 1e-6),
             Value::BytesPerSecond(rate) => format!("{}/s", text::bytes(rate as u128)),
             Value::Number(number) => text::measure(number, ""),
@@ -78,6 +84,7 @@ impl Value {
             Value::Whole(number) => Some(number as f64),
             Value::Number(number)
             | Value::Seconds(number)
+            | Value::Change(number)
             | Value::Instant(number)
             | Value::BytesPerSecond(number)
             | Value::Ratio(number)

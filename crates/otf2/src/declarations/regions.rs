@@ -20,9 +20,8 @@ pub fn functions(recorded: &GlobalDefinitions, diagnostics: &mut Diagnostics) ->
             description: recorded.string(region.description),
             paradigm: region.paradigm,
             role: region.role,
-            on_accelerator: false,
             file: recorded.string(region.file),
-            category: "".into(),
+            ..Function::default()
         };
         table.declare(region.id, function, region.line);
     }

@@ -86,6 +86,7 @@ fn repair_entry(catalogue: &Catalogue, repair: &Repair) -> Value {
 pub fn write_json(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let mut object = scalars(catalogue, span, summary);
     let mut add = |key: &str, value: Value| object.insert(key.into(), value);
+    add("nodes", summary.nodes.into());
     add("records", summary.records.iter().map(|total| (total.kind.as_str(), total.count)).collect());
     add("diagnostics", diagnostic_counts(catalogue).into());
     add("clock_repair", catalogue.repair.as_ref().map(|repair| repair_entry(catalogue, repair)).into());
@@ -100,6 +101,7 @@ pub fn write_json(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mu
 pub fn write_csv(catalogue: &Catalogue, span: Span, summary: &Summary, out: &mut dyn Write) -> Result<(), ReportError> {
     let mut row = scalars(catalogue, span, summary);
     row.extend(diagnostic_counts(catalogue));
+    row.insert("nodes".into(), summary.nodes.into());
     let cell = |value: &Value| match value {
         Value::String(text) => csv_text(text),
         Value::Null => String::new(),

@@ -35,6 +35,7 @@ pub fn facts(catalogue: &Catalogue, span: Span, summary: &Summary) -> Vec<Fact> 
         fact("Clock", format!("{} ticks per second", text::count(clock.ticks_per_second))),
         fact("Clock repair", describe_repair(catalogue).unwrap_or_default()),
         fact("Duration", clock.duration(span.ticks())),
+        fact("Nodes", if summary.nodes > 0 { text::count(summary.nodes) } else { String::new() }),
         fact("Ranks", text::count(summary.ranks)),
         fact("Locations", text::count(summary.locations)),
         fact("Events", text::count(summary.events) + whole_run),

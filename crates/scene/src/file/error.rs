@@ -6,7 +6,7 @@ use model::Failure;
 use resvg::usvg;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("the file's name must end in .png or .svg")]
+#[error("the file's name must end in .png, .svg or .pdf")]
 pub struct UnknownFormat;
 
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +19,10 @@ pub enum PictureError {
     ReadingSvg(#[from] usvg::Error),
     #[error(transparent)]
     Png(#[from] png::EncodingError),
+    #[error(transparent)]
+    ReadingSvgForPdf(#[from] svg2pdf::usvg::Error),
+    #[error("{0}")]
+    Pdf(svg2pdf::ConversionError),
     #[error("the picture has no area")]
     NoArea,
 }

@@ -1,8 +1,9 @@
-//! A page as the bytes of a PNG or SVG file.
+//! A page as the bytes of a PNG, SVG or PDF file.
 
 mod error;
+mod pdf;
 mod png;
-mod svg;
+pub mod svg;
 
 use std::path::Path;
 
@@ -12,12 +13,14 @@ use resvg::{tiny_skia, usvg};
 use crate::font;
 use crate::page::Page;
 use crate::shapes::Size;
+use crate::timeline::Medium;
 pub use error::{PictureError, UnknownFormat};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PictureFormat {
     Png,
     Svg,
+    Pdf,
 }
 
 impl PictureFormat {
@@ -25,17 +28,23 @@ impl PictureFormat {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("png") => Ok(Self::Png),
             Some(extension) if extension.eq_ignore_ascii_case("svg") => Ok(Self::Svg),
+            Some(extension) if extension.eq_ignore_ascii_case("pdf") => Ok(Self::Pdf),
             _ => Err(UnknownFormat),
         }
     }
 
     /// `size` is in points, and a PNG has `scale` pixels for each.
     pub fn encode(self, page: &Page, asker: &Asker, size: Size, scale: f32) -> Result<Vec<u8>, PictureError> {
-        let document = svg::document(&page.scene(asker, size, scale)?, size)?;
+        /// Edges in a figure are exact to a third of a point, unless that takes more pixels than these on a side.
+        const MOST_PIXELS: f32 = 6000.0;
+        let document =
+            |scale, medium| Ok::<_, PictureError>(svg::document(&page.scene(asker, size, scale, medium)?, size)?);
+        let figure = || document((MOST_PIXELS / size.width.max(size.height)).clamp(1.0, 3.0).floor(), Medium::Vector);
         match self {
-            Self::Svg => Ok(document.into_bytes()),
+            Self::Svg => Ok(figure()?.into_bytes()),
+            Self::Pdf => pdf::encode(&figure()?),
             Self::Png => {
-                let pixels = rasterised(&document, size, scale)?;
+                let pixels = rasterised(&document(scale, Medium::File)?, size, scale)?;
                 Ok(png::encode(pixels.data(), pixels.width(), pixels.height())?)
             }
         }

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use base64::Engine;
 use model::Colour;
+use report::html_text;
 
 use super::png;
 use crate::font;
@@ -51,7 +52,7 @@ fn write_shape(svg: &mut String, shape: &Shape) -> fmt::Result {
                 svg,
                 "<text x=\"{x:.1}\" y=\"{baseline}\" font-size=\"{size:.1}\" textLength=\"{length:.1}\" {fill} "
             )?;
-            writeln!(svg, "lengthAdjust=\"spacingAndGlyphs\" xml:space=\"preserve\">{}</text>", escaped(text))
+            writeln!(svg, "lengthAdjust=\"spacingAndGlyphs\" xml:space=\"preserve\">{}</text>", html_text(text))
         }
         Shape::Image(area, image) => {
             write!(svg, "<image {} preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" ", frame(*area))?;
@@ -63,10 +64,6 @@ fn write_shape(svg: &mut String, shape: &Shape) -> fmt::Result {
             writeln!(svg, "</svg>")
         }
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 fn paint(property: &str, colour: Colour) -> String {

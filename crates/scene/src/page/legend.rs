@@ -1,4 +1,4 @@
-//! A page's legend: two lines of colours, with as many as fit, and a line on the communication.
+//! A page's legend: two lines of colours, with as many as fit, and one or two on the symbols.
 
 use model::query::Share;
 use model::{Catalogue, Colour, FunctionId, GroupId, WaitKind, text};
@@ -8,12 +8,18 @@ use crate::font;
 use crate::shapes::{Align, Point, Scene, point};
 use crate::symbols::{NamedSymbol, SYMBOL_WIDTH, Symbol};
 use crate::theme::{Theme, wait_colour};
+use crate::timeline::StripScale;
 use crate::view::Paint;
 
 const LINE_HEIGHT: f32 = 19.0;
-pub const LEGEND_HEIGHT: f32 = 3.0 * LINE_HEIGHT;
+/// On a narrower page the symbols get a second line.
+const WIDE: f32 = 1000.0;
 /// Kept free on the second line, to say how many colours are left out.
 const ROOM_FOR_THE_REST: f32 = 80.0;
+
+pub fn legend_height(width: f32) -> f32 {
+    LINE_HEIGHT * if width < WIDE { 4.0 } else { 3.0 }
+}
 
 pub struct Entry {
     symbol: Symbol,
@@ -39,6 +45,10 @@ impl Entry {
 
     pub fn of_wait(Share { of: kind, share }: Share<WaitKind>) -> Self {
         Entry::swatch(wait_colour(kind), kind.title(), share)
+    }
+
+    pub fn of_strip(strip: &StripScale) -> Self {
+        Entry { symbol: Symbol::of_strip(strip), label: strip.describe() }
     }
 
     pub fn of_ramp(label: String) -> Self {
@@ -69,7 +79,13 @@ impl Legend {
             writer.write_note(format!("and {} more", left_out.len()));
         }
         writer.end_line();
-        writer.write_entries(&self.symbols, width);
+        let mut symbols = &self.symbols[..];
+        let room_for_note = self.note.as_ref().map_or(0.0, |note| font::width(note, TEXT_SIZE));
+        while writer.at.y + LINE_HEIGHT < top + legend_height(width) && !symbols.is_empty() {
+            symbols = writer.write_entries(symbols, width);
+            writer.end_line();
+        }
+        writer.write_entries(symbols, width - room_for_note);
         let room = width - MARGIN - writer.at.x;
         if let Some(note) = self.note.as_ref().and_then(|note| font::fitted(note, TEXT_SIZE, room)) {
             writer.write_note(note);

@@ -19,7 +19,7 @@ use crate::theme::Theme;
 use crate::timeline::{DENSITY_HEIGHT, Medium, Picture, PictureRequest};
 use crate::view::{ColourBy, Layout, Paint, Row, View};
 use crate::{font, symbols};
-use legend::{Entry, LEGEND_HEIGHT, Legend};
+use legend::{Entry, Legend, legend_height};
 use style::{MARGIN, TEXT_SIZE};
 
 const TITLE_HEIGHT: f32 = 32.0;
@@ -53,7 +53,9 @@ pub struct Page {
 
 impl Page {
     /// The height of everything above and below the lanes, on a page with room for all of it.
-    pub const FRAME_HEIGHT: f32 = LANES_TOP + LEGEND_HEIGHT + MARGIN;
+    pub fn frame_height(width: f32) -> f32 {
+        LANES_TOP + legend_height(width) + MARGIN
+    }
 
     pub fn of(view: &View, theme: Theme) -> Self {
         Page {
@@ -75,18 +77,18 @@ impl Page {
     }
 
     /// `scale` is the pixels per point that the page will be drawn at.
-    pub fn scene(&self, asker: &Asker, size: Size, scale: f32) -> Result<Scene, Failure> {
+    pub fn scene(&self, asker: &Asker, size: Size, scale: f32, medium: Medium) -> Result<Scene, Failure> {
         let Page { catalogue, theme, .. } = self;
         let has_legend = size.height >= LOWEST_WITH_LEGEND;
-        let names = LaneNames::new(catalogue).within(size.width / 3.0);
+        let names = LaneNames::new(catalogue).beside_lanes_in(size.width);
         let names_xs = MARGIN..MARGIN + names.width();
         let lanes_xs = names_xs.end..size.width - MARGIN;
-        let room = size.height - LANES_TOP - MARGIN - if has_legend { LEGEND_HEIGHT } else { 0.0 };
+        let room = size.height - LANES_TOP - MARGIN - if has_legend { legend_height(size.width) } else { 0.0 };
         let geometry = self.geometry(Size { width: lanes_xs.end - lanes_xs.start, height: room });
         let lanes_ys = LANES_TOP..LANES_TOP + room.min(geometry.layout.height()).round();
         let names_area = Area::new(names_xs.clone(), lanes_ys.clone());
         let lanes_area = Area::new(lanes_xs.clone(), lanes_ys);
-        let picture = self.picture(asker, geometry.clone(), scale)?;
+        let picture = self.picture(asker, geometry.clone(), scale, medium)?;
 
         let mut scene = Scene::default();
         scene.fill(Area::new(0.0..size.width, 0.0..size.height), theme.background);
@@ -116,7 +118,7 @@ impl Page {
         }
     }
 
-    fn picture(&self, asker: &Asker, geometry: Geometry, scale: f32) -> Result<Picture, Failure> {
+    fn picture(&self, asker: &Asker, geometry: Geometry, scale: f32, medium: Medium) -> Result<Picture, Failure> {
         let request = PictureRequest {
             catalogue: ByIdentity::new(&self.catalogue),
             subject: self.subject.clone(),
@@ -124,7 +126,7 @@ impl Page {
             geometry,
             theme: self.theme,
             scale,
-            medium: Medium::File,
+            medium,
         };
         let data = asker.ask(request.question())?;
         Ok(Picture::new(request, data))
@@ -159,7 +161,8 @@ impl Page {
             symbols::of_analysis(self.analysed, &self.paint),
             symbols::on_lanes(&self.catalogue),
         ];
-        let symbols = symbols.into_iter().flatten().map(Entry::from).collect();
+        let strips = picture.strip_scales.iter().map(Entry::of_strip);
+        let symbols = symbols.into_iter().flatten().map(Entry::from).chain(strips).collect();
         let shading_note = picture.shading_note.clone();
         Ok(if self.paint.shows_heat() {
             let colours = shading_note.into_iter().map(Entry::of_ramp).collect();

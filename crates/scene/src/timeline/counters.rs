@@ -1,5 +1,7 @@
 //! Counters painted into a lane's pixels: as a plot, as heat, or as a line over the calls.
 
+use std::sync::Arc;
+
 use model::query::LevelRange;
 use model::{Track, text};
 
@@ -33,10 +35,38 @@ impl Scale {
         }
     }
 
+    fn ends(self, track: &Track) -> String {
+        format!("{} to {}", text::measure(self.bottom, &track.unit), text::measure(self.top, &track.unit))
+    }
+
     pub fn describe(self, track: &Track) -> String {
-        let bottom = text::measure(self.bottom, &track.unit);
-        let top = text::measure(self.top, &track.unit);
-        format!("{}: {bottom} to {top}", text::shortened(&track.name, 60))
+        format!("{}: {}", text::shortened(&track.name, 60), self.ends(track))
+    }
+}
+
+/// The one scale of a counter's rows that are too thin for a caption. A legend gives it.
+#[derive(Clone, PartialEq)]
+pub struct StripScale {
+    pub(super) track: Arc<Track>,
+    pub(super) range: LevelRange,
+    pub is_heat: bool,
+}
+
+impl StripScale {
+    pub(super) fn scale(&self) -> Scale {
+        Scale::covering(self.range)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.track.name
+    }
+
+    pub fn ends(&self) -> String {
+        self.scale().ends(&self.track)
+    }
+
+    pub fn describe(&self) -> String {
+        self.scale().describe(&self.track)
     }
 }
 

@@ -2,10 +2,16 @@
 
 use model::query::{Buckets, Folded, TimelineData};
 
-use super::request::PictureRequest;
+use super::request::{Medium, PictureRequest};
 use crate::shapes::{Area, Image, Scene};
 
 pub const DENSITY_HEIGHT: f32 = 14.0;
+
+/// In pixels.
+struct Bar {
+    x: usize,
+    height: f32,
+}
 
 /// Each count's mean with those up to `reach` buckets away.
 fn smoothed(counts: &[u32], reach: usize) -> Vec<f32> {
@@ -24,13 +30,25 @@ pub fn draw(request: &PictureRequest, buckets: &Buckets, data: &TimelineData) ->
     let most = counts.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let height = (DENSITY_HEIGHT * scale).round();
     let colour = theme.weak_text.mixed(theme.panel, 0.3);
+    let xs = geometry.exact_xs(buckets.whole());
+    let bars = counts.iter().enumerate().filter(|&(_, &count)| count > 0.0);
+    let bars = bars.map(|(x, count)| Bar { x, height: (count / most * (height - 3.0)).max(2.0) });
+    if request.medium == Medium::Vector {
+        let x_of = |x: usize| xs.start + (xs.end - xs.start) * x as f32 / buckets.count() as f32;
+        let mut scene = Scene::default();
+        for bar in bars {
+            // Each reaches under the next, so that no seam shows.
+            let xs = x_of(bar.x)..x_of(bar.x + 2);
+            scene.fill(Area::new(xs, DENSITY_HEIGHT - bar.height / scale..DENSITY_HEIGHT), colour);
+        }
+        return scene;
+    }
     let mut image = Image::filled(buckets.count(), height as usize, theme.panel);
-    for (x, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-        let bar_height = (count / most * (height - 3.0)).max(2.0);
+    for Bar { x, height: bar_height } in bars {
         for (y, pixel) in image.column_mut(x).enumerate() {
             let covered = bar_height - (height - 1.0 - y as f32);
             *pixel = pixel.mixed(colour, covered.clamp(0.0, 1.0));
         }
     }
-    Scene::of_image(Area::new(geometry.exact_xs(buckets.whole()), 0.0..DENSITY_HEIGHT), image)
+    Scene::of_image(Area::new(xs, 0.0..DENSITY_HEIGHT), image)
 }

@@ -9,9 +9,6 @@ use super::marks::STRIP_HEIGHT;
 use super::picture::Picture;
 use crate::shapes::{Area, Point};
 
-/// How near to a line the pointer must be, in points.
-const REACH: f32 = 3.5;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hit {
     Item(Item),
@@ -59,16 +56,19 @@ impl CounterProbe {
     }
 }
 
+/// A narrow piece would be all edge, and leave nothing to its call.
 fn is_on_edge(piece: Area, at: Point) -> bool {
-    [piece.left, piece.right].iter().any(|x| Area { left: x - REACH, right: x + REACH, ..piece }.contains(at))
+    const REACH: f32 = 2.0;
+    let is_near = |x: &f32| Area { left: x - REACH, right: x + REACH, ..piece }.contains(at);
+    piece.width() >= 5.0 * REACH && [piece.left, piece.right].iter().any(is_near)
 }
 
 impl Picture {
     /// What is drawn at a point. A band is picked by its edge, and leaves its inside to the call.
     pub fn hit(&self, at: Point) -> Option<Hit> {
-        let on_top =
-            self.flag_at(at).or_else(|| self.arrow_at(at)).or_else(|| self.band_with(|piece| is_on_edge(piece, at)));
-        if let Some(item) = on_top {
+        let line_at = || self.arrow_at(at).or_else(|| self.band_with(|piece| is_on_edge(piece, at)));
+        let is_on_label = self.labels.iter().any(|label| label.contains(at));
+        if let Some(item) = self.flag_at(at).or_else(|| line_at().filter(|_| !is_on_label)) {
             return Some(Hit::Item(item));
         }
         let band = self.band_with(|piece| piece.contains(at));
@@ -83,7 +83,7 @@ impl Picture {
     }
 
     fn arrow_at(&self, at: Point) -> Option<Item> {
-        let near = self.arrows.iter().filter(|arrow| arrow.shape.distance_to(at) <= REACH);
+        let near = self.arrows.iter().filter(|arrow| arrow.shape.is_hit_at(at));
         near.min_by(|a, b| a.shape.distance_to(at).total_cmp(&b.shape.distance_to(at))).map(|arrow| arrow.item)
     }
 

@@ -2,17 +2,46 @@
 
 use model::{Colour, Span};
 
+use super::ink::Ink;
 use crate::font;
 use crate::geometry::Geometry;
-use crate::shapes::{Align, Area, Scene, point};
+use crate::shapes::{Align, Area, Point, Scene, point};
 use crate::theme::Theme;
+
+/// The line above a plot that says what it shows.
+pub const CAPTION_HEIGHT: f32 = 12.0;
+
+pub struct Label {
+    text: String,
+    centre: Point,
+    size: f32,
+    colour: Colour,
+    /// What it stands on.
+    ground: Colour,
+}
+
+impl Label {
+    pub fn area(&self) -> Area {
+        let Point { x, y } = self.centre;
+        let half_width = font::width(&self.text, self.size) / 2.0 + 1.5;
+        Area::new(x - half_width..x + half_width, y - self.size / 2.0..y + self.size / 2.0)
+    }
+
+    /// Lines pass behind it.
+    pub fn draw(self, lines: &Ink, scene: &mut Scene) {
+        if lines.touches(self.area()) {
+            scene.fill(self.area(), self.ground);
+        }
+        scene.text(self.centre, Align::Centre, self.text, self.size, self.colour);
+    }
+}
 
 pub struct Labels<'a> {
     geometry: &'a Geometry,
     size: f32,
     middle: f32,
-    caption_middle: f32,
-    scene: Scene,
+    top: f32,
+    pub all: Vec<Label>,
 }
 
 impl<'a> Labels<'a> {
@@ -23,33 +52,27 @@ impl<'a> Labels<'a> {
         let bottom = extent.end - gap;
         let size = (bottom - extent.start).min(12.0);
         let middle = extent.start.midpoint(bottom);
-        let caption_middle = (extent.start + 7.0).max(visible.start + 6.0).min(middle);
         let has_room = size >= 8.5 && (visible.start + 4.0..visible.end - 4.0).contains(&middle);
-        has_room.then(|| Labels { geometry, size, middle, caption_middle, scene: Scene::default() })
+        has_room.then(|| Labels { geometry, size, middle, top: visible.start, all: Vec::new() })
     }
 
     /// In the middle of what is on screen of `span`, if it fits there.
-    pub fn centre(&mut self, span: Span, text: &str, colour: Colour) {
+    pub fn centre(&mut self, span: Span, text: &str, colour: Colour, ground: Colour) {
         const NARROWEST: f32 = 24.0;
         let left = self.geometry.x(span.start).max(0.0);
         let right = self.geometry.x(span.end).min(self.geometry.width);
         if right - left > NARROWEST
             && let Some(text) = font::fitted(text, self.size, right - left - 7.0)
         {
-            self.scene.text(point(left.midpoint(right), self.middle), Align::Centre, text, self.size, colour);
+            let centre = point(left.midpoint(right), self.middle);
+            self.all.push(Label { text, centre, size: self.size, colour, ground });
         }
     }
 
-    /// At the top left, on a backing.
+    /// At the top left.
     pub fn caption(&mut self, text: String, theme: &Theme) {
-        let size = self.size.min(11.0);
-        let y = self.caption_middle;
-        let backing = Area::new(0.0..font::width(&text, size) + 8.0, y - size * 0.6..y + size * 0.6);
-        self.scene.fill(backing, theme.background.with_opacity(0.75));
-        self.scene.text(point(4.0, y), Align::Left, text, size, theme.text);
-    }
-
-    pub fn into_scene(self) -> Scene {
-        self.scene
+        const SIZE: f32 = CAPTION_HEIGHT - 1.0;
+        let centre = point(4.0 + font::width(&text, SIZE) / 2.0, self.top + CAPTION_HEIGHT / 2.0);
+        self.all.push(Label { text, centre, size: SIZE, colour: theme.text, ground: theme.background });
     }
 }

@@ -9,14 +9,17 @@ mod flatten;
 mod gaps;
 mod hit;
 mod hit_box;
+mod ink;
 mod labels;
 mod lanes;
 mod markers;
 mod marks;
 mod picture;
 mod request;
+mod vector;
 mod waiting;
 
+pub use counters::StripScale;
 pub use density::DENSITY_HEIGHT;
 pub use hit::{CounterProbe, Hit};
 pub use hit_box::HitBox;

@@ -10,8 +10,9 @@ use crate::identity::ByIdentity;
 use crate::theme::Theme;
 use crate::view::{Blend, Paint, Row, View};
 
-/// More arrows than this hide the lanes.
-const MOST_ARROWS: usize = 1000;
+/// Even the shortest arrows hide the lanes where each has fewer square points than this.
+const AREA_PER_ARROW: f32 = 200.0;
+const MOST_ARROWS: usize = 6000;
 /// The same for collectives, as points of width that each needs and as members in all.
 const POINTS_PER_BAND: f32 = 6.0;
 const MOST_BAND_MEMBERS: usize = 4000;
@@ -23,6 +24,8 @@ pub enum Medium {
     /// The picture is drawn frame after frame.
     Screen,
     File,
+    /// Lanes with few calls are shapes.
+    Vector,
 }
 
 #[derive(Clone, PartialEq)]
@@ -59,6 +62,8 @@ impl PictureRequest {
     pub fn question(&self) -> Timeline {
         let PictureRequest { paint, geometry, .. } = self;
         let shading = paint.shading.as_ref();
+        let area = geometry.width * geometry.height().min(geometry.layout.height());
+        let arrows = ((area / AREA_PER_ARROW) as usize).min(MOST_ARROWS);
         Timeline {
             subject: self.subject.clone(),
             buckets: self.pixels_across(),
@@ -72,9 +77,9 @@ impl PictureRequest {
             shading: shading.map(|shading| Shading { track: shading.track.id, is_heat: shading.is_heat }),
             waits: self.wait_detail(),
             budget: Budget {
-                messages: MOST_ARROWS,
-                transfers: MOST_ARROWS,
-                thread_links: MOST_ARROWS / 2,
+                messages: arrows,
+                transfers: arrows,
+                thread_links: arrows / 2,
                 collectives: MOST_BAND_MEMBERS,
                 least_full_weight: (MOST_BAND_MEMBERS as f32 * POINTS_PER_BAND / geometry.width) as usize,
             },

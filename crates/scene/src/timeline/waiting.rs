@@ -4,17 +4,36 @@ use model::query::{Buckets, WaitShare};
 use model::{Colour, Span};
 
 use super::request::PictureRequest;
-use crate::shapes::Image;
+use crate::shapes::{Area, Image, Pen, Scene, point};
 use crate::theme::wait_colour;
+
+/// In points.
+const NARROWEST: f32 = 4.0;
+const STRIPE: f32 = 2.0;
+const LIGHTENING: f32 = 0.42;
+
+/// The same stripes as [`hatch`] paints, as lines.
+pub fn hatch_with_lines(area: Area, scene: &mut Scene) {
+    const PERIOD: f32 = 4.0 * STRIPE;
+    if area.width() < NARROWEST {
+        return;
+    }
+    let pen = Pen::solid(Colour::WHITE.with_opacity(LIGHTENING), STRIPE / std::f32::consts::SQRT_2);
+    let mut stripes = Scene::default();
+    let mut x = -area.height() - (area.left - area.top).rem_euclid(PERIOD);
+    while x < area.width() {
+        stripes.line(point(x - 1.0, -1.0), point(x + area.height() + 1.0, area.height() + 1.0), pen);
+        x += PERIOD;
+    }
+    scene.inset(area, stripes);
+}
 
 /// Hatches the waits that are wide enough to make out.
 pub fn hatch(request: &PictureRequest, buckets: &Buckets, waits: &[Span], bar: &mut Image) {
-    /// In points.
-    const NARROWEST: f32 = 4.0;
     let pixels_per_bucket = request.pixels_per_bucket(buckets);
     // Where a bucket is a wide tick, slanted stripes would be stretched into blocks.
     let slant = usize::from(!request.has_wide_buckets(buckets));
-    let stripe = (2.0 * request.scale).round() as usize;
+    let stripe = (STRIPE * request.scale).round() as usize;
     let period = 4 * stripe;
     for wait in waits {
         let reaches_the_end = wait.end >= buckets.whole().end;
@@ -24,7 +43,7 @@ pub fn hatch(request: &PictureRequest, buckets: &Buckets, waits: &[Span], bar: &
         }
         for (y, line) in bar.lines_mut().enumerate() {
             for x in columns.clone().filter(|x| (slant * x + y * (period - 1)) % period < stripe) {
-                line[x] = line[x].mixed(Colour::WHITE, 0.42);
+                line[x] = line[x].mixed(Colour::WHITE, LIGHTENING);
             }
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use model::query::{Analysed, Found, Selection, StackDepths};
 use model::{CounterSets, Filter, LaneId, Span};
 
+use super::derived::DerivedTrack;
 use super::paint::Colouring;
 use super::rows::Arrangement;
 
@@ -51,4 +52,6 @@ pub enum Command {
     /// Replaces any bookmark of the same name.
     AddBookmark(Bookmark),
     RemoveBookmark(String),
+    Notes(String),
+    Derived(DerivedTrack),
 }

@@ -1,7 +1,11 @@
-//! One run's filters in the terms of another.
+//! One run's filters and colours in the terms of another.
 
-use model::{Catalogue, CommId, Filter, LaneId, Topology};
+use std::collections::BTreeMap;
+
+use model::{Catalogue, Colour, CommId, Filter, FunctionId, LaneId, Topology};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paint::Colouring;
 
 /// What stays the same of a lane from run to run.
 #[derive(PartialEq, Eq, Hash)]
@@ -33,5 +37,25 @@ pub fn carried_filter(filter: &Filter, from: &Catalogue, to: &Catalogue) -> Filt
         hidden_lanes: to.lanes.indices().filter(|&lane| places.contains(&LanePlace::of(to, lane))).collect(),
         hidden_functions: to.functions.indices().filter(|&id| names.contains(&to.functions[id].name)).collect(),
         ..filter.clone()
+    }
+}
+
+/// The colours that functions of the same name have in the run `from`, where they differ.
+pub fn borrowed_colours(from: &Catalogue, to: &Catalogue) -> BTreeMap<FunctionId, Colour> {
+    let by_name: FxHashMap<_, _> =
+        from.functions.iter().map(|function| &function.name).zip(&from.legend.colour_of).collect();
+    let borrowed =
+        to.functions.iter_enumerated().filter_map(|(id, function)| Some((id, **by_name.get(&function.name)?)));
+    borrowed.filter(|&(id, colour)| colour != to.legend.colour_of[id]).collect()
+}
+
+/// `kept` gives what is the run's own: its counter, and its borrowed colours.
+pub fn carried_colouring(colouring: &Colouring, from: &Catalogue, to: &Catalogue, kept: &Colouring) -> Colouring {
+    let names: FxHashSet<_> = colouring.highlighted.iter().map(|&id| &from.functions[id].name).collect();
+    Colouring {
+        highlighted: to.functions.indices().filter(|&id| names.contains(&to.functions[id].name)).collect(),
+        shading: kept.shading.clone(),
+        borrowed: kept.borrowed.clone(),
+        ..colouring.clone()
     }
 }

@@ -115,6 +115,11 @@ impl Layout {
         self.rows[..self.pinned_rows].last().map_or(0.0, |last| last.bottom)
     }
 
+    /// Whether one lane among the others could be missed.
+    pub fn has_thin_lanes(&self) -> bool {
+        self.lane_height < LABELLED / 2.0
+    }
+
     pub fn most_scroll(&self) -> f32 {
         let excess = self.height() - self.viewport_height;
         if excess > 0.5 { excess } else { 0.0 }

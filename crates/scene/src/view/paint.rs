@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use model::query::Analysed;
-use model::{Catalogue, Colour, FunctionId, IndexVec, MapItems, Shown, Track};
+use model::{Catalogue, Colour, Filter, FunctionId, IndexVec, MapItems, Shown, Track};
 use regex::RegexBuilder;
 
 use crate::theme::Theme;
@@ -20,7 +20,8 @@ pub enum ColourBy {
 }
 
 /// What a row shows where it stands for several lanes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
 pub enum Blend {
     /// The sum of its lanes
     #[default]
@@ -62,7 +63,10 @@ impl Search {
         let text = self.text.trim();
         let pattern = if self.is_regex { text.to_owned() } else { regex::escape(text) };
         let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build()?;
-        let is_found = |&id: &FunctionId| shown.has_function[id] && pattern.is_match(&catalogue.functions[id].name);
+        let is_found = |&id: &FunctionId| {
+            let function = &catalogue.functions[id];
+            shown.has_function[id] && (pattern.is_match(&function.name) || pattern.is_match(function.label()))
+        };
         Ok(Arc::new(catalogue.functions.indices().filter(is_found).collect()))
     }
 }
@@ -72,6 +76,8 @@ pub struct Colouring {
     pub by: ColourBy,
     /// By name, so that a choice holds across runs.
     pub picked: BTreeMap<String, Colour>,
+    /// In place of the legend's, so that a second run has the colours of the first.
+    pub borrowed: Arc<BTreeMap<FunctionId, Colour>>,
     /// If there are any, all other functions are greyed out.
     pub highlighted: BTreeSet<FunctionId>,
     pub search: Search,
@@ -98,6 +104,8 @@ pub struct Paint {
     /// Whether something stands out, so that the functions which are not emphasised are dimmed.
     pub(crate) has_emphasis: bool,
     pub shows_waiting: bool,
+    /// The functions that can have calls on communicators which are not chosen.
+    pub(crate) communicating: BTreeSet<FunctionId>,
     pub(crate) shows_critical_path: bool,
     pub(crate) blend: Blend,
     pub(crate) shading: Option<ShadedTrack>,
@@ -106,18 +114,34 @@ pub struct Paint {
 }
 
 impl Paint {
-    pub(super) fn new(catalogue: &Catalogue, shown: &Shown, analysed: Option<Analysed>, colouring: &Colouring) -> Self {
+    pub(super) fn new(
+        catalogue: &Catalogue,
+        filter: &Filter,
+        shown: &Shown,
+        analysed: Option<Analysed>,
+        colouring: &Colouring,
+    ) -> Self {
         let legend = &catalogue.legend;
         let found = (!colouring.search.is_empty()).then(|| colouring.search.find(catalogue, shown));
         let matches = found.clone().and_then(Result::ok);
         let shows_waiting = colouring.by == ColourBy::Waiting && analysed.is_some();
         let colour_of = catalogue.functions.iter_enumerated().map(|(id, function)| match colouring.by {
-            ColourBy::Function | ColourBy::Waiting => {
-                colouring.picked.get(&*function.name).copied().unwrap_or(legend.colour_of[id])
-            }
+            ColourBy::Function | ColourBy::Waiting => colouring
+                .picked
+                .get(&*function.name)
+                .or(colouring.borrowed.get(&id))
+                .copied()
+                .unwrap_or(legend.colour_of[id]),
             ColourBy::Group => legend.group(id).colour,
         });
+        let communicates = |&id: &FunctionId| catalogue.functions[id].is_mpi() || catalogue.functions[id].is_shmem();
         Paint {
+            communicating: catalogue
+                .functions
+                .indices()
+                .filter(|_| !filter.comms.is_empty())
+                .filter(communicates)
+                .collect(),
             colour_of: colour_of.collect(),
             group_colour_of: legend.group_of.map(|&group| legend.groups[group].colour),
             has_emphasis: matches.is_some() || !colouring.highlighted.is_empty() || shows_waiting,

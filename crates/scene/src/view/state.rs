@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use model::query::{Analysed, Find, Found, Selection, StackDepths, Subject, Target};
-use model::{Catalogue, CounterSets, Filter, FunctionId, Item, LaneId, Shown, Side, Span, Topology, WaitRef};
+use model::{Catalogue, CounterSets, Filter, FunctionId, Item, LaneId, Shown, Side, Span, Topology, Track, WaitRef};
 use rustc_hash::FxHashSet;
 
 use super::command::{Bookmark, Command};
 use super::depths::Depths;
+use super::derived::{DerivedTrack, tracks_with};
 use super::paint::{Colouring, Paint};
 use super::rows::{self, Arrangement, Order, Row};
 use super::zoom::Zoom;
@@ -34,6 +35,9 @@ pub struct View {
     selection: Option<Arc<Selection>>,
     measured: Option<Span>,
     bookmarks: Vec<Bookmark>,
+    notes: String,
+    /// In the order in which they were made, since a formula may use those before it.
+    derived: Vec<DerivedTrack>,
     /// Where jumps to a message's other end started, for the way back.
     trail: Vec<Departure>,
 }
@@ -44,13 +48,15 @@ impl View {
         let arrangement = Arrangement::default();
         let colouring = Colouring::default();
         View {
-            filter: Arc::new(filter),
             counter_sets: Arc::new(catalogue.legend.counter_sets.clone()),
             analysed: None,
             zoom: Zoom::new(catalogue.clock.run, span),
             depths: Depths::default(),
             rows: rows::arrange(&catalogue, &shown, &arrangement, |lane| catalogue.lanes[lane].depth),
-            paint: Arc::new(Paint::new(&catalogue, &shown, None, &colouring)),
+            paint: Arc::new(Paint::new(&catalogue, &filter, &shown, None, &colouring)),
+            filter: Arc::new(filter),
+            derived: Vec::new(),
+            notes: String::new(),
             selection: None,
             measured: None,
             bookmarks: Vec::new(),
@@ -160,6 +166,19 @@ impl View {
         &self.bookmarks
     }
 
+    pub fn notes(&self) -> &str {
+        &self.notes
+    }
+
+    pub fn derived(&self) -> &[DerivedTrack] {
+        &self.derived
+    }
+
+    /// The derived tracks and then the recorded ones. A later one hides another of its name.
+    pub fn tracks(&self) -> Vec<Arc<Track>> {
+        tracks_with(&self.derived, &self.catalogue)
+    }
+
     pub fn can_jump_back(&self) -> bool {
         !self.trail.is_empty()
     }
@@ -229,6 +248,8 @@ impl View {
                 self.bookmarks.retain(|other| other.name != bookmark.name);
                 self.bookmarks.push(bookmark);
             }
+            Command::Notes(notes) => self.notes = notes,
+            Command::Derived(derived) => self.derived.push(derived),
             Command::RemoveBookmark(name) => self.bookmarks.retain(|bookmark| bookmark.name != name),
         }
     }
@@ -239,7 +260,7 @@ impl View {
     }
 
     fn update_paint(&mut self) {
-        self.paint = Arc::new(Paint::new(&self.catalogue, &self.shown, self.analysed, &self.colouring));
+        self.paint = Arc::new(Paint::new(&self.catalogue, &self.filter, &self.shown, self.analysed, &self.colouring));
     }
 
     fn set_filter(&mut self, filter: Filter) {

@@ -61,15 +61,7 @@ impl LaneReader for &Script {
 }
 
 fn functions() -> FunctionTable {
-    let function = |name: &str| Function {
-        name: name.into(),
-        description: "".into(),
-        paradigm: 0,
-        role: 0,
-        on_accelerator: false,
-        file: "".into(),
-        category: "".into(),
-    };
+    let function = |name: &str| Function::named(name);
     let mut table = FunctionTable::default();
     table.declare(MAIN, function("main"), 0);
     table.declare(EXCHANGE, function("exchange"), 0);

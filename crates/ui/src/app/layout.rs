@@ -10,6 +10,7 @@ use super::menus::menus;
 use super::state::{App, Opening};
 use crate::actions::Action;
 use crate::pages::{self, BackTo, Choice};
+use crate::widgets::Prose;
 use crate::{console, dialogs, widgets};
 
 /// Seconds between two looks at whether there is something to remember.
@@ -31,6 +32,10 @@ impl eframe::App for App {
         let from_session = self.session.as_mut().and_then(|session| session.for_the_window.take()).map(Choice::Act);
         if let Some(change) = self.session.as_mut().and_then(|session| session.clock_change.take()) {
             self.change_clocks(change);
+            context.request_repaint();
+        }
+        if let Some(file) = self.session.as_mut().and_then(|session| session.reopen_with_view.take()) {
+            self.reopen_with_view(file);
             context.request_repaint();
         }
         if let Some(path) = self.open_dialog.ui(&self.jobs) {
@@ -78,13 +83,13 @@ impl App {
     fn show_notices(&mut self, ui: &mut egui::Ui) {
         self.notices.extend(self.store.take_notices());
         self.notices.extend(self.jobs.take_notices());
-        let Some(notice) = self.notices.first().map(|notice| text::printable_lines(notice)) else { return };
+        let Some(notice) = self.notices.first().cloned() else { return };
         egui::Panel::top("notice").show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 if ui.button("Dismiss").on_hover_text("Close this message").clicked() {
                     self.notices.remove(0);
                 }
-                ui.add(egui::Label::new(egui::RichText::new(notice).color(ui.visuals().warn_fg_color)).wrap());
+                ui.vertical(|ui| ui.warning(&notice));
             });
         });
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use model::query::{Loading, Open, Timings};
 use model::{Asker, Cancel, Catalogue, Connect, Failure, RepairWhen};
+use scene::ViewFile;
 
 use crate::console::say;
 use crate::pages::LoadStatus;
 use crate::run_pane::RunPane;
-use crate::session::{Opened, Origin, first_view};
+use crate::session::{FirstView, Opened, Origin};
 use crate::settings::Settings;
 use crate::work::{Connection, Job, Jobs};
 
@@ -55,22 +56,32 @@ impl Loader {
         Load { role, status, job }
     }
 
-    fn open(self, cancel: Cancel, status: &LoadStatus) -> Result<Opened, Failure> {
-        let Origin { input, access, options } = self.origin.clone();
+    fn open(mut self, cancel: Cancel, status: &LoadStatus) -> Result<Opened, Failure> {
         let asker = Asker { cancel, ..Asker::new((self.connect)()) };
         let mut notices = Vec::new();
+        let file = ViewFile::named_by(&mut self.origin.options).unwrap_or_else(|problem| {
+            notices.push(problem.to_string());
+            None
+        });
+        // It shapes the first view only, and not that after a change of clocks.
+        self.origin.options.view_file = None;
+        let Origin { input, access, options } = self.origin.clone();
         let legends = legend::read_files(self.configuration.as_deref(), options.legend.as_deref());
         let legends = legends.unwrap_or_else(|problem| {
             notices.push(problem.to_string());
             Vec::new()
         });
-        let catalogue =
-            load(&asker, Open { input, access, clocks: options.clocks(RepairWhen::ItMatters), legends }, status)?;
+        let catalogue = load(&asker, options.open(input, access, RepairWhen::ItMatters, legends), status)?;
         if self.prints_timings {
             say(&report::timings::lines(&asker.ask(Timings)?).join("\n"));
         }
-        let view = first_view(catalogue, &self.origin, &self.settings, &mut notices);
-        Ok(Opened { run: RunPane::new(Connection::new(asker.source, self.jobs), view), origin: self.origin, notices })
+        let first_view =
+            FirstView { asker: &asker, origin: &self.origin, settings: &self.settings, file, notices: &mut notices };
+        let is_new = first_view.is_new(&catalogue);
+        let view = first_view.make(catalogue)?;
+        let mut run = RunPane::new(Connection::new(asker.source, self.jobs), view);
+        run.is_untouched = is_new;
+        Ok(Opened { run, origin: self.origin, notices })
     }
 }
 

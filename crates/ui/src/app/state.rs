@@ -10,10 +10,10 @@ use model::{Connect, Failure, ViewOptions};
 use super::load::{Load, Loader, Role};
 use crate::actions::Action;
 use crate::clocks::{ClockChange, is_repaired};
-use crate::dialogs::{FileDialogs, OpenDialog};
+use crate::dialogs::{FileDialogs, OpenDialog, Wanted};
 use crate::pages::{Alternatives, Choice};
 use crate::session::{Opened, Origin, Session};
-use crate::settings::SettingsStore;
+use crate::settings::{SettingsStore, Tab};
 use crate::stopwatch::Stopwatch;
 use crate::style;
 use crate::work::Jobs;
@@ -101,6 +101,15 @@ impl App {
 
     /// Opens a path as what the open dialog asked for.
     pub(super) fn open_chosen(&mut self, path: PathBuf, options: ViewOptions) {
+        let is_view = self.open_dialog.wanted == Wanted::View
+            || path.extension().is_some_and(|ending| ending == Wanted::VIEW_ENDING);
+        self.open_dialog.wanted = Wanted::Archive;
+        if is_view {
+            return match &mut self.session {
+                Some(session) => session.open_view(path),
+                None => self.notices.push("A view file needs its archive. Open that first.".into()),
+            };
+        }
         let input = Input::Path(path.into());
         match self.asked_role {
             Role::Main => self.open(Origin::new(input, options)),
@@ -130,6 +139,9 @@ impl App {
 
     fn start_session(&mut self, Opened { run, origin, notices }: Opened) {
         self.close();
+        if run.is_untouched {
+            self.store.settings.preferences.tab = Tab::Findings;
+        }
         self.session = Some(Session::new(run, origin));
         self.notices.extend(notices);
         if let Some(second) = self.to_compare.take() {
@@ -153,6 +165,7 @@ impl App {
         match choice {
             Choice::Act(action) => self.act(action),
             Choice::Open(path) => {
+                self.open_dialog.wanted = Wanted::Archive;
                 self.asked_role = Role::Main;
                 self.open_chosen(path, ViewOptions::default());
             }
@@ -172,7 +185,13 @@ impl App {
         match action {
             Action::Open => self.browse_for(Role::Main),
             Action::Compare => self.browse_for(Role::Second),
+            Action::OpenView => {
+                self.open_dialog.wanted = Wanted::View;
+                self.open_dialog.browse(&self.jobs);
+            }
+            Action::JoinNumbered => self.reopen_with(|options| options.joins_numbered ^= true),
             Action::OpenPath => {
+                self.open_dialog.wanted = Wanted::Archive;
                 self.asked_role = Role::Main;
                 self.open_dialog.type_path();
             }
@@ -194,6 +213,7 @@ impl App {
 
     fn browse_for(&mut self, role: Role) {
         self.asked_role = role;
+        self.open_dialog.wanted = Wanted::Archive;
         self.open_dialog.browse(&self.jobs);
     }
 
@@ -206,6 +226,12 @@ impl App {
         self.reopen_with(|options| match change {
             ClockChange::Add(offset) => options.clock_offsets.push(offset),
             ClockChange::DropTyped => options.clock_offsets.clear(),
+        });
+    }
+
+    pub(super) fn reopen_with_view(&mut self, file: PathBuf) {
+        self.reopen_with(|options| {
+            *options = ViewOptions { legend: options.legend.take(), view_file: Some(file), ..ViewOptions::default() };
         });
     }
 

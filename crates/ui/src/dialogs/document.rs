@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use model::Asker;
 use model::query::{Subject, Table};
+use model::{Asker, Catalogue, Filter};
 use platform::output::{self, SaveError};
 use report::Format;
-use scene::{Page, PictureFormat, Size, UnknownFormat};
+use report::findings::Trimmed;
+use scene::{Colouring, Command, Page, PictureFormat, Size, UnknownFormat, View, ViewFile};
 
 /// Sharp enough for print.
 const PIXELS_PER_POINT: f32 = 2.0;
@@ -24,7 +25,17 @@ pub enum SaveFailure {
 pub enum Document {
     Table(Table),
     Export(Subject),
-    Picture { page: Arc<Page>, size: Size },
+    Picture {
+        page: Arc<Page>,
+        size: Size,
+    },
+    /// Of the whole run, unfiltered.
+    Report {
+        catalogue: Arc<Catalogue>,
+        colouring: Colouring,
+        notes: String,
+    },
+    View(Arc<ViewFile>),
 }
 
 impl Document {
@@ -32,7 +43,9 @@ impl Document {
         match self {
             Document::Table(_) => "CSV file",
             Document::Export(_) => "JSON file",
-            Document::Picture { .. } => "File, ending in .png or .svg",
+            Document::Picture { .. } => "File, ending in .png, .svg or .pdf",
+            Document::Report { .. } => "HTML file",
+            Document::View(_) => "View file",
         }
     }
 
@@ -44,6 +57,14 @@ impl Document {
             })?,
             Document::Export(subject) => {
                 output::save(anchor, path, |out| Ok(report::write_export(asker, subject, out)?))?
+            }
+            Document::View(file) => output::save(anchor, path, |out| file.write(out))?,
+            Document::Report { catalogue, colouring, notes } => {
+                let range = Trimmed::of_run(&catalogue);
+                let mut view = View::new(catalogue, Filter::default(), range.span);
+                view.apply(Command::Colour(colouring));
+                view.apply(Command::Notes(notes));
+                output::save(anchor, path, |out| scene::write_report(asker, view, range, out))?
             }
             Document::Picture { page, size } => {
                 let format = PictureFormat::of(path)?;

@@ -11,6 +11,7 @@ mod typed_path;
 pub use browsing::FileDialogs;
 pub use document::Document;
 pub use keys::keys;
-pub use open::OpenDialog;
+pub use open::{OpenDialog, Wanted};
 pub use prompt::{Prompt, PromptLabels, PromptOutcome};
 pub use save::{SaveDialog, SaveOutcome};
+pub use typed_path::typed_path;

@@ -10,8 +10,31 @@ use super::prompt::{Prompt, PromptLabels, PromptOutcome};
 use super::typed_path::{completions, typed_path};
 use crate::work::{Job, Jobs};
 
-const LABELS: PromptLabels =
-    PromptLabels { title: "Open an archive", field: "Path of the .otf2 file or its folder", accept: "Open" };
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Archive,
+    View,
+}
+
+impl Wanted {
+    pub const VIEW_ENDING: &str = "view";
+
+    fn labels(self) -> PromptLabels {
+        match self {
+            Wanted::Archive => {
+                PromptLabels { title: "Open an archive", field: "Path of the .otf2 file or its folder", accept: "Open" }
+            }
+            Wanted::View => PromptLabels { title: "Open a view", field: "Path of the view file", accept: "Open" },
+        }
+    }
+
+    fn endings(self) -> &'static [&'static str] {
+        match self {
+            Wanted::Archive => &["otf2"],
+            Wanted::View => &[Self::VIEW_ENDING],
+        }
+    }
+}
 
 #[derive(Default)]
 struct Completions {
@@ -23,13 +46,13 @@ struct Completions {
 
 impl Completions {
     /// One listing runs at a time, since one that hangs on a disk cannot be cancelled.
-    fn follow(&mut self, typed: &str, jobs: &Jobs) {
+    fn follow(&mut self, typed: &str, wanted: Wanted, jobs: &Jobs) {
         if let Some(paths) = Job::finish(&mut self.listing) {
             self.paths = paths;
         }
         if self.listing.is_none() && self.typed.as_deref() != Some(typed) {
             let typed = self.typed.insert(typed.into()).clone();
-            self.listing = Some(jobs.start(move || completions(&typed)));
+            self.listing = Some(jobs.start(move || completions(&typed, wanted.endings())));
         }
     }
 
@@ -51,6 +74,7 @@ impl Completions {
 
 pub struct OpenDialog {
     pub file_dialogs: FileDialogs,
+    pub wanted: Wanted,
     browsing: Option<Job<Browsed>>,
     prompt: Option<Prompt>,
     completions: Completions,
@@ -58,21 +82,30 @@ pub struct OpenDialog {
 
 impl OpenDialog {
     pub fn new(file_dialogs: FileDialogs) -> Self {
-        OpenDialog { file_dialogs, browsing: None, prompt: None, completions: Completions::default() }
+        OpenDialog {
+            file_dialogs,
+            wanted: Wanted::Archive,
+            browsing: None,
+            prompt: None,
+            completions: Completions::default(),
+        }
     }
 
     pub fn browse(&mut self, jobs: &Jobs) {
         if self.file_dialogs == FileDialogs::TypedOnly {
             return self.type_path();
         }
-        let show = |dialog: rfd::FileDialog| {
-            dialog.set_title("Open an OTF2 archive").add_filter("OTF2 archive", &["otf2"]).pick_file()
+        let wanted = self.wanted;
+        let show = move |dialog: rfd::FileDialog| {
+            let kind = if wanted == Wanted::View { "View" } else { "Trace" };
+            dialog.set_title(wanted.labels().title).add_filter(kind, wanted.endings()).pick_file()
         };
         self.browsing.get_or_insert_with(|| browse(jobs, show));
     }
 
     pub fn type_path(&mut self) {
         self.prompt = Some(Prompt::new(String::new()));
+        self.completions = Completions::default();
     }
 
     /// Returns the path, once one is chosen.
@@ -86,8 +119,8 @@ impl OpenDialog {
             Some(Browsed::Cancelled) | None => {}
         }
         let prompt = self.prompt.as_mut()?;
-        self.completions.follow(&prompt.text, jobs);
-        let outcome = prompt.ui(&jobs.context, LABELS, |ui| {
+        self.completions.follow(&prompt.text, self.wanted, jobs);
+        let outcome = prompt.ui(&jobs.context, self.wanted.labels(), |ui| {
             if self.file_dialogs == FileDialogs::TypedOnly {
                 ui.weak(NO_FILE_DIALOG);
             }

@@ -8,6 +8,7 @@ use super::browsing::{Browsed, FileDialogs, NO_FILE_DIALOG, browse};
 use super::document::{Document, SaveFailure};
 use super::prompt::{Prompt, PromptLabels, PromptOutcome};
 use super::typed_path::typed_path;
+use crate::widgets::Prose;
 use crate::work::{Connection, Job};
 
 pub enum SaveOutcome {
@@ -95,7 +96,7 @@ impl SaveDialog {
             if self.saving.is_some() {
                 ui.weak("Saving…");
             } else if let Some(problem) = &self.problem {
-                ui.colored_label(ui.visuals().warn_fg_color, text::printable_lines(problem));
+                ui.warning(problem);
             }
             None
         })

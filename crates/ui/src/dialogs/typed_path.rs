@@ -19,8 +19,8 @@ pub fn typed_path(typed: &str) -> PathBuf {
     typed.into()
 }
 
-/// The folders and anchors that `typed` may be the start of.
-pub fn completions(typed: &str) -> Vec<PathBuf> {
+/// The folders, and the files with one of these `endings`, that `typed` may be the start of.
+pub fn completions(typed: &str, endings: &[&str]) -> Vec<PathBuf> {
     let typed = typed.trim();
     let start = typed.rsplit(MAIN_SEPARATOR).next().unwrap_or(typed);
     let folder = typed.strip_suffix(start).filter(|folder| !folder.is_empty()).unwrap_or(".");
@@ -33,7 +33,7 @@ pub fn completions(typed: &str) -> Vec<PathBuf> {
         let path = entry.path();
         if path.is_dir() {
             paths.push(path.join(""));
-        } else if path.extension().is_some_and(|extension| extension == "otf2") {
+        } else if path.extension().is_some_and(|extension| endings.iter().any(|ending| extension == *ending)) {
             paths.push(path);
         }
     }

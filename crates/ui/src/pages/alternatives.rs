@@ -2,11 +2,12 @@
 
 use eframe::egui;
 use model::query::{Access, Part};
-use model::{NumberList, parse, text};
+use model::{NumberList, parse};
 
 use super::page::Choice;
 use crate::typed::{TypedError, optional};
 use crate::widgets::Explained;
+use crate::widgets::Prose;
 
 /// As typed.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Alternatives {
         match part {
             Ok(part) => button.clicked().then_some(Access::Part(part)),
             Err(problem) => {
-                ui.colored_label(ui.visuals().warn_fg_color, text::printable(&problem.to_string()));
+                ui.warning(&problem.to_string());
                 None
             }
         }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use eframe::egui::{self, RichText};
+use eframe::egui;
 use model::{Failure, SourcePath, text};
 
 use super::alternatives::Alternatives;
 use super::page::{Choice, open_buttons, page, path_link};
+use crate::widgets::Prose;
 
 #[derive(Clone, Copy)]
 pub enum BackTo {
@@ -49,10 +50,10 @@ fn choose_anchor(ui: &mut egui::Ui, folder: &Path, anchors: &[SourcePath]) -> Op
 }
 
 fn explain(ui: &mut egui::Ui, failure: &Failure) {
-    let message = text::printable_lines(&failure.to_string());
+    let message = failure.to_string();
     let (cause, advice) = message.split_once('\n').unwrap_or((&message, ""));
-    ui.label(RichText::new(cause).color(ui.visuals().warn_fg_color));
-    ui.label(advice);
+    ui.warning(cause);
+    ui.prose(advice);
 }
 
 fn buttons(ui: &mut egui::Ui, back_to: BackTo) -> Option<Choice> {

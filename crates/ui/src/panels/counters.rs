@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use eframe::egui;
-use model::query::{DeriveTrack, TableKind, Value};
-use model::{Catalogue, Failure, Legend, Priority, Track, TrackId, text};
+use model::query::{TableKind, Value};
+use model::{Failure, Legend, Priority, Track, text};
 use report::why_empty;
-use scene::ShadedTrack;
+use scene::{Command, DerivedTrack, Recipe, ShadedTrack};
 
 use crate::edit::{changed, toggle};
 use crate::frame::{FrameContext, Request};
@@ -18,35 +18,31 @@ use crate::work::Job;
 #[derive(Default)]
 pub struct CountersPanel {
     pub table: PagedTable,
-    /// The archive's counters, after those that the user derived.
-    tracks: Vec<Arc<Track>>,
-    /// The one that the controls act on.
-    chosen: usize,
+    /// The name of the one that the controls act on.
+    chosen: Option<Arc<str>>,
     formula: Field,
-    deriving: Option<Job<Result<Arc<Track>, Failure>>>,
+    deriving: Option<Job<Result<DerivedTrack, Failure>>>,
 }
 
 impl CountersPanel {
-    pub fn new(catalogue: &Catalogue) -> Self {
-        CountersPanel { tracks: catalogue.tracks.raw.clone(), ..Self::default() }
-    }
-
     pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
-        self.finish_deriving();
-        let mut split = Split::side_by_side(ui, 0.7);
-        self.table.ask(frame, TableKind::Counters { tracks: self.track_ids() });
-        if let Some(name) = self.table.show(&mut split.first, frame, why_empty::COUNTERS).clicked {
-            self.chosen = self.tracks.iter().position(|track| name == Value::text(track.name.clone())).unwrap_or(0);
+        self.finish_deriving(frame);
+        let tracks = frame.view.tracks();
+        let mut split = Split::side_by_side(ui, 0.75);
+        self.table.ask(frame, TableKind::Counters { tracks: tracks.iter().map(|track| track.id).collect() });
+        if let Some(Value::Text(name)) = self.table.show(&mut split.first, frame, why_empty::COUNTERS).clicked {
+            self.chosen = Some(name);
         }
-        egui::ScrollArea::vertical().auto_shrink(false).show(&mut split.second, |ui| self.controls(ui, frame));
+        let Some(track) = tracks.iter().find(|track| Some(&track.name) == self.chosen.as_ref()).or(tracks.first())
+        else {
+            return;
+        };
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(&mut split.second, |ui| self.controls(ui, frame, track.clone()));
     }
 
-    fn track_ids(&self) -> Vec<TrackId> {
-        self.tracks.iter().map(|track| track.id).collect()
-    }
-
-    fn controls(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
-        let Some(track) = self.tracks.get(self.chosen).cloned() else { return };
+    fn controls(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext, track: Arc<Track>) {
         let about = text::shortened(&track.description, 600);
         ui.label(egui::RichText::new(text::shortened(&track.name, 80)).size(14.5))
             .on_hover_text(format!("{about}\nClick a row to choose another counter"));
@@ -55,7 +51,7 @@ impl CountersPanel {
         shading_switch(ui, frame, ShadedTrack { track: track.clone(), is_heat: false });
         let hint = "Accumulated counters show as rates. This adds one with the values themselves.";
         if track.mode.is_accumulated() && ui.button("Add as recorded").on_hover_text(hint).clicked() {
-            self.derive(frame, DeriveTrack::AsRecorded(track.id));
+            self.derive(frame, Recipe::AsRecorded(track.name.to_string()));
         }
         let field = ui.horizontal(|ui| {
             let width = ui.available_width() - 56.0;
@@ -67,26 +63,27 @@ impl CountersPanel {
         });
         match field.inner {
             Some(typed) if typed.trim().is_empty() => self.formula.reset(),
-            Some(typed) => self.derive(frame, DeriveTrack::Formula { typed, among: self.track_ids() }),
+            Some(typed) => self.derive(frame, Recipe::Formula(typed)),
             None => {}
         }
         self.formula.show_problem(ui);
     }
 
     /// What is wrong with a formula goes under its field, and not into a notice.
-    fn derive(&mut self, frame: &FrameContext, question: DeriveTrack) {
-        self.deriving = Some(frame.connection.start(Priority::Normal, |asker| match asker.ask(question) {
-            Err(problem @ Failure::Formula { .. }) => Ok(Err(problem)),
-            other => other.map(Ok),
-        }));
+    fn derive(&mut self, frame: &FrameContext, recipe: Recipe) {
+        let among = frame.view.tracks();
+        self.deriving =
+            Some(frame.connection.start(Priority::Normal, move |asker| match recipe.derive(asker, &among) {
+                Err(problem @ Failure::Formula { .. }) => Ok(Err(problem)),
+                other => other.map(Ok),
+            }));
     }
 
-    fn finish_deriving(&mut self) {
+    fn finish_deriving(&mut self, frame: &mut FrameContext) {
         match Job::finish(&mut self.deriving) {
-            Some(Ok(track)) => {
-                self.tracks.retain(|other| other.name != track.name);
-                self.tracks.insert(0, track);
-                self.chosen = 0;
+            Some(Ok(derived)) => {
+                self.chosen = Some(derived.track.name.clone());
+                frame.apply(Command::Derived(derived));
                 self.formula.reset();
             }
             Some(Err(problem)) => self.formula.refuse(&problem),

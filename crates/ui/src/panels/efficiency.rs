@@ -7,9 +7,10 @@ use report::efficiency::{Figure, NO_EFFICIENCY, efficiency_lines};
 use report::findings::{Trimmed, describe_range};
 use scene::{Command, Theme};
 
-use crate::frame::{FrameContext, Request};
+use crate::frame::{FrameContext, Request, effect_of_click};
+use crate::lookup::Effect;
 use crate::style::rgba;
-use crate::widgets::{Split, name_area, placeholder, scroll_by_keys};
+use crate::widgets::{ChartCell, Split, chart_pointer, explain_point, name_area, placeholder, scroll_by_keys};
 use crate::work::Latest;
 
 const PARTS: usize = 40;
@@ -48,7 +49,7 @@ impl EfficiencyPanel {
         let Some(last) = frame.ask(&mut self.efficiencies, question) else { return placeholder(ui, "Counting…") };
         let Some((whole, parts)) = last.answer.split_first() else { return placeholder(ui, NO_EFFICIENCY) };
         let range = Trimmed { span: whole.span, asked: if span == focus { whole.span } else { focus } };
-        let mut split = Split::side_by_side(ui, 0.5);
+        let mut split = Split::side_by_side(ui, 0.6);
         egui::ScrollArea::vertical().auto_shrink(false).show(&mut split.first, |ui| {
             egui::Grid::new("figures").num_columns(3).spacing([10.0, 1.0]).show(ui, |ui| figures(ui, frame, whole));
             ui.weak(format!("{}.", describe_range(&catalogue.clock, range)));
@@ -131,7 +132,7 @@ impl Chart<'_> {
 }
 
 fn over_time(ui: &mut egui::Ui, frame: &mut FrameContext, parts: &[Efficiency]) {
-    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
+    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click());
     name_area(&response, || "Efficiency over time".into());
     let plot = Rect::from_min_max(response.rect.min + vec2(36.0, 8.0), response.rect.max - vec2(6.0, 17.0));
     if parts.is_empty() || !plot.is_positive() {
@@ -142,20 +143,23 @@ fn over_time(ui: &mut egui::Ui, frame: &mut FrameContext, parts: &[Efficiency]) 
     for curve in &CURVES {
         chart.paint_curve(curve);
     }
-    let Some(pointer) = response.hover_pos() else { return };
+    let Some(pointer) = chart_pointer(ui, &response, plot, ChartCell { column: parts.len(), row: 1 }) else { return };
     let part = chart.hover(pointer.x);
     if response.clicked() {
         frame.request(Request::Point { lane: part.busiest, time: Some(part.span.tick_at(0.5)) });
     }
-    if response.double_clicked() {
+    if effect_of_click(&response) == Some(Effect::Reveal) {
         frame.apply(Command::Show(part.span));
     }
-    response.on_hover_text_at_pointer(describe(frame.catalogue(), part));
+    explain_point(&response, pointer, describe(frame.catalogue(), part));
 }
 
 fn describe(catalogue: &Catalogue, part: &Efficiency) -> String {
     let range = describe_range(&catalogue.clock, Trimmed { span: part.span, asked: part.span });
     let lines =
         efficiency_lines(catalogue, part).map(|line| format!("{} {}", line.figure.name(), text::percent(line.share)));
-    format!("{range}\n{}\nClick to mark the busiest rank, double-click to zoom in", Vec::from_iter(lines).join("\n"))
+    format!(
+        "{range}\n{}\nClick to mark the busiest rank, double-click or Enter to zoom in",
+        Vec::from_iter(lines).join("\n")
+    )
 }

@@ -11,9 +11,9 @@ use scene::Command;
 
 use crate::actions::Action;
 use crate::frame::{FrameContext, Request};
-use crate::lookup::Effect;
+use crate::lookup::{Effect, Lookup};
 use crate::style::rgba;
-use crate::widgets::scroll_by_keys;
+use crate::widgets::{Prose, scroll_by_keys, sized_prose};
 
 const COST_WIDTH: f32 = 118.0;
 
@@ -47,7 +47,7 @@ pub fn caveat(ui: &mut egui::Ui, frame: &mut FrameContext, doubts: &[Diagnostic]
 
 fn footer(ui: &mut egui::Ui, frame: &FrameContext, diagnosis: &Diagnosis) {
     let catalogue = frame.catalogue();
-    let range = Trimmed { span: catalogue.after_start_up, asked: catalogue.clock.run };
+    let range = Trimmed::of_run(catalogue);
     ui.weak(format!("{}, whatever the zoom and the filters.", describe_range(&catalogue.clock, range)));
     ui.weak(describe_lost(&catalogue.clock, range.span, diagnosis));
     if ui.small_button("Copy findings").on_hover_text("Copy all of this as text").clicked() {
@@ -73,18 +73,35 @@ fn cost(ui: &mut egui::Ui, frame: &FrameContext, finding: &Finding) {
 fn words(ui: &mut egui::Ui, frame: &mut FrameContext, finding: &Finding) {
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
-    if ui.link(RichText::new(&finding.title).size(15.0)).on_hover_text("Zoom to the worst instance").clicked() {
+    if ui
+        .link(sized_prose(&finding.title, ui.visuals().hyperlink_color, 15.0))
+        .on_hover_text("Zoom to the worst instance")
+        .clicked()
+    {
         go_to(frame, finding.worst);
     }
     let catalogue = frame.catalogue();
     let gain = describe_gain(&catalogue.clock, catalogue.after_start_up, finding);
     ui.add(Label::new(format!("Gain: {gain}. When: {}.", finding.pattern.describe())));
-    ui.add(Label::new(&finding.evidence));
+    ui.prose(&finding.evidence);
     if !finding.call_path.is_empty() {
-        ui.add(Label::new(RichText::new(format!("Where: {}", describe_call_path(catalogue, finding))).weak()));
+        ui.horizontal_wrapped(|ui| place(ui, frame, finding));
     }
-    ui.add(Label::new(RichText::new(format!("Try: {}", finding.advice)).weak()));
+    ui.weak_prose(&format!("Try: {}", finding.advice));
     caveat(ui, frame, &finding.doubts);
+}
+
+fn place(ui: &mut egui::Ui, frame: &mut FrameContext, finding: &Finding) {
+    let catalogue = frame.catalogue();
+    ui.weak(format!("Where: {}", describe_call_path(catalogue, finding)));
+    if catalogue.contents.has_sources
+        && ui.link("Show the source").on_hover_text("Select its longest call, and show its source").clicked()
+    {
+        let lane = finding.lanes.first().copied().unwrap_or(finding.worst.lane);
+        let target = Target::Callers { lane, functions: finding.call_path.clone() };
+        frame.request(Request::LookUp(Lookup::new(frame.whole_run(), target, Effect::Mark)));
+        frame.act(Action::ShowSource);
+    }
 }
 
 fn go_to(frame: &mut FrameContext, Instance { lane, span, item }: Instance) {

@@ -1,13 +1,13 @@
 //! Callers above callees, each as wide as its inclusive time.
 
 use eframe::egui::{self, Align2, FontId, Rect, Sense, vec2};
-use model::query::{Flame, FlameGraph, Lead};
+use model::query::{Flame, FlameGraph, Lead, Subject};
 use model::{Catalogue, text};
 use scene::font;
 
 use crate::frame::FrameContext;
 use crate::style::rgba;
-use crate::widgets::{LEAD_HINT, name_area};
+use crate::widgets::{LEAD_HINT, chart_cursor, explain_point, name_area};
 use crate::work::Latest;
 
 const LEVEL_HEIGHT: f32 = 20.0;
@@ -30,7 +30,11 @@ impl FlameChart {
         let width = ui.available_width();
         // Rounded, so that resizing seldom asks.
         let least_share = 1.0 / (width.ceil() as usize).next_power_of_two() as f64;
-        let question = FlameGraph { subject: frame.subject(), least_share, most_levels: MOST_LEVELS };
+        let question = FlameGraph {
+            subject: Subject { with_analysis: false, ..frame.subject() },
+            least_share,
+            most_levels: MOST_LEVELS,
+        };
         let Some(last) = frame.ask(&mut self.flames, question) else { return };
         let mut placed = Vec::new();
         for flame in last.answer.iter().filter(|flame| flame.share as f32 * width >= 1.0) {
@@ -39,15 +43,26 @@ impl FlameChart {
             placed.push(PlacedFlame { flame, rect });
         }
         let height = placed.iter().map(|placed| placed.rect.bottom() - origin.y).fold(0.0, f32::max);
-        let (response, painter) = ui.allocate_painter(vec2(width, height), Sense::CLICK);
+        let (response, painter) = ui.allocate_painter(vec2(width, height), Sense::click());
         name_area(&response, || "Flame graph".into());
         paint(&painter, frame, placed.iter().filter(|placed| ui.is_rect_visible(placed.rect)));
-        if let Some(pointer) = response.hover_pos()
-            && let Some(hovered) = placed.iter().find(|placed| placed.rect.contains(pointer))
-        {
-            frame.lead(&response, &Lead::To(hovered.flame.target.clone()));
-            response.on_hover_text_at_pointer(describe(frame.catalogue(), hovered.flame));
+        placed.sort_by(|a, b| a.rect.left().total_cmp(&b.rect.left()));
+        let on_level = |level| placed.iter().filter(move |placed| placed.flame.level == level);
+        let pointed = match chart_cursor(ui, &response, (height / LEVEL_HEIGHT).round() as usize, |level| {
+            on_level(level).count()
+        }) {
+            Some(cell) => on_level(cell.row).nth(cell.column),
+            None => {
+                placed.iter().find(|placed| response.hover_pos().is_some_and(|pointer| placed.rect.contains(pointer)))
+            }
+        };
+        let Some(PlacedFlame { flame, rect }) = pointed else { return };
+        if response.has_focus() && !ui.clip_rect().contains(rect.center()) {
+            ui.scroll_to_rect(*rect, None);
         }
+        painter.rect_stroke(*rect, 1.0, (1.5, rgba(frame.theme.ink)), egui::StrokeKind::Inside);
+        frame.lead(&response, &Lead::To(flame.target.clone()));
+        explain_point(&response, rect.center_bottom(), describe(frame.catalogue(), flame));
     }
 }
 

@@ -1,16 +1,16 @@
 //! The communication matrix: a heat map with labelled axes and a scale, and its table.
 
-use eframe::egui::{self, Align2, FontId, Pos2, Rect, Sense, pos2, vec2};
+use eframe::egui::{self, Align2, FontId, Pos2, Rect, Sense, vec2};
 use model::query::{Flow, Lead, Matrix, TableKind, Target};
 use model::{Asker, Catalogue, Clock, Failure, Topology, text};
 use report::why_empty;
-use scene::{HeatMap, Measure, Theme, ramp, round_step};
+use scene::{HeatMap, Measure, Theme, font, ramp, round_step};
 
 use crate::canvas::Texture;
 use crate::frame::FrameContext;
 use crate::style::rgba;
 use crate::table::PagedTable;
-use crate::widgets::{LEAD_HINT, Split, name_area};
+use crate::widgets::{ChartCell, LEAD_HINT, Split, chart_pointer, explain_point, name_area};
 use crate::work::{Latest, Task};
 
 #[derive(Clone, PartialEq)]
@@ -48,7 +48,7 @@ impl MatrixPanel {
         ui.radio_value(&mut self.measure, Measure::Count, "Count").on_hover_text("Messages sent");
         ui.radio_value(&mut self.measure, Measure::Bytes, "Bytes").on_hover_text("Bytes sent");
         ui.radio_value(&mut self.measure, Measure::Time, "Time").on_hover_text("Time from send to receive, summed");
-        let free = Rect::from_min_max(room.min + vec2(135.0, 16.0), room.max - vec2(90.0, 4.0));
+        let free = Rect::from_min_max(room.min + vec2(135.0, 28.0), room.max - vec2(90.0, 4.0));
         // Wider than high where the panel is low, so that the cells stay large enough to point at.
         let size = vec2(free.width().min(free.height() * 2.0), free.height()).max(vec2(8.0, 8.0));
         let plot = Rect::from_min_size(free.min, size);
@@ -91,8 +91,12 @@ fn axes(ui: &egui::Ui, catalogue: &Catalogue, heat: &HeatMap, plot: Rect) {
     for AxisMark { offset, rank } in axis_marks(catalogue, heat, plot.height(), 16.0) {
         label(ui, plot.min + vec2(-4.0, offset.max(5.0)), Align2::RIGHT_CENTER, rank);
     }
-    label(ui, plot.min - vec2(10.0, 3.0), Align2::RIGHT_BOTTOM, "To rank");
-    label(ui, pos2(plot.left() - 38.0, plot.bottom()), Align2::RIGHT_BOTTOM, "From rank");
+    label(ui, plot.center_top() - vec2(0.0, 15.0), Align2::CENTER_BOTTOM, "To rank");
+    let colour = ui.visuals().weak_text_color();
+    let title = ui.painter().layout_no_wrap("From rank".into(), FontId::proportional(11.0), colour);
+    let widest = catalogue.processes.last().map_or(0.0, |last| font::width(&last.rank.to_string(), 11.0));
+    let corner = plot.left_center() + vec2(-widest - 8.0 - title.size().y, title.size().x / 2.0);
+    ui.painter().add(egui::epaint::TextShape::new(corner, title, colour).with_angle(-std::f32::consts::FRAC_PI_2));
 }
 
 fn scale(ui: &egui::Ui, clock: &Clock, heat: &HeatMap, rect: Rect) {
@@ -108,9 +112,12 @@ fn scale(ui: &egui::Ui, clock: &Clock, heat: &HeatMap, rect: Rect) {
 
 fn pointer(ui: &egui::Ui, frame: &mut FrameContext, heat: &HeatMap, plot: Rect) {
     let catalogue = frame.catalogue();
-    let response = ui.interact(plot, ui.scope_id().with("heat"), Sense::CLICK);
+    let response = ui.interact(plot, ui.scope_id().with("heat"), Sense::click());
     name_area(&response, || "Heat map".into());
-    let Some(share) = response.hover_pos().map(|pointer| (pointer - plot.min) / plot.size()) else { return };
+    let Some(pointer) = chart_pointer(ui, &response, plot, ChartCell { column: heat.bins(), row: heat.bins() }) else {
+        return;
+    };
+    let share = (pointer - plot.min) / plot.size();
     let bin_at = |share: f32| ((share * heat.bins() as f32) as usize).min(heat.bins() - 1);
     let ranks = |bin: usize| text::shortened(&catalogue.rank_list(heat.processes[heat.bin(bin)].iter().copied()), 40);
     let sender = bin_at(share.y);
@@ -120,7 +127,10 @@ fn pointer(ui: &egui::Ui, frame: &mut FrameContext, heat: &HeatMap, plot: Rect) 
         frame.lead(&response, &Lead::To(Target::Item(flow.slowest)));
     }
     let amounts = flow.map_or("nothing".into(), |flow| describe(&catalogue.clock, flow));
-    response.on_hover_text_at_pointer(format!("Rank {} to rank {}: {amounts}", ranks(sender), ranks(receiver)));
+    let size = plot.size() / heat.bins() as f32;
+    let cell = Rect::from_min_size(plot.min + size * vec2(receiver as f32, sender as f32), size);
+    ui.painter().rect_stroke(cell, 0.0, (1.5, rgba(frame.theme.warning)), egui::StrokeKind::Outside);
+    explain_point(&response, pointer, format!("Rank {} to rank {}: {amounts}", ranks(sender), ranks(receiver)));
 }
 
 fn describe(clock: &Clock, flow: &Flow) -> String {

@@ -18,7 +18,7 @@ pub struct MessagesPanel {
 
 impl MessagesPanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
-        let mut split = Split::side_by_side(ui, 0.73);
+        let mut split = Split::side_by_side(ui, 0.76);
         self.table.ui(&mut split.first, frame, TableKind::Messages { with_unmatched: true }, why_empty::MESSAGES);
         if let Some(last) = frame.ask(&mut self.sizes, SizeHistogram { subject: frame.subject() }) {
             histogram(&mut split.second, frame, &last.answer);

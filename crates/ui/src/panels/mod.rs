@@ -12,6 +12,7 @@ mod matrix;
 mod messages;
 mod profile;
 mod saving;
+mod source;
 mod tabs;
 mod widget;
 

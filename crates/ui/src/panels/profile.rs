@@ -47,8 +47,8 @@ pub struct ProfilePanel {
 
 impl ProfilePanel {
     pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
-        let mut split = Split::side_by_side(ui, 0.64);
-        self.table.ui(&mut split.first, frame, TableKind::Profile, why_empty::CALLS);
+        let mut split = Split::side_by_side(ui, 0.7);
+        self.table.ui(&mut split.first, frame, TableKind::Profile { splits_comms: true }, why_empty::CALLS);
         let Some(function) = self.charted_function(frame) else { return };
         let Some(last) = frame.ask(&mut self.charts, ChartFunction { subject: frame.subject(), function }) else {
             return;

@@ -2,8 +2,10 @@
 
 use eframe::egui;
 use model::Catalogue;
+use scene::font;
 
 use crate::settings::Tab;
+use crate::style::TEXT_SIZE;
 
 struct TabEntry {
     tab: Tab,
@@ -15,14 +17,15 @@ const fn entry(tab: Tab, label: &'static str, hint: &'static str) -> TabEntry {
     TabEntry { tab, label, hint }
 }
 
-const TABS: [TabEntry; 16] = [
+const TABS: [TabEntry; 17] = [
     entry(Tab::Findings, "Findings", "Why the run is slow, in words"),
     entry(Tab::Changes, "Changes", "What differs most between the two runs"),
     entry(Tab::Waiting, "Waiting", "Who waits where, and what causes it"),
     entry(Tab::CriticalPath, "Critical path", "The work that decides how long the run takes"),
     entry(Tab::Efficiency, "Efficiency", "Load balance and communication efficiency, also over time"),
     entry(Tab::Profile, "Profile", "Calls and time per function"),
-    entry(Tab::CallTree, "Call tree", "Time per call path, with a flame graph"),
+    entry(Tab::CallTree, "Call tree", "Time and waiting per call path, with a flame graph"),
+    entry(Tab::Source, "Source", "The source of the selected call"),
     entry(Tab::Messages, "Messages", "Every message, and a histogram of their sizes"),
     entry(Tab::Collectives, "Collectives", "Collectives by operation and communicator, and each one"),
     entry(Tab::Matrix, "Matrix", "Who sends how much to whom"),
@@ -53,6 +56,7 @@ impl Tabs {
             Tab::Transfers => catalogue.contents.has_one_sided,
             Tab::Gpus => catalogue.lanes.iter().any(|lane| lane.location.device.is_some()),
             Tab::Counters => catalogue.contents.has_counters,
+            Tab::Source => catalogue.contents.has_sources,
             Tab::Io => catalogue.contents.has_io,
             _ => true,
         };
@@ -74,11 +78,30 @@ impl Tabs {
         offered[(place + step) % offered.len()]
     }
 
+    /// Those that do not fit on the line go into a menu. The chosen one always shows.
     pub fn ui(&self, ui: &mut egui::Ui, chosen: &mut Tab) {
-        ui.spacing_mut().item_spacing.x = 1.0;
+        const PADDING: f32 = 5.0;
+        const MENU_WIDTH: f32 = 64.0;
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = PADDING;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        for entry in TABS.iter().filter(|entry| self.offers(entry.tab)) {
-            ui.selectable_value(chosen, entry.tab, entry.label).on_hover_text(entry.hint);
+        let width = |tabs: &[&TabEntry]| {
+            tabs.iter().map(|entry| font::width(entry.label, TEXT_SIZE) + 2.0 * PADDING + 1.0).sum::<f32>()
+        };
+        let mut shown: Vec<_> = TABS.iter().filter(|entry| self.offers(entry.tab)).collect();
+        let room = ui.available_width() - if width(&shown) > ui.available_width() { MENU_WIDTH } else { 0.0 };
+        let mut in_menu = Vec::new();
+        while let Some(last) = shown.iter().rposition(|entry| entry.tab != *chosen).filter(|_| width(&shown) > room) {
+            in_menu.insert(0, shown.remove(last));
+        }
+        let mut list = |ui: &mut egui::Ui, entries: &[&TabEntry]| {
+            for entry in entries {
+                ui.selectable_value(chosen, entry.tab, entry.label).on_hover_text(entry.hint);
+            }
+        };
+        list(ui, &shown);
+        if !in_menu.is_empty() {
+            ui.menu_button("Others ▾", |ui| list(ui, &in_menu)).response.on_hover_text("The other panels");
         }
     }
 }

@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout};
 use model::query::{Caveats, Table, TableKind};
 use model::{Catalogue, text};
 use report::why_empty;
+use scene::font;
 
 use super::archive::ArchivePanel;
 use super::call_tree::CallTreePanel;
@@ -16,11 +17,13 @@ use super::matrix::MatrixPanel;
 use super::messages::MessagesPanel;
 use super::profile::ProfilePanel;
 use super::saving::{SaveButton, save_buttons};
+use super::source::SourcePanel;
 use super::tabs::Tabs;
 use crate::actions::Action;
 use crate::analyst::{Analyst, subject_of_findings};
 use crate::frame::FrameContext;
-use crate::settings::Tab;
+use crate::settings::{Preferences, Tab};
+use crate::style::TEXT_SIZE;
 use crate::table::PagedTable;
 use crate::widgets::Split;
 use crate::work::Latest;
@@ -37,6 +40,7 @@ pub struct Panels {
     profile: ProfilePanel,
     counter_chooser: CounterChooser,
     call_tree: CallTreePanel,
+    source: SourcePanel,
     messages: MessagesPanel,
     collective_sums: PagedTable,
     collectives: PagedTable,
@@ -53,7 +57,7 @@ pub struct Panels {
 
 impl Panels {
     pub fn new(catalogue: &Catalogue) -> Self {
-        Panels { tabs: Tabs::new(catalogue), counters: CountersPanel::new(catalogue), ..Panels::default() }
+        Panels { tabs: Tabs::new(catalogue), ..Panels::default() }
     }
 
     /// Offers the table of changes, of which nothing is known yet.
@@ -71,31 +75,39 @@ impl Panels {
         &mut self,
         ui: &mut egui::Ui,
         frame: &mut FrameContext,
-        tab: &mut Tab,
+        preferences: &mut Preferences,
         analyst: &Analyst,
         second: Option<SecondRun>,
     ) {
-        const ROOM_FOR_TOOLS: f32 = 200.0;
-        if !self.tabs.offers(*tab) {
-            *tab = Tab::Findings;
+        const ROOM_FOR_TOOLS: f32 = 190.0;
+        if !self.tabs.offers(preferences.tab) {
+            preferences.tab = Tab::Findings;
         }
+        let tab = preferences.tab;
         // A panel would otherwise shrink to its contents.
         ui.set_min_height(ui.available_height());
         ui.add_space(2.0);
-        ui.horizontal_top(|ui| {
+        ui.horizontal(|ui| {
             let height = ui.spacing().interact_size.y;
             let room = egui::vec2((ui.available_width() - ROOM_FOR_TOOLS).max(ROOM_FOR_TOOLS), height);
-            let wrapping = Layout::left_to_right(Align::Center).with_main_wrap(true);
-            ui.allocate_ui_with_layout(room, wrapping, |ui| self.tabs.ui(ui, tab));
+            ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| {
+                self.tabs.ui(ui, &mut preferences.tab)
+            });
             let rest = egui::vec2(ui.available_width(), height);
             let from_right = Layout::right_to_left(Align::Center);
-            ui.allocate_ui_with_layout(rest, from_right, |ui| self.tools(ui, frame, *tab, analyst));
+            ui.allocate_ui_with_layout(rest, from_right, |ui| self.tools(ui, frame, tab, analyst));
         });
-        let rows_before = self.total_rows(*tab);
+        let rows_before = self.total_rows(tab);
         let had_efficiencies = self.efficiency.table().is_some();
-        ui.push_id(*tab as u8, |ui| self.panel(ui, frame, *tab, analyst, second));
+        ui.push_id(tab as u8, |ui| match tab {
+            Tab::Source => self.source.ui(ui, frame, preferences),
+            _ => self.panel(ui, frame, tab, analyst, second),
+        });
         // The tools were drawn before the panel took in its answer.
-        if self.total_rows(*tab) != rows_before || self.efficiency.table().is_some() != had_efficiencies {
+        if preferences.tab != tab
+            || self.total_rows(tab) != rows_before
+            || self.efficiency.table().is_some() != had_efficiencies
+        {
             ui.ctx().request_repaint();
         }
     }
@@ -109,7 +121,9 @@ impl Panels {
         second: Option<SecondRun>,
     ) {
         let per_rank = self.per_rank;
-        if matches!(tab, Tab::Waiting | Tab::CriticalPath | Tab::Efficiency) && frame.view.analysed().is_some() {
+        if matches!(tab, Tab::Waiting | Tab::CriticalPath | Tab::Efficiency | Tab::CallTree)
+            && frame.view.analysed().is_some()
+        {
             let question = Caveats { subject: frame.view.subject(frame.view.focus()) };
             if let Some(last) = frame.ask(&mut self.caveats, question) {
                 findings::caveat(ui, frame, &last.answer);
@@ -122,7 +136,7 @@ impl Panels {
             },
             Tab::Waiting | Tab::CriticalPath if frame.view.analysed().is_none() => analyst.placeholder(ui, frame),
             Tab::Waiting => {
-                let mut split = Split::side_by_side(ui, 0.46);
+                let mut split = Split::side_by_side(ui, 0.38);
                 self.waits.ui(&mut split.first, frame, TableKind::Waits { per_rank }, why_empty::WAITS);
                 self.causes.ui(&mut split.second, frame, TableKind::Causes, "");
             }
@@ -137,7 +151,7 @@ impl Panels {
             Tab::CallTree => self.call_tree.ui(ui, frame),
             Tab::Messages => self.messages.ui(ui, frame),
             Tab::Collectives => {
-                let mut split = Split::side_by_side(ui, 0.42);
+                let mut split = Split::side_by_side(ui, 0.38);
                 self.collective_sums.ui(&mut split.first, frame, TableKind::CollectiveSums, why_empty::COLLECTIVES);
                 self.collectives.ui(&mut split.second, frame, TableKind::Collectives, "");
             }
@@ -148,6 +162,7 @@ impl Panels {
             Tab::Io => self.files.ui(ui, frame, TableKind::Files, why_empty::IO),
             Tab::Events => self.events.ui(ui, frame),
             Tab::Archive => self.archive.ui(ui, frame),
+            Tab::Source => {}
         }
     }
 
@@ -155,7 +170,9 @@ impl Panels {
     fn tools(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext, tab: Tab, analyst: &Analyst) {
         save_buttons(ui, frame, self.savable_tables(frame, tab, analyst));
         match tab {
-            Tab::Findings | Tab::Archive => return,
+            Tab::Findings | Tab::Archive | Tab::Source => return,
+            Tab::CallTree => self.call_tree.switch(ui),
+            Tab::Changes => self.changes.switch(ui),
             Tab::Transfers | Tab::Waiting => {
                 ui.checkbox(&mut self.per_rank, "Per rank").on_hover_text("A row for each rank, in place of their sum");
             }
@@ -174,7 +191,9 @@ impl Panels {
             Some(rows) => format!("{which} {length}, {}", text::counted(rows as u64, "row")),
             None => format!("{which} {length}"),
         };
-        ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate());
+        if font::width(&words, TEXT_SIZE) < ui.available_width() {
+            ui.weak(words);
+        }
     }
 
     fn savable_tables(&self, frame: &FrameContext, tab: Tab, analyst: &Analyst) -> Vec<SaveButton> {
@@ -204,14 +223,14 @@ impl Panels {
             Tab::Counters => only("counters", self.counters.table.whole()),
             Tab::Io => only("io", self.files.whole()),
             Tab::Events => only("events", self.events.table.whole()),
-            Tab::Archive => Vec::new(),
+            Tab::Archive | Tab::Source => Vec::new(),
         }
     }
 
     /// Of a panel's main table.
     fn total_rows(&self, tab: Tab) -> Option<usize> {
         let table = match tab {
-            Tab::Findings | Tab::Efficiency | Tab::Archive => return None,
+            Tab::Findings | Tab::Efficiency | Tab::Archive | Tab::Source => return None,
             Tab::CallTree => return self.call_tree.total_rows(),
             Tab::Changes => &self.changes.table,
             Tab::Waiting => &self.waits,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use model::query::{Match, Target, Towards};
 use model::{CounterSets, Filter, Item, LaneCall, LaneId, Side, Span, Topology};
-use scene::{Arrangement, ColourBy, Colouring, Command, Order};
+use scene::{Arrangement, ColourBy, Colouring, Command, Order, Run};
 
 use super::state::Session;
 use crate::actions::Action;
@@ -13,7 +13,8 @@ use crate::edit::{changed, toggle};
 use crate::frame::Request;
 use crate::lookup::{Effect, IfMissing, Lookup};
 use crate::panels::Turn;
-use crate::settings::Preferences;
+use crate::run_pane::RunPane;
+use crate::settings::{Preferences, Tab};
 
 const ZOOM_STEP: f64 = 1.4;
 const PAN_STEP: f64 = 0.12;
@@ -33,49 +34,62 @@ impl Session {
 
     /// Performs the queued actions, up to one whose outcome the next must wait for.
     pub(super) fn act_on_selection(&mut self, preferences: &mut Preferences) {
-        while !self.run.is_selecting()
+        while !self.pane().is_selecting()
             && let Some(action) = self.queued.pop_front()
         {
             self.perform(action, preferences);
         }
     }
 
-    pub(super) fn carry_out(&mut self, request: Request, preferences: &mut Preferences) {
+    pub(super) fn carry_out(&mut self, run: Run, request: Request, preferences: &mut Preferences) {
         // A click that selects something else supersedes the keys that still wait.
         if matches!(request, Request::LookUp(_) | Request::View(Command::Select(_))) {
             self.queued.clear();
+            self.active = run;
         }
         match request {
-            Request::View(command) => self.run.apply(command),
-            Request::Act(Action::RepairClocks) => self.for_the_window = Some(Action::RepairClocks),
+            Request::View(command) => self.pane_of(run).apply(command),
+            Request::Act(action @ (Action::RepairClocks | Action::JoinNumbered | Action::BuildIndex)) => {
+                self.for_the_window = Some(action)
+            }
             Request::Act(action) => self.act(action, preferences),
-            Request::Glide(span) => self.glide(span),
-            Request::LookUp(lookup) => self.run.look_up(lookup),
+            Request::Glide(span) => {
+                let of_second = self.comparison.as_ref().filter(|_| run == Run::Second);
+                self.glide(of_second.map_or(span, |comparison| comparison.in_first(span, &self.run.view)))
+            }
+            Request::LookUp(lookup) => self.pane_of(run).look_up(lookup),
             Request::LookUpInSecondRun { function, effect } => {
                 if let Some(comparison) = &mut self.comparison {
-                    comparison.look_up(function, effect, &self.run.view);
+                    let lookup = Lookup::new(comparison.subject(&self.run.view), Target::Function(function), effect);
+                    comparison.second.look_up(lookup);
+                    self.active = Run::Second;
                 }
             }
             Request::Point { lane, time } => {
-                self.run.apply(Command::ShowLane(lane));
-                self.run.timeline.point_at(lane, time);
+                self.pane_of(run).apply(Command::ShowLane(lane));
+                self.pane_of(run).timeline.point_at(lane, time);
             }
             Request::ChooseCounters { group, set } => {
                 choose_counters(&mut preferences.counter_sets, &group, set.clone());
-                let sets = changed(self.run.view.counter_sets(), |sets| choose_counters(sets, &group, set));
-                self.run.apply(Command::CounterSets(sets));
+                for pane in self.panes() {
+                    let sets = changed(pane.view.counter_sets(), |sets| choose_counters(sets, &group, set.clone()));
+                    pane.apply(Command::CounterSets(sets));
+                }
             }
             Request::ChangeClocks(change) => self.clock_change = Some(change),
-            Request::SortLanesBy(function) => self.run.sort_lanes_by(function),
-            Request::SaveTable { name, table } => self.save_table(name, table),
+            Request::SortLanesBy(function) => self.pane_of(run).sort_lanes_by(function),
+            Request::SaveTable { name, table } => self.save_table(run, name, table),
         }
     }
 
     fn perform(&mut self, action: Action, preferences: &mut Preferences) {
+        let anchor = self.panes().find_map(|pane| pane.timeline.pointer_share()).unwrap_or(0.5);
         let zoom = self.run.view.zoom();
-        let anchor = self.run.timeline.zoom_anchor();
         match action {
             Action::SavePicture => self.save_picture(),
+            Action::SaveReport => self.save_report(),
+            Action::SaveView => self.save_view(),
+            Action::CopyCommand => self.copy_command(),
             Action::Export => self.export(),
 
             Action::ShowAll => self.run.apply(Command::Show(zoom.whole())),
@@ -86,9 +100,8 @@ impl Session {
             Action::PanRight => self.glide(zoom.panned(zoom.span(), PAN_STEP)),
             Action::UndoZoom => self.run.apply(Command::UndoZoom),
             Action::RedoZoom => self.run.apply(Command::RedoZoom),
-            Action::FrameSelection => self.run.apply(Command::FrameSelection),
-            Action::ClearSelection if self.shows_trust => self.shows_trust = false,
-            Action::ClearSelection => self.clear_selection(),
+            Action::FrameSelection => self.apply(Command::FrameSelection),
+            Action::ClearSelection => self.close_topmost(),
             Action::ClearFilters => self.run.apply(Command::Filter(Filter::default())),
             Action::ToggleSidebar => preferences.shows_sidebar ^= true,
             Action::TogglePanels => preferences.shows_panels ^= true,
@@ -107,14 +120,18 @@ impl Session {
             Action::Measure => self.measure_to_selection(),
             Action::ToSender => self.follow_message(Side::Send),
             Action::ToReceiver => self.follow_message(Side::Receive),
-            Action::JumpBack => self.run.apply(Command::JumpBack),
+            Action::JumpBack => self.apply(Command::JumpBack),
+            Action::ShowSource => {
+                preferences.tab = Tab::Source;
+                preferences.shows_panels = true;
+            }
             Action::AddBookmark => self.bookmark_prompt = Some(Prompt::new(String::new())),
 
             Action::FitLanes => self.arrange(|arrangement| arrangement.lane_height = None),
             Action::TallerLanes => self.scale_lanes(HEIGHT_STEP),
             Action::ShorterLanes => self.scale_lanes(1.0 / HEIGHT_STEP),
-            Action::ScrollUp => self.run.timeline.viewport.scroll_pages(-SCROLL_STEP),
-            Action::ScrollDown => self.run.timeline.viewport.scroll_pages(SCROLL_STEP),
+            Action::ScrollUp => self.pane_mut().timeline.viewport.scroll_pages(-SCROLL_STEP),
+            Action::ScrollDown => self.pane_mut().timeline.viewport.scroll_pages(SCROLL_STEP),
             Action::ToggleStack => self.with_selected_lane(Self::toggle_stack),
             Action::ToggleProcess => self.with_selected_lane(Self::toggle_process),
             Action::TogglePin => self.with_selected_lane(Self::toggle_pin),
@@ -125,21 +142,24 @@ impl Session {
             Action::CollapseNodes => self.collapse_nodes(),
             Action::OrderByNode => self.arrange(|arrangement| arrangement.order = Order::Node),
             Action::OrderByRank => self.arrange(|arrangement| arrangement.order = Order::Rank),
-            Action::ResetLanes => self.run.apply(Command::Arrange(Arrangement::default())),
+            Action::ResetLanes => self.apply(Command::Arrange(Arrangement::default())),
 
             Action::ToCause => self.go_to_cause(),
             Action::ToggleWaiting => self.colour(toggle_waiting),
             Action::TogglePath => self.colour(|colouring| colouring.shows_critical_path ^= true),
             Action::ToggleSteps => self.shows_steps ^= true,
+            Action::SwitchRun => self.switch_run(preferences),
             Action::StopComparing => self.stop_comparing(),
-            Action::Analyse => self.analyst.start(),
-            Action::StopAnalysis => self.analyst.stop(),
+            Action::Analyse => self.pane_mut().analyst.start(),
+            Action::StopAnalysis => self.pane_mut().analyst.stop(),
             Action::ShowTrust => self.shows_trust ^= true,
 
             // The window itself does these.
             Action::Compare
             | Action::RepairClocks
             | Action::BuildIndex
+            | Action::JoinNumbered
+            | Action::OpenView
             | Action::ToggleTimes
             | Action::Open
             | Action::OpenPath
@@ -151,11 +171,19 @@ impl Session {
     }
 
     fn arrange(&mut self, change: impl FnOnce(&mut Arrangement)) {
-        self.run.apply(Command::Arrange(changed(self.run.view.arrangement(), change)));
+        self.apply(Command::Arrange(changed(self.pane().view.arrangement(), change)));
     }
 
     fn colour(&mut self, change: impl FnOnce(&mut Colouring)) {
-        self.run.apply(Command::Colour(changed(self.run.view.colouring(), change)));
+        self.apply(Command::Colour(changed(self.pane().view.colouring(), change)));
+    }
+
+    fn apply(&mut self, command: Command) {
+        self.pane_mut().apply(command);
+    }
+
+    fn look_up(&mut self, lookup: Lookup) {
+        self.pane_mut().look_up(lookup);
     }
 
     fn skip_start_up(&mut self) {
@@ -164,76 +192,100 @@ impl Session {
         self.run.apply(Command::Show(of_both.unwrap_or(view.catalogue().after_start_up)));
     }
 
-    fn clear_selection(&mut self) {
+    fn switch_run(&mut self, preferences: &mut Preferences) {
+        self.active = if self.active == Run::First && self.comparison.is_some() { Run::Second } else { Run::First };
+        if preferences.tab == Tab::Changes {
+            preferences.tab = Tab::Findings;
+        }
+    }
+
+    /// One thing for each press: a drag, the trust report, the selection, the measured range, the greying out.
+    fn close_topmost(&mut self) {
         self.queued.clear();
-        self.run.timeline.clear_marks();
-        self.run.apply(Command::Select(None));
-        self.run.apply(Command::Measure(None));
-        self.colour(|colouring| {
-            colouring.highlighted.clear();
-            colouring.search.text.clear();
-        });
+        let was_dragging = self.panes().any(|pane| pane.timeline.is_dragging());
+        for pane in self.panes() {
+            pane.timeline.cancel_gestures();
+        }
+        let has_selection =
+            |pane: &mut RunPane| pane.view.selection().is_some() || pane.is_selecting() || pane.timeline.has_mark();
+        if was_dragging || std::mem::take(&mut self.shows_trust) {
+            return;
+        }
+        if self.panes().any(has_selection) {
+            for pane in self.panes() {
+                pane.timeline.clear_mark();
+                pane.apply(Command::Select(None));
+            }
+        } else if self.run.view.measured().is_some() {
+            self.run.apply(Command::Measure(None));
+        } else {
+            self.colour(|colouring| {
+                colouring.highlighted.clear();
+                colouring.search.text.clear();
+            });
+        }
     }
 
     fn turn_panel(&self, turn: Turn, preferences: &mut Preferences) {
-        preferences.tab = self.panels.tabs.beside(preferences.tab, turn);
+        preferences.tab = self.pane().panels.tabs.beside(preferences.tab, turn);
         preferences.shows_panels = true;
     }
 
     fn selected_call(&self) -> Option<LaneCall> {
-        if let Item::Call(call) = self.run.view.selected()? { Some(call) } else { None }
+        if let Item::Call(call) = self.pane().view.selected()? { Some(call) } else { None }
     }
 
     fn visible_selected_call(&self) -> Option<LaneCall> {
-        self.selected_call().filter(|selected| selected.call.span.touches(self.run.view.span()))
+        self.selected_call().filter(|selected| selected.call.span.touches(self.pane().view.span()))
     }
 
     /// A lookup that starts from the visible range.
     fn lookup(&self, target: Target) -> Lookup {
-        Lookup::new(self.run.view.subject(self.run.view.span()), target, Effect::Reveal)
+        Lookup::new(self.pane().view.subject(self.pane().view.span()), target, Effect::Reveal)
     }
 
     fn go_to_match(&mut self, which: Match) {
-        let found = self.run.view.paint().found.clone();
+        let found = self.pane().view.paint().found.clone();
         let functions = found.and_then(Result::ok).unwrap_or_default();
-        self.run.look_up(self.lookup(Target::Match { functions, which }));
+        self.look_up(self.lookup(Target::Match { functions, which }));
     }
 
     fn select_neighbour(&mut self, towards: Towards) {
-        let target = Target::Neighbour { from: self.selected_call(), towards, lanes: self.run.view.lanes_in_order() };
-        self.run.look_up(self.lookup(target));
+        let target =
+            Target::Neighbour { from: self.selected_call(), towards, lanes: self.pane().view.lanes_in_order() };
+        self.look_up(self.lookup(target));
     }
 
     fn follow_message(&mut self, to: Side) {
-        if let Some(question) = self.run.view.follow_question(to) {
+        if let Some(question) = self.pane().view.follow_question(to) {
             let lookup = Lookup::new(question.subject, question.target, Effect::Reveal);
-            self.run.look_up(Lookup { if_missing: IfMissing::Ignore, ..lookup });
+            self.look_up(Lookup { if_missing: IfMissing::Ignore, ..lookup });
         }
     }
 
     fn go_to_cause(&mut self) {
-        if let Some(wait) = self.run.view.selected_wait() {
-            self.run.look_up(self.lookup(Target::Upstream(wait)));
+        if let Some(wait) = self.pane().view.selected_wait() {
+            self.look_up(self.lookup(Target::Upstream(wait)));
         }
     }
 
     fn measure_to_selection(&mut self) {
-        let view = &self.run.view;
+        let view = &self.pane().view;
         let spans = [view.selection().map(|selection| selection.span), view.measured()];
         let both = spans.into_iter().flatten().reduce(Span::union);
-        self.run.apply(Command::Measure(both.filter(|span| span.ticks() > 0)));
+        self.apply(Command::Measure(both.filter(|span| span.ticks() > 0)));
     }
 
     fn scale_lanes(&mut self, factor: f32) {
-        let height = self.run.timeline.viewport.scale_lanes(factor);
+        let height = self.pane_mut().timeline.viewport.scale_lanes(factor);
         self.arrange(|arrangement| arrangement.lane_height = height);
     }
 
     /// The lane stays on screen, wherever the change puts it.
     fn with_selected_lane(&mut self, change: impl FnOnce(&mut Self, LaneId)) {
-        if let Some(lane) = self.run.view.selected_lane() {
+        if let Some(lane) = self.pane().view.selected_lane() {
             change(self, lane);
-            self.run.timeline.viewport.scroll_to(Some(lane));
+            self.pane_mut().timeline.viewport.scroll_to(Some(lane));
         }
     }
 
@@ -242,7 +294,7 @@ impl Session {
     }
 
     fn toggle_process(&mut self, lane: LaneId) {
-        let process = self.run.view.catalogue().location(lane).process;
+        let process = self.pane().view.catalogue().location(lane).process;
         self.arrange(|arrangement| toggle(&mut arrangement.collapsed_processes, process));
     }
 
@@ -251,22 +303,22 @@ impl Session {
     }
 
     fn hide_lane(&mut self, lane: LaneId) {
-        let mut filter = self.run.view.filter().clone();
+        let mut filter = self.pane().view.filter().clone();
         filter.hidden_lanes.insert(lane);
-        self.run.apply(Command::Filter(filter));
-        self.run.apply(Command::Select(None));
+        self.apply(Command::Filter(filter));
+        self.apply(Command::Select(None));
     }
 
     fn move_lane(&mut self, lane: LaneId, places: isize) {
-        let lanes = self.run.view.lanes_in_order();
+        let lanes = self.pane().view.lanes_in_order();
         let place = lanes.iter().position(|&other| other == lane).and_then(|place| place.checked_add_signed(places));
         if let Some(&to) = place.and_then(|place| lanes.get(place)) {
-            self.run.apply(Command::MoveLanes { lanes: vec![lane], to });
+            self.apply(Command::MoveLanes { lanes: vec![lane], to });
         }
     }
 
     fn collapse_processes(&mut self) {
-        let processes = self.run.view.catalogue().processes.indices().collect();
+        let processes = self.pane().view.catalogue().processes.indices().collect();
         self.arrange(|arrangement| {
             arrangement.collapsed_processes = processes;
             arrangement.collapsed_nodes.clear();
@@ -274,7 +326,7 @@ impl Session {
     }
 
     fn collapse_nodes(&mut self) {
-        let nodes = self.run.view.catalogue().processes.iter().filter_map(|process| process.node).collect();
+        let nodes = self.pane().view.catalogue().processes.iter().filter_map(|process| process.node).collect();
         self.arrange(|arrangement| arrangement.collapsed_nodes = nodes);
     }
 }

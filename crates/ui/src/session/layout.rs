@@ -2,36 +2,46 @@
 
 use eframe::egui;
 use model::text;
-use scene::{Bookmark, Command};
+use scene::{Bookmark, Command, Run};
 
 use super::state::Session;
-use crate::comparison::Comparison;
 use crate::dialogs::{FileDialogs, PromptLabels, PromptOutcome, SaveOutcome};
-use crate::frame::{FrameContext, Request};
-use crate::panels::SecondRun;
+use crate::frame::{FrameContext, FrameState, Request};
 use crate::run_pane::RunPane;
-use crate::settings::Preferences;
-use crate::steps::StepsPane;
+use crate::settings::{Preferences, Tab};
 use crate::style::{rgba, theme_of};
-use crate::timeline::Timeline;
 use crate::trust;
 
+/// What one part of the window asks for, about one run.
+struct Requests {
+    run: Run,
+    all: Vec<Request>,
+}
+
 impl Session {
+    fn frame_state(&self) -> FrameState {
+        FrameState { theme: theme_of(self.context()), is_calm: self.is_calm() }
+    }
+
     /// What shares a line with the menus.
     pub fn toolbar(&mut self, ui: &mut egui::Ui) {
-        let is_calm = self.is_calm();
-        let RunPane { view, connection, .. } = &self.run;
-        let mut frame = FrameContext { view, connection, theme: theme_of(ui.ctx()), is_calm, requests: Vec::new() };
+        let state = self.frame_state();
+        let mut frame = FrameContext::new(&self.run.view, &self.run.connection, state);
         self.toolbar.tools(ui, &mut frame);
-        trust::badge(ui, &mut frame);
         self.early_requests.extend(frame.requests);
+        let mut frame = FrameContext::new(&self.pane().view, &self.pane().connection, state);
+        trust::badge(ui, &mut frame);
+        let requests = frame.requests;
+        self.early_requests.extend(requests);
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui, preferences: &mut Preferences, file_dialogs: FileDialogs) {
         self.advance(preferences);
-        for request in self.parts(ui, preferences) {
-            self.carry_out(request, preferences);
-            ui.ctx().request_repaint();
+        for Requests { run, all } in self.parts(ui, preferences) {
+            for request in all {
+                self.carry_out(run, request, preferences);
+                ui.ctx().request_repaint();
+            }
         }
         self.ask_for_bookmark(ui.ctx());
         self.ask_where_to_save(ui.ctx(), file_dialogs);
@@ -39,11 +49,10 @@ impl Session {
 
     /// Takes in the answers that have come since the last frame.
     fn advance(&mut self, preferences: &mut Preferences) {
-        // The first picture has the cores to itself.
-        if self.run.timeline.pictures.shown.is_some() {
-            self.analyst.advance(&mut self.run.view, &self.run.connection);
+        self.finish_opening_view();
+        for pane in self.panes() {
+            pane.advance();
         }
-        self.run.advance();
         let queued = self.queued.len();
         self.act_on_selection(preferences);
         if self.queued.len() != queued {
@@ -55,32 +64,104 @@ impl Session {
     }
 
     /// Draws them all, and returns what they ask for.
-    fn parts(&mut self, ui: &mut egui::Ui, preferences: &mut Preferences) -> Vec<Request> {
+    fn parts(&mut self, ui: &mut egui::Ui, preferences: &mut Preferences) -> Vec<Requests> {
         let room = ui.available_size();
-        let is_calm = self.is_calm();
-        let RunPane { view, connection, timeline, status, .. } = &mut self.run;
-        let requests = std::mem::take(&mut self.early_requests);
-        let mut frame = FrameContext { view, connection, theme: theme_of(ui.ctx()), is_calm, requests };
-        let layout = timeline.viewport.layout();
-        egui::Panel::top("range").show(ui, |ui| self.toolbar.range_and_filters(ui, &mut frame, layout));
+        let mut requests = vec![Requests { run: Run::First, all: std::mem::take(&mut self.early_requests) }];
+        requests.push(egui::Panel::top("range").show(ui, |ui| self.range_bar(ui)).inner);
+        let RunPane { view, timeline, status, .. } = self.pane();
         egui::Panel::bottom("status").show(ui, |ui| timeline.status(ui, view, status));
         if preferences.shows_sidebar {
-            let shown = sidebar_panel(preferences, room).show(ui, |ui| self.sidebar.ui(ui, &mut frame));
+            let shown = sidebar_panel(preferences, room).show(ui, |ui| self.sidebar(ui));
             preferences.sidebar_width = shown.response.rect.width().round();
+            requests.push(shown.inner);
         }
         if preferences.shows_panels {
-            let second = self.comparison.as_ref().map(|comparison| SecondRun {
-                connection: comparison.second.connection.clone(),
-                subject: comparison.subject(view),
-            });
-            let shown = bottom_panel(preferences, room)
-                .show(ui, |ui| self.panels.ui(ui, &mut frame, &mut preferences.tab, &self.analyst, second));
+            let shown = bottom_panel(preferences, room).show(ui, |ui| self.panels(ui, preferences));
             preferences.panel_height = shown.response.rect.height().round();
+            requests.push(shown.inner);
         }
-        let steps = self.shows_steps.then_some(&mut self.steps);
-        egui::CentralPanel::no_frame().show(ui, |ui| panes(ui, &mut frame, timeline, steps, self.comparison.as_mut()));
-        trust::window(ui.ctx(), &mut frame, &mut self.clock_form, &mut self.shows_trust);
-        frame.requests
+        // What is drawn later would take the pointer from the panels' edges.
+        let reach = ui.style().interaction.resize_grab_radius_side.ceil() as i8;
+        let margin = egui::Margin { right: reach, bottom: reach, ..egui::Margin::ZERO };
+        let lanes = egui::CentralPanel::no_frame().frame(egui::Frame::NONE.inner_margin(margin));
+        requests.extend(lanes.show(ui, |ui| self.timelines(ui)).inner);
+        requests.push(self.trust_report(ui.ctx()));
+        requests
+    }
+
+    fn range_bar(&mut self, ui: &mut egui::Ui) -> Requests {
+        let mut frame = FrameContext::new(&self.run.view, &self.run.connection, self.frame_state());
+        self.toolbar.range_and_filters(ui, &mut frame, self.run.timeline.viewport.layout());
+        Requests { run: Run::First, all: frame.requests }
+    }
+
+    fn sidebar(&mut self, ui: &mut egui::Ui) -> Requests {
+        let state = self.frame_state();
+        let run = self.active;
+        if self.comparison.is_some() {
+            ui.weak(if run == Run::First { "Run A" } else { "Run B" });
+        }
+        let RunPane { view, connection, timeline, sidebar, .. } = self.pane_of(run);
+        let mut frame = FrameContext::new(view, connection, state);
+        let strips = timeline.pictures.shown.as_ref().map_or(&[][..], |picture| &picture.strip_scales);
+        ui.push_id(run as u8, |ui| sidebar.ui(ui, &mut frame, strips));
+        Requests { run, all: frame.requests }
+    }
+
+    fn panels(&mut self, ui: &mut egui::Ui, preferences: &mut Preferences) -> Requests {
+        let state = self.frame_state();
+        let run = if preferences.tab == Tab::Changes { Run::First } else { self.active };
+        let second = self.comparison.as_ref().map(|comparison| comparison.for_changes(&self.run.view));
+        let RunPane { view, connection, analyst, panels, .. } = self.pane_of(run);
+        let mut frame = FrameContext::new(view, connection, state);
+        panels.ui(ui, &mut frame, preferences, analyst, second);
+        Requests { run, all: frame.requests }
+    }
+
+    /// The timeline, then logical time and the second run, each with an equal share of the height.
+    fn timelines(&mut self, ui: &mut egui::Ui) -> Vec<Requests> {
+        let state = self.frame_state();
+        let room = ui.max_rect();
+        let count = 1 + usize::from(self.shows_steps) + usize::from(self.comparison.is_some());
+        let edge = |nth: usize| (room.top() + room.height() * nth as f32 / count as f32).round();
+        let mut part = |nth: usize| {
+            let mut rect = room.with_min_y(edge(nth)).with_max_y(edge(nth + 1));
+            if nth > 0 {
+                ui.painter().hline(room.x_range(), rect.top() + 0.5, (1.0, rgba(state.theme.weak_text)));
+                rect.min.y += 1.0;
+            }
+            let mut part = ui.new_child(egui::UiBuilder::new().id_salt(nth).max_rect(rect));
+            part.shrink_clip_rect(part.max_rect());
+            part
+        };
+        let RunPane { view, connection, timeline, .. } = &mut self.run;
+        let mut first = FrameContext::new(view, connection, state);
+        timeline.ui(&mut part(0), &mut first);
+        if self.shows_steps {
+            self.steps.ui(&mut part(1), &mut first, timeline.names);
+        }
+        let mut of_second = Vec::new();
+        if let Some(comparison) = &mut self.comparison {
+            let ui = &mut part(count - 1);
+            ui.add_space(3.0);
+            ui.horizontal_wrapped(|ui| comparison.heading(ui, &mut first, self.active));
+            let RunPane { view, connection, timeline, .. } = &mut comparison.second;
+            let mut second = FrameContext::new(view, connection, state);
+            let below = egui::UiBuilder::new().id_salt("second").max_rect(ui.available_rect_before_wrap());
+            timeline.ui(&mut ui.new_child(below), &mut second);
+            of_second = second.requests;
+        }
+        vec![Requests { run: Run::First, all: first.requests }, Requests { run: Run::Second, all: of_second }]
+    }
+
+    fn trust_report(&mut self, context: &egui::Context) -> Requests {
+        let second =
+            self.comparison.as_ref().filter(|_| self.active == Run::Second).map(|comparison| &comparison.second);
+        let pane = second.unwrap_or(&self.run);
+        let mut frame = FrameContext::new(&pane.view, &pane.connection, self.frame_state());
+        let clock_form = second.is_none().then_some(&mut self.clock_form);
+        trust::window(context, &mut frame, clock_form, &mut self.shows_trust);
+        Requests { run: self.active, all: frame.requests }
     }
 
     fn ask_for_bookmark(&mut self, context: &egui::Context) {
@@ -98,9 +179,10 @@ impl Session {
     }
 
     fn ask_where_to_save(&mut self, context: &egui::Context, file_dialogs: FileDialogs) {
+        let connection = self.pane().connection.clone();
         let Some(dialog) = &mut self.save_dialog else { return };
-        let Some(outcome) = dialog.ui(&self.run.connection, file_dialogs) else { return };
-        self.run.status = match outcome {
+        let Some(outcome) = dialog.ui(&connection, file_dialogs) else { return };
+        self.pane_mut().status = match outcome {
             SaveOutcome::Saved(path) => format!("Saved {}", text::shortened(&path.to_string_lossy(), 90)),
             SaveOutcome::Cancelled => String::new(),
         };
@@ -123,35 +205,4 @@ fn bottom_panel(preferences: &Preferences, room: egui::Vec2) -> egui::Panel {
         .resizable(true)
         .default_size(preferences.panel_height.min(most))
         .size_range(110.0..=room.y.max(300.0) - 180.0)
-}
-
-/// The timeline, then logical time and the second run, each with an equal share of the height.
-fn panes(
-    ui: &mut egui::Ui,
-    frame: &mut FrameContext,
-    timeline: &mut Timeline,
-    steps: Option<&mut StepsPane>,
-    comparison: Option<&mut Comparison>,
-) {
-    let room = ui.max_rect();
-    let count = 1 + usize::from(steps.is_some()) + usize::from(comparison.is_some());
-    let rule = rgba(frame.theme.weak_text);
-    let edge = |nth: usize| (room.top() + room.height() * nth as f32 / count as f32).round();
-    let mut pane = |nth: usize| {
-        let mut rect = room.with_min_y(edge(nth)).with_max_y(edge(nth + 1));
-        if nth > 0 {
-            ui.painter().hline(room.x_range(), rect.top() + 0.5, (1.0, rule));
-            rect.min.y += 1.0;
-        }
-        let mut pane = ui.new_child(egui::UiBuilder::new().id_salt(nth).max_rect(rect));
-        pane.shrink_clip_rect(pane.max_rect());
-        pane
-    };
-    timeline.ui(&mut pane(0), frame);
-    if let Some(steps) = steps {
-        steps.ui(&mut pane(1), frame, timeline.names);
-    }
-    if let Some(comparison) = comparison {
-        comparison.ui(&mut pane(count - 1), frame);
-    }
 }

@@ -4,7 +4,8 @@ mod acting;
 mod layout;
 mod opening;
 mod saving;
+mod sharing;
 mod state;
 
-pub use opening::{Opened, Origin, first_view};
+pub use opening::{FirstView, Opened, Origin};
 pub use state::Session;

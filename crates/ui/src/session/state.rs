@@ -1,25 +1,25 @@
 //! What a session holds.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use eframe::egui;
 use model::Span;
-use scene::Command;
+use scene::{Command, Run, SavedBookmark, SavedView};
 
 use super::opening::Origin;
+use super::sharing::OpenedView;
 use crate::actions::Action;
-use crate::analyst::Analyst;
 use crate::clocks::{ClockChange, ClockForm};
 use crate::comparison::Comparison;
 use crate::dialogs::{Prompt, SaveDialog};
 use crate::frame::Request;
-use crate::panels::Panels;
 use crate::run_pane::RunPane;
-use crate::settings::{Preferences, SavedBookmark, SavedView, Settings, Tab};
-use crate::sidebar::Sidebar;
+use crate::settings::{Preferences, Settings, Tab};
 use crate::steps::StepsPane;
 use crate::toolbar::Toolbar;
+use crate::work::Job;
 
 /// Steps closer together than this many seconds are one gesture.
 const GESTURE_PAUSE: f64 = 0.25;
@@ -32,16 +32,18 @@ pub struct Session {
     pub for_the_window: Option<Action>,
     /// So does this.
     pub clock_change: Option<ClockChange>,
-    pub(super) analyst: Analyst,
+    /// The run that the sidebar, the panels and the keys are about.
+    pub active: Run,
     pub(super) steps: StepsPane,
     pub(super) shows_steps: bool,
     pub(super) toolbar: Toolbar,
-    pub(super) sidebar: Sidebar,
-    pub(super) panels: Panels,
     pub(super) shows_trust: bool,
     pub(super) clock_form: ClockForm,
     pub(super) bookmark_prompt: Option<Prompt>,
     pub(super) save_dialog: Option<SaveDialog>,
+    pub(super) opening_view: Option<Job<OpenedView>>,
+    /// A view file for which the archive must be opened in another way.
+    pub reopen_with_view: Option<PathBuf>,
     /// From the toolbar, which is drawn first.
     pub(super) early_requests: Vec<Request>,
     /// Actions that wait for the selection that the one before leads to.
@@ -52,18 +54,19 @@ pub struct Session {
 
 impl Session {
     pub fn new(run: RunPane, origin: Origin) -> Self {
-        let catalogue = run.view.catalogue();
+        let mut toolbar = Toolbar::default();
+        toolbar.joins_numbered = origin.options.joins_numbered;
         Session {
-            analyst: Analyst::new(catalogue),
-            panels: Panels::new(catalogue),
+            active: Run::First,
+            toolbar,
+            opening_view: None,
+            reopen_with_view: None,
             run,
             origin,
             comparison: None,
             for_the_window: None,
             steps: StepsPane::default(),
             shows_steps: false,
-            toolbar: Toolbar::default(),
-            sidebar: Sidebar::default(),
             shows_trust: false,
             clock_change: None,
             clock_form: ClockForm::default(),
@@ -73,6 +76,29 @@ impl Session {
             queued: VecDeque::new(),
             last_glide: f64::MIN,
         }
+    }
+
+    /// That of the active run.
+    pub fn pane(&self) -> &RunPane {
+        self.comparison
+            .as_ref()
+            .filter(|_| self.active == Run::Second)
+            .map_or(&self.run, |comparison| &comparison.second)
+    }
+
+    pub(super) fn pane_mut(&mut self) -> &mut RunPane {
+        self.pane_of(self.active)
+    }
+
+    pub(super) fn pane_of(&mut self, run: Run) -> &mut RunPane {
+        self.comparison
+            .as_mut()
+            .filter(|_| run == Run::Second)
+            .map_or(&mut self.run, |comparison| &mut comparison.second)
+    }
+
+    pub(super) fn panes(&mut self) -> impl Iterator<Item = &mut RunPane> {
+        std::iter::once(&mut self.run).chain(self.comparison.as_mut().map(|comparison| &mut comparison.second))
     }
 
     pub fn settings_key(&self) -> Option<String> {
@@ -88,6 +114,7 @@ impl Session {
             let memory = settings.touch(&key);
             memory.view = Some(SavedView::of(view));
             memory.bookmarks = view.bookmarks().iter().map(|bookmark| SavedBookmark::of(bookmark, clock)).collect();
+            memory.notes = view.notes().into();
         }
     }
 
@@ -96,25 +123,37 @@ impl Session {
         for timeline in [&mut self.run.timeline, &mut second.timeline] {
             timeline.names = timeline.names.at_least(width);
         }
-        let replaced = self.comparison.replace(Comparison::new(second));
+        second.panels.start_comparing();
+        let first = &self.run.view;
+        let skips_start_up =
+            first.span() == first.catalogue().after_start_up && first.span() != first.catalogue().clock.run;
+        let mut comparison = Comparison::new(second, first.catalogue());
+        // The first run's range would cut a longer run short, and so make it look the faster.
+        if skips_start_up {
+            comparison.follow(&mut self.run.view);
+            self.run.apply(Command::KeepShowing(comparison.after_start_up(&self.run.view)));
+        }
+        let replaced = self.comparison.replace(comparison);
         self.run.connection.jobs().discard(replaced);
-        self.panels.start_comparing();
+        self.run.panels.start_comparing();
         preferences.tab = Tab::Changes;
     }
 
     pub(super) fn stop_comparing(&mut self) {
         self.run.connection.jobs().discard(self.comparison.take());
-        self.panels.stop_comparing();
+        self.run.panels.stop_comparing();
+        self.active = Run::First;
         self.run.apply(Command::Bound(self.run.view.catalogue().clock.run));
     }
 
     /// Whether an action would do anything.
     pub fn allows(&self, action: Action) -> bool {
         match action {
-            Action::StopComparing => self.comparison.is_some(),
-            Action::Analyse => self.analyst.can_start(),
-            Action::StopAnalysis => self.analyst.is_running(),
-            _ => action.is_possible(&self.run.view),
+            Action::StopComparing | Action::SwitchRun => self.comparison.is_some(),
+            Action::Analyse => self.pane().analyst.can_start(),
+            Action::StopAnalysis => self.pane().analyst.is_running(),
+            Action::UndoZoom | Action::RedoZoom | Action::RepairClocks => action.is_possible(&self.run.view),
+            _ => action.is_possible(&self.pane().view),
         }
     }
 
@@ -136,7 +175,9 @@ impl Session {
         let now = self.context().input(|input| input.time);
         let continues = now - self.last_glide < GESTURE_PAUSE;
         self.last_glide = now;
-        self.analyst.hold_for(Duration::from_secs_f64(GESTURE_PAUSE), &self.run.connection);
+        for RunPane { analyst, connection, .. } in self.panes() {
+            analyst.hold_for(Duration::from_secs_f64(GESTURE_PAUSE), connection);
+        }
         self.run.apply(if continues { Command::KeepShowing(span) } else { Command::Show(span) });
     }
 }

@@ -3,12 +3,10 @@
 //! Files of every released version must keep opening whole: give a new field a default, and never rename one.
 
 mod file;
-mod saved_view;
 mod store;
 #[cfg(test)]
 mod tests;
 mod values;
 
-pub use saved_view::{SavedBookmark, SavedView};
 pub use store::SettingsStore;
 pub use values::{Preferences, Settings, Tab, ThemeChoice};

@@ -3,7 +3,8 @@ use std::path::Path;
 
 use model::Colour;
 
-use super::saved_view::SavedBookmark;
+use scene::SavedBookmark;
+
 use super::store::SettingsStore;
 use super::values::{MOST_VIEWS, Settings};
 

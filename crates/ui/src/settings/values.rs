@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use model::query::FolderMapping;
 use model::{Colour, CounterSets};
-use scene::ColourBy;
+use scene::{ColourBy, SavedBookmark, SavedView};
 use serde::{Deserialize, Serialize};
 
-use super::saved_view::{SavedBookmark, SavedView};
-
 const MOST_RECENT: usize = 10;
-/// Beyond this many archives, the oldest that have no bookmarks are forgotten.
+/// Beyond this many archives, the oldest that have neither bookmarks nor notes are forgotten.
 pub const MOST_VIEWS: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +31,7 @@ pub enum Tab {
     Changes,
     Profile,
     CallTree,
+    Source,
     Messages,
     Collectives,
     Matrix,
@@ -58,6 +58,10 @@ pub struct Preferences {
     pub tab: Tab,
     /// The sets of counters that were chosen in the window. They override those of the legend files.
     pub counter_sets: CounterSets,
+    /// The latest first.
+    pub source_folders: Vec<FolderMapping>,
+    /// A command with `{file}` and `{line}`. Without one, the desktop chooses.
+    pub editor: String,
 }
 
 impl Default for Preferences {
@@ -73,6 +77,8 @@ impl Default for Preferences {
             panel_height: 215.0,
             tab: Tab::Findings,
             counter_sets: CounterSets::new(),
+            source_folders: Vec::new(),
+            editor: String::new(),
         }
     }
 }
@@ -83,6 +89,7 @@ pub struct ArchiveMemory {
     pub anchor: String,
     pub view: Option<SavedView>,
     pub bookmarks: Vec<SavedBookmark>,
+    pub notes: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -112,7 +119,8 @@ impl Settings {
         };
         self.archives.insert(0, memory);
         let old = self.archives.split_off(MOST_VIEWS.min(self.archives.len()));
-        self.archives.extend(old.into_iter().filter(|archive| !archive.bookmarks.is_empty()));
+        self.archives
+            .extend(old.into_iter().filter(|archive| !archive.bookmarks.is_empty() || !archive.notes.is_empty()));
         &mut self.archives[0]
     }
 
@@ -131,14 +139,18 @@ impl Settings {
             let old = before.archive(&archive.anchor);
             let became_latest = age == 0 && before.archives.first() != old;
             if old != Some(archive) || became_latest {
-                self.touch(&archive.anchor).take_changes(old.map_or(&[], |old| &old.bookmarks), archive);
+                self.touch(&archive.anchor).take_changes(old.unwrap_or(&ArchiveMemory::default()), archive);
             }
         }
     }
 }
 
 impl ArchiveMemory {
-    fn take_changes(&mut self, old_bookmarks: &[SavedBookmark], after: &ArchiveMemory) {
+    fn take_changes(&mut self, before: &ArchiveMemory, after: &ArchiveMemory) {
+        let old_bookmarks = &before.bookmarks;
+        if after.notes != before.notes {
+            self.notes.clone_from(&after.notes);
+        }
         self.view = after.view.clone();
         self.bookmarks.retain(|bookmark| after.bookmarks.contains(bookmark) || !old_bookmarks.contains(bookmark));
         for added in after.bookmarks.iter().filter(|bookmark| !old_bookmarks.contains(bookmark)) {

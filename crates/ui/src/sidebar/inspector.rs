@@ -66,6 +66,9 @@ fn buttons(ui: &mut egui::Ui, frame: &mut FrameContext, selection: &Selection, d
     if selection.wait.is_some() {
         frame.button(ui, "Cause", Action::ToCause);
     }
+    if selection.source.is_some() {
+        frame.button(ui, "Source", Action::ShowSource);
+    }
     if frame.view.can_jump_back() {
         frame.button(ui, "Back", Action::JumpBack);
     }

@@ -81,7 +81,25 @@ pub fn rule_row(ui: &egui::Ui, theme: &Theme) {
 pub fn symbol_row(ui: &mut egui::Ui, theme: &Theme, symbol: Symbol, name: &str) {
     let (_, rect) = ui.allocate_space(vec2(SYMBOL_WIDTH + 8.0, ROW_HEIGHT));
     canvas::paint_symbol(ui.painter(), rect, 2.0, symbol, theme);
-    ui.label(name);
+    // Counters' long names differ at their ends.
+    let label = font::fitted_with_end(name, TEXT_SIZE, ui.available_width() - 2.0).unwrap_or_default();
+    let response = ui.label(&label);
+    if label != name {
+        response.on_hover_text(name);
+    }
+}
+
+/// It goes under a symbol's name.
+pub fn remark_row(ui: &mut egui::Ui, words: &str) {
+    ui.allocate_space(vec2(SYMBOL_WIDTH + 8.0, ROW_HEIGHT));
+    ui.add(egui::Label::new(egui::RichText::new(words).weak()).truncate());
+}
+
+pub fn other_comms_row(ui: &mut egui::Ui, theme: &Theme, share: f64) {
+    let colour = theme.dimmed(wait_colour(WaitKind::LateSender));
+    ui.add_space(ROW_HEIGHT + 3.0);
+    swatch(ui, colour, Sense::hover());
+    ShareBar { name: "Other communicators", colour, share }.ui(ui, theme, Sense::hover());
 }
 
 pub fn wait_row(ui: &mut egui::Ui, theme: &Theme, Share { of: kind, share }: Share<WaitKind>) {

@@ -6,6 +6,7 @@ mod legend;
 mod legend_rows;
 
 use eframe::egui;
+use scene::StripScale;
 
 use self::inspector::Inspector;
 use self::legend::LegendList;
@@ -19,7 +20,8 @@ pub struct Sidebar {
 }
 
 impl Sidebar {
-    pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
+    /// `strips` are those of the picture on screen.
+    pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext, strips: &[StripScale]) {
         ui.add_space(4.0);
         if let Some(selection) = frame.view.selection() {
             let room = ui.available_height() * 0.68;
@@ -31,6 +33,6 @@ impl Sidebar {
             });
             ui.separator();
         }
-        self.legend.ui(ui, frame);
+        self.legend.ui(ui, frame, strips);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui;
 use model::Priority;
-use model::query::{Table, TableKind, TablePage};
+use model::query::{Subject, Table, TableKind, TablePage};
 
 use super::grid::{Grid, TableResponse};
 use super::paging::rows_around;
@@ -38,11 +38,18 @@ impl PagedTable {
     }
 
     pub fn ask(&mut self, frame: &FrameContext, kind: TableKind) {
+        self.ask_about(frame, frame.subject(), kind);
+    }
+
+    pub fn ask_about(&mut self, frame: &FrameContext, subject: Subject, kind: TableKind) {
         let rows = rows_around(self.grid.wanted_rows());
-        let question = Table { subject: frame.subject(), kind, sort: self.grid.sort, rows: rows.clone() };
+        let question = Table { subject, kind, sort: self.grid.sort, rows: rows.clone() };
         // The source has kept the table that is on screen, so another page of it is cheap.
         let is_kept = self.shown.as_ref().is_some_and(|shown| is_same_table(&shown.question, &question));
-        let priority = if question.kind == TableKind::Causes && !is_kept { Priority::Idle } else { Priority::Normal };
+        let has_causes =
+            matches!(question.kind, TableKind::Causes | TableKind::CallTree { .. } | TableKind::Changes { .. });
+        let priority =
+            if has_causes && question.subject.with_analysis && !is_kept { Priority::Idle } else { Priority::Normal };
         let superseded = if is_kept { Superseded::Overtake } else { Superseded::Cancel };
         let Some(last) = frame.ask_at(priority, &mut self.pages, question, superseded) else { return };
         if last.answer.rows.is_empty() && last.answer.total_rows > 0 {

@@ -2,15 +2,13 @@
 
 use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, pos2, vec2};
 use model::query::{Lead, TableRow, Target, Value};
-use model::text;
+use model::{demangled, text};
 use scene::font;
 
-use super::columns::{PADDING, PlacedColumn, ROW_HEIGHT, TEXT_SIZE};
+use super::columns::{INDENT, PADDING, PlacedColumn, ROW_HEIGHT, SWATCH_WIDTH, TEXT_SIZE};
 use crate::frame::FrameContext;
 use crate::style::rgba;
 use crate::widgets::{LEAD_HINT, mark_focus, name_area};
-
-const INDENT: f32 = 12.0;
 
 pub struct PlacedRow<'a> {
     /// In the whole table.
@@ -80,18 +78,27 @@ impl PlacedRow<'_> {
     fn cells(&self, ui: &egui::Ui, frame: &FrameContext, mut indent: f32) {
         if let Some(function) = self.row.function {
             let centre = pos2(self.rect.left() + PADDING + indent + 5.0, self.rect.center().y);
-            let colour = rgba(frame.view.paint().colour_of[function]);
+            let colour = frame.view.paint().colour_of[function];
+            let colour = rgba(if self.row.is_dimmed { frame.theme.dimmed(colour) } else { colour });
             ui.painter().rect_filled(Rect::from_center_size(centre, vec2(10.0, 10.0)), 2.0, colour);
-            indent += 15.0;
+            indent += SWATCH_WIDTH;
         }
         for column in self.columns {
             let room = column.xs.span() - PADDING - indent;
             let text = match &self.row.cells[column.index] {
                 Value::Text(text) => font::fitted(text, TEXT_SIZE, room).unwrap_or_default(),
-                Value::Name(name) => font::fitted(text::or_unnamed(name), TEXT_SIZE, room).unwrap_or_default(),
+                Value::Name(name) => {
+                    font::fitted(&demangled(text::or_unnamed(name)), TEXT_SIZE, room).unwrap_or_default()
+                }
                 value => value.for_people(),
             };
-            column.write(ui, self.rect, indent, text, frame.theme.text);
+            column.write(
+                ui,
+                self.rect,
+                indent,
+                text,
+                if self.row.is_dimmed { frame.theme.weak_text } else { frame.theme.text },
+            );
             indent = 0.0;
         }
     }
@@ -108,10 +115,16 @@ impl PlacedRow<'_> {
     fn tooltip(&self, ui: &mut egui::Ui, frame: &FrameContext) {
         if let Some(function) = self.row.function {
             let catalogue = frame.catalogue();
-            for line in [&*catalogue.functions[function].name, &catalogue.legend.description_of[function]] {
+            for line in [catalogue.functions[function].label(), &catalogue.legend.description_of[function]] {
                 if !line.is_empty() {
                     ui.label(text::shortened(line, 600));
                 }
+            }
+        }
+        for column in self.columns.iter().skip(1).filter(|column| column.is_text) {
+            let whole = self.row.cells[column.index].for_people();
+            if font::width(&whole, TEXT_SIZE) > column.xs.span() - PADDING {
+                ui.label(format!("{}: {whole}", column.title));
             }
         }
         ui.weak(LEAD_HINT);

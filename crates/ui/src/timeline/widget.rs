@@ -78,8 +78,9 @@ impl Timeline {
         }
     }
 
-    pub fn zoom_anchor(&self) -> f64 {
-        self.pointer_share.unwrap_or(0.5)
+    /// Across the lanes, from 0 to 1.
+    pub fn pointer_share(&self) -> Option<f64> {
+        self.pointer_share
     }
 
     pub fn is_snapping(&self) -> bool {
@@ -91,15 +92,26 @@ impl Timeline {
         self.pointed = Some(Pointed { lane, time });
     }
 
-    pub fn clear_marks(&mut self) {
+    pub fn is_dragging(&self) -> bool {
+        self.gestures.is_dragging()
+    }
+
+    pub fn has_mark(&self) -> bool {
+        self.pointed.is_some()
+    }
+
+    pub fn clear_mark(&mut self) {
         self.pointed = None;
+    }
+
+    pub fn cancel_gestures(&mut self) {
         self.gestures = Gestures::default();
         self.menu.cancel();
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui, frame: &mut FrameContext) {
         let whole = Rect::from_min_max(ui.max_rect().min.round(), ui.max_rect().max.round());
-        let names = self.names.within(whole.width() * 0.4);
+        let names = self.names.beside_lanes_in(ui.ctx().content_rect().width());
         let parts = Parts::new(whole, names.width(), self.pictures.density_height());
         let area = parts.lanes;
         if area.width() < 20.0 || area.height() < 10.0 {

@@ -1,7 +1,7 @@
 //! What narrows or alters the view, each with one click to undo it, and the offers beside them.
 
 use eframe::egui;
-use model::{Diagnostic, Storage, text};
+use model::{Catalogue, Diagnostic, Storage, numbered_names, text};
 use report::clocks::outline_repair;
 use report::filters::describe_filters;
 use scene::Command;
@@ -52,8 +52,38 @@ pub fn offer_of_index(ui: &mut egui::Ui, frame: &mut FrameContext) {
     }
 }
 
+/// An offer to join the functions that differ only in a thread's number, if they are many.
+pub fn numbered_family(catalogue: &Catalogue) -> Option<String> {
+    const MANY: usize = 8;
+    let families = numbered_names(&catalogue.functions);
+    let count: usize = families.iter().map(|names| names.functions.len()).sum();
+    let is_worth_it = families.iter().any(|names| names.functions.len() >= MANY);
+    is_worth_it.then(|| format!("Join {} numbered functions", text::count(count as u64)))
+}
+
+pub fn numbered(ui: &mut egui::Ui, frame: &mut FrameContext, family: Option<&str>, is_joined: bool) {
+    if is_joined && chip(ui, "Numbered functions joined", "Tell them apart again") {
+        frame.act(Action::JoinNumbered);
+    }
+    if let Some(words) = family {
+        ui.separator();
+        frame.button(ui, words, Action::JoinNumbered);
+    }
+}
+
 pub fn of_view(ui: &mut egui::Ui, frame: &mut FrameContext) {
     let colouring = frame.view.colouring();
+    let catalogue = frame.catalogue();
+    let skips_start_up = catalogue.is_mostly_start_up() && frame.view.span() == catalogue.after_start_up;
+    if skips_start_up
+        && chip(ui, "Start-up skipped", "MPI_Init and MPI_Finalize fill most of the run. Click to see them.")
+    {
+        frame.act(Action::ShowAll);
+    }
+    let pinned = &frame.view.arrangement().pinned;
+    if !pinned.is_empty() && chip(ui, &format!("{} pinned", text::counted(pinned.len() as u64, "lane")), "Unpin all") {
+        frame.arrange(|arrangement| arrangement.pinned.clear());
+    }
     if let Some(measured) = frame.view.measured() {
         let words = format!("Measured {}", frame.catalogue().clock.duration(measured.ticks()));
         if chip(ui, &words, "The panels report on this range. Click to drop it.") {

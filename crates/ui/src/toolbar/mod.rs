@@ -16,6 +16,7 @@ use self::range::RangeFields;
 use self::search::SearchBox;
 use crate::actions::Action;
 use crate::frame::FrameContext;
+use crate::work::Computed;
 
 #[derive(Default)]
 pub struct Toolbar {
@@ -23,6 +24,8 @@ pub struct Toolbar {
     comms: CommList,
     filters: FilterForm,
     range: RangeFields,
+    numbered_family: Computed<Option<String>>,
+    pub joins_numbered: bool,
 }
 
 impl Toolbar {
@@ -60,6 +63,8 @@ impl Toolbar {
             }
             chips::clock_repair(ui, frame);
             chips::offer_of_index(ui, frame);
+            let family = self.numbered_family.get(frame.connection.jobs(), frame.catalogue(), chips::numbered_family);
+            chips::numbered(ui, frame, family.as_deref(), self.joins_numbered);
             chips::of_view(ui, frame);
             chips::of_filters(ui, frame);
         });

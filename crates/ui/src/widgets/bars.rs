@@ -5,6 +5,7 @@ use model::Colour;
 use scene::{Theme, font};
 
 use super::basics::{LEAD_HINT, name_area};
+use super::chart_cursor::{ChartCell, chart_pointer, explain_point};
 use crate::style::rgba;
 
 const TEXT_SIZE: f32 = 11.0;
@@ -69,7 +70,7 @@ impl Plot<'_> {
 impl BarChart<'_> {
     /// Fills the room left.
     pub fn ui(&self, ui: &mut egui::Ui, theme: &Theme) -> Option<HoveredBar> {
-        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click());
         name_area(&response, || self.title.into());
         let area = response.rect;
         let most = Bar::union(self.bars).most;
@@ -86,30 +87,42 @@ impl BarChart<'_> {
             plot.painter.hline(rect.x_range(), y, (1.0, rgba(theme.rule)));
             plot.text(pos2(left - 4.0, y), Align2::RIGHT_CENTER, (self.format)(value), theme.weak_text);
         }
-        let index = self.paint_bars(&plot, &response)?;
-        let response = response.on_hover_text_at_pointer(format!("{}\n{LEAD_HINT}", (self.tooltip)(index)));
+        let slots = self.bars.len().div_ceil(self.bars_per_slot(&plot));
+        let used = rect.with_max_x(rect.left() + slots as f32 * self.slot_width(&plot));
+        let pointer = chart_pointer(ui, &response, used, ChartCell { column: slots, row: 1 });
+        let index = self.paint_bars(&plot, area, pointer)?;
+        explain_point(&response, pointer?, format!("{}\n{LEAD_HINT}", (self.tooltip)(index)));
         Some(HoveredBar { index, response })
     }
 
-    /// Bars that would be thinner than two points are merged. Returns the highest of those under the pointer.
-    fn paint_bars(&self, plot: &Plot, response: &egui::Response) -> Option<usize> {
-        let per_slot = self.bars.len().div_ceil((plot.rect.width() / 2.0).max(1.0) as usize);
-        let width = (plot.rect.width() / self.bars.len().div_ceil(per_slot) as f32).min(64.0);
+    /// Bars that would be thinner than two points are merged.
+    fn bars_per_slot(&self, plot: &Plot) -> usize {
+        self.bars.len().div_ceil((plot.rect.width() / 2.0).max(1.0) as usize)
+    }
+
+    fn slot_width(&self, plot: &Plot) -> f32 {
+        (plot.rect.width() / self.bars.len().div_ceil(self.bars_per_slot(plot)) as f32).min(64.0)
+    }
+
+    /// Returns the highest of those under the pointer.
+    fn paint_bars(&self, plot: &Plot, area: Rect, pointer: Option<Pos2>) -> Option<usize> {
+        let per_slot = self.bars_per_slot(plot);
+        let width = self.slot_width(plot);
         let gap = if width > 4.0 { 0.5 } else { 0.0 };
         let mut hovered = None;
-        let mut free_from = response.rect.left();
+        let mut free_from = area.left();
         for (slot, bars) in self.bars.chunks(per_slot).enumerate() {
             let first = slot * per_slot;
             let xs = Rangef::new(plot.rect.left() + slot as f32 * width, plot.rect.left() + (slot + 1) as f32 * width);
             let mut colour = self.colour;
-            if response.hover_pos().is_some_and(|pointer| xs.contains(pointer.x)) {
+            if pointer.is_some_and(|pointer| xs.contains(pointer.x)) {
                 colour = colour.mixed(plot.theme.text, 0.35);
                 hovered = (first..first + bars.len()).max_by(|&a, &b| self.bars[a].most.total_cmp(&self.bars[b].most));
             }
             plot.bar(xs.shrink(gap), Bar::union(bars), colour);
             let label = (self.label)(first);
             let half = font::width(&label, TEXT_SIZE) / 2.0;
-            if xs.center() - half >= free_from && xs.center() + half <= response.rect.right() {
+            if xs.center() - half >= free_from && xs.center() + half <= area.right() {
                 let at = pos2(xs.center(), plot.rect.bottom() + 2.0);
                 free_from = plot.text(at, Align2::CENTER_TOP, label, plot.theme.weak_text).right() + 12.0;
             }

@@ -3,7 +3,8 @@
 use std::error::Error;
 
 use eframe::egui::{self, Key};
-use model::text;
+
+use super::prose::Prose;
 
 #[derive(Clone, Copy)]
 pub struct FieldLook {
@@ -91,7 +92,7 @@ impl Field {
 
     pub fn show_problem(&self, ui: &mut egui::Ui) {
         if let Some(problem) = &self.problem {
-            ui.colored_label(ui.visuals().warn_fg_color, text::printable(problem));
+            ui.warning(problem);
         }
     }
 }

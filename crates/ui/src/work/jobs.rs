@@ -82,6 +82,11 @@ impl Jobs {
         self.running.load(SeqCst)
     }
 
+    pub fn notify(&self, notices: Vec<String>) {
+        self.notices.lock().extend(notices);
+        self.context.request_repaint();
+    }
+
     pub fn take_notices(&self) -> Vec<String> {
         std::mem::take(&mut self.notices.lock())
     }

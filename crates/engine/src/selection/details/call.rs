@@ -1,11 +1,12 @@
 //! A call in words.
 
 use model::query::Details;
-use model::{FunctionId, Item, LaneCall, RecordRef, Side, Topology, text};
+use model::{CollectiveId, FunctionId, Idx, Item, LaneCall, RecordRef, Side, Topology, text};
 use store::schema::FieldType;
-use store::{IndexedRecord, Region, Site};
+use store::{IndexedRecord, LaneMember, Region, Site};
 
 use super::sheet::{Sheet, describe_rank};
+use crate::comm_calls::comms_of_call;
 use crate::records;
 use crate::scope::Scope;
 use crate::waits::awaited_call;
@@ -28,6 +29,10 @@ pub fn describe_call(scope: &Scope, selected: LaneCall) -> Details {
         sheet.brief("Waiting", format!("{}: {}", wait.kind().title(), clock.duration(wait.span.ticks())));
         sheet.brief_link("Waits for", trace.lane_name(wait.cause), awaited_call(trace, wait));
     }
+    add_comms(&mut sheet, selected);
+    if trace.functions[path.function].label() != text::or_unnamed(&trace.functions[path.function].name) {
+        sheet.more("Symbol", trace.functions[path.function].name.to_string());
+    }
     sheet.more("Group", scope.legend().group(path.function).name.clone());
     let description = &scope.legend().description_of[path.function];
     if !description.is_empty() {
@@ -42,6 +47,27 @@ pub fn describe_call(scope: &Scope, selected: LaneCall) -> Details {
     add_messages(&mut sheet, selected, Side::Send);
     add_messages(&mut sheet, selected, Side::Receive);
     sheet.titled(trace.functions[path.function].label())
+}
+
+fn add_comms(sheet: &mut Sheet, LaneCall { lane, call }: LaneCall) {
+    let trace = sheet.trace;
+    for comm in comms_of_call(trace, lane, call).into_iter().take(MOST_CONTENTS) {
+        sheet.brief("Communicator", trace.comm_name(comm));
+    }
+    let store::Lane { calls, collective_members, .. } = &trace.lanes[lane];
+    let index = collective_members.partition_point(|member| member.end_entries <= call.enter);
+    let Some(member) = collective_members.get(index).filter(|member| member.end_entries <= call.leave) else { return };
+    if calls.stack_after(member.end_entries as usize) != call.path {
+        return;
+    }
+    let all = &trace.collectives;
+    let has_member = |&id: &CollectiveId| {
+        let is_it = |other: LaneMember| std::ptr::eq(other.member, member);
+        all.operations[id].comm == member.comm && trace.members(&all.operations[id]).any(is_it)
+    };
+    if let Some(id) = all.extents.candidates(member.span()).flatten().map(CollectiveId::from_usize).find(has_member) {
+        sheet.more_link("Takes part in", member.operation.to_string(), Some(Item::Collective(id)));
+    }
 }
 
 fn add_source(sheet: &mut Sheet, Region { file, line, .. }: &Region) {

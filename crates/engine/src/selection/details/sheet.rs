@@ -72,7 +72,7 @@ impl<'a> Sheet<'a> {
         let trace = self.trace;
         let time = trace.clock.instant(site.time, 1);
         let value = match trace.lanes[site.lane].calls.function_after(site.entries) {
-            Some(function) => format!("{} at {time}", trace.functions[function].name),
+            Some(function) => format!("{} at {time}", trace.functions[function].label()),
             None => time,
         };
         self.more_link(label, value, call_at(trace, site));

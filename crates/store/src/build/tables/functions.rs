@@ -92,16 +92,7 @@ impl FunctionTable {
             return callee;
         }
         diagnostics.add(Diagnostic::UndefinedReference, || Place::elsewhere(format!("region {id}")));
-        let function = Function {
-            name: undefined_region_name(id),
-            description: "".into(),
-            paradigm: 0,
-            role: 0,
-            on_accelerator: false,
-            file: "".into(),
-            category: "".into(),
-        };
-        self.add(id, function, 0)
+        self.add(id, Function::named(undefined_region_name(id)), 0)
     }
 
     /// Gives each function the `category` attribute of its first call that has one.

@@ -1,11 +1,22 @@
 //! A view in terms that outlast a load: OTF2's ids, ranks and names.
+//!
+//! Settings and view files of every release hold it: give a new field a default, and never rename one.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use model::{Catalogue, Clock, CommId, CommunicationKind, Filter, Idx, IndexVec, LaneId, NumberList, Span, Topology};
+use model::{
+    Asker, Catalogue, Clock, CommId, CommunicationKind, Failure, Filter, Idx, IndexVec, LaneId, NumberList, Span,
+    Topology, Track,
+};
 use rustc_hash::FxHashMap;
-use scene::{Arrangement, Bookmark, Command, Order, View};
 use serde::{Deserialize, Serialize};
+
+use super::command::{Bookmark, Command};
+use super::derived::{Recipe, tracks_with};
+use super::paint::{Blend, ColourBy, Colouring, Search, ShadedTrack};
+use super::rows::{Arrangement, Order};
+use super::state::View;
 
 /// In seconds after time zero, so that it still means something in a new recording of the same run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +59,26 @@ pub struct SavedView {
     pinned_locations: Vec<u64>,
     expanded_locations: Vec<u64>,
     lane_height: Option<f32>,
+    measured: Option<[u64; 2]>,
+    formulas: Vec<Recipe>,
+    /// Tracks by name.
+    plotted: Vec<String>,
+    shading: Option<String>,
+    shading_is_heat: bool,
+    pub colour_by: Option<ColourBy>,
+    blend: Blend,
+    pub critical_path: bool,
+    highlighted_functions: BTreeSet<String>,
+    search: String,
+    search_is_regex: bool,
+}
+
+/// What brings a view back.
+#[derive(Default)]
+pub struct Restoration {
+    pub commands: Vec<Command>,
+    /// What could not be brought back, in words.
+    pub problems: Vec<String>,
 }
 
 fn run_of(catalogue: &Catalogue) -> [u64; 2] {
@@ -60,6 +91,10 @@ fn locations<'a>(catalogue: &Catalogue, lanes: impl IntoIterator<Item = &'a Lane
 
 fn ids_where<I: Idx, T>(all: &IndexVec<I, T>, test: impl Fn(&T) -> bool) -> BTreeSet<I> {
     all.indices().filter(|&id| test(&all[id])).collect()
+}
+
+fn track_named(tracks: &[Arc<Track>], name: &str) -> Option<Arc<Track>> {
+    tracks.iter().find(|track| *track.name == *name).cloned()
 }
 
 struct LanesByLocation(FxHashMap<u64, LaneId>);
@@ -80,9 +115,11 @@ impl SavedView {
         let Catalogue { functions, legend, nodes, processes, .. } = &**catalogue;
         let filter = view.filter();
         let arrangement = view.arrangement();
+        let colouring = view.colouring();
+        let after_zero = |span: Span| [span.start, span.end].map(|tick| tick.since(catalogue.clock.run.start));
         SavedView {
             run: run_of(catalogue),
-            range: [view.span().start, view.span().end].map(|tick| tick.since(catalogue.clock.run.start)),
+            range: after_zero(view.span()),
             comms: filter.comms.iter().map(|comm| comm.0).collect(),
             ranks: filter.ranks.as_ref().map(NumberList::to_string),
             tags: filter.tags.as_ref().map(NumberList::to_string),
@@ -102,20 +139,72 @@ impl SavedView {
             pinned_locations: locations(catalogue, &arrangement.pinned),
             expanded_locations: locations(catalogue, &arrangement.expanded),
             lane_height: arrangement.lane_height,
+            measured: view.measured().map(after_zero),
+            formulas: view.derived().iter().map(|derived| derived.recipe.clone()).collect(),
+            plotted: arrangement.plotted.iter().map(|track| track.name.to_string()).collect(),
+            shading: colouring.shading.as_ref().map(|shading| shading.track.name.to_string()),
+            shading_is_heat: colouring.shading.as_ref().is_some_and(|shading| shading.is_heat),
+            colour_by: Some(colouring.by),
+            blend: colouring.blend,
+            critical_path: colouring.shows_critical_path,
+            highlighted_functions: colouring.highlighted.iter().map(|&id| functions[id].name.to_string()).collect(),
+            search: colouring.search.text.clone(),
+            search_is_regex: colouring.search.is_regex,
         }
     }
 
-    pub fn restore(&self, view: &mut View) {
-        let catalogue = view.catalogue().clone();
-        if self.run != run_of(&catalogue) {
-            return;
+    /// Whether it is of this very recording, wherever that lies now.
+    pub fn is_of(&self, catalogue: &Catalogue) -> bool {
+        self.run == run_of(catalogue)
+    }
+
+    /// It asks for the derived tracks. The picked colours stay those of `colouring`.
+    pub fn restoration(
+        &self,
+        asker: &Asker,
+        catalogue: &Catalogue,
+        colouring: &Colouring,
+    ) -> Result<Restoration, Failure> {
+        let mut problems = Vec::new();
+        let mut derived = Vec::new();
+        for recipe in &self.formulas {
+            match recipe.clone().derive(asker, &tracks_with(&derived, catalogue)) {
+                Ok(track) => derived.push(track),
+                Err(Failure::Formula { message }) => {
+                    problems.push(format!("A formula of the view is left out. {message}"))
+                }
+                Err(failure) => return Err(failure),
+            }
         }
-        let lanes = LanesByLocation::new(&catalogue);
-        view.apply(Command::Filter(self.filter(&catalogue, &lanes)));
-        view.apply(Command::Arrange(self.arrangement(&catalogue, &lanes)));
+        let tracks = tracks_with(&derived, catalogue);
+        let lanes = LanesByLocation::new(catalogue);
         let zero = catalogue.clock.run.start;
-        let [from, to] = self.range;
-        view.apply(Command::Show(Span::between(zero.plus(from), zero.plus(to))));
+        let span = |[from, to]: [u64; 2]| Span::between(zero.plus(from), zero.plus(to));
+        let plotted = self.plotted.iter().filter_map(|name| track_named(&tracks, name)).collect();
+        let mut commands: Vec<_> = derived.into_iter().map(Command::Derived).collect();
+        commands.extend([
+            Command::Filter(self.filter(catalogue, &lanes)),
+            Command::Arrange(self.arrangement(catalogue, &lanes, plotted)),
+            Command::Colour(self.colouring(catalogue, &tracks, colouring)),
+            Command::Show(Some(span(self.range)).filter(|span| span.ticks() > 0).unwrap_or(catalogue.clock.run)),
+            Command::Measure(self.measured.map(span)),
+        ]);
+        Ok(Restoration { commands, problems })
+    }
+
+    fn colouring(&self, catalogue: &Catalogue, tracks: &[Arc<Track>], base: &Colouring) -> Colouring {
+        let shaded = self.shading.as_ref().and_then(|name| track_named(tracks, name));
+        Colouring {
+            by: self.colour_by.unwrap_or(base.by),
+            highlighted: ids_where(&catalogue.functions, |function| {
+                self.highlighted_functions.contains(&*function.name)
+            }),
+            search: Search { text: self.search.clone(), is_regex: self.search_is_regex },
+            blend: self.blend,
+            shading: shaded.map(|track| ShadedTrack { track, is_heat: self.shading_is_heat }),
+            shows_critical_path: self.critical_path,
+            ..base.clone()
+        }
     }
 
     fn filter(&self, catalogue: &Catalogue, lanes: &LanesByLocation) -> Filter {
@@ -135,7 +224,7 @@ impl SavedView {
         }
     }
 
-    fn arrangement(&self, catalogue: &Catalogue, lanes: &LanesByLocation) -> Arrangement {
+    fn arrangement(&self, catalogue: &Catalogue, lanes: &LanesByLocation, plotted: Vec<Arc<Track>>) -> Arrangement {
         let Catalogue { nodes, processes, .. } = catalogue;
         Arrangement {
             order: match self.location_order.as_slice() {
@@ -147,7 +236,7 @@ impl SavedView {
             collapsed_processes: ids_where(processes, |process| self.collapsed_ranks.contains(&process.rank)),
             pinned: lanes.find(&self.pinned_locations),
             expanded: lanes.find(&self.expanded_locations),
-            plotted: Vec::new(),
+            plotted,
             lane_height: self.lane_height,
         }
     }
