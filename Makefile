@@ -49,10 +49,10 @@ fuzz:
 	@scripts/install-packages build
 	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test commands_direct -- mutation --nocapture
 
-# BENCH picks parts: load window shapes huge. The last needs 40 GB of disk.
+# BENCH picks parts: load formats window shapes huge. The last needs 40 GB of disk.
 bench:
 	@scripts/install-packages test
-	$(CARGO) bench --locked --bench table -- $(or $(BENCH),load window shapes)
+	$(CARGO) bench --locked --bench table -- $(or $(BENCH),load formats window shapes)
 
 install: build
 	@scripts/install-packages run

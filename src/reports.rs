@@ -76,7 +76,9 @@ fn write(run: &mut OpenRun, command: &Command, connect: &Connect) -> Result<(), 
         Command::Transfers { per_rank, report } => {
             table(TableKind::Transfers { per_rank: *per_rank }, report, why_empty::TRANSFERS)
         }
-        Command::Devices(report) => table(TableKind::Devices, report, why_empty::DEVICES),
+        Command::Devices { idle: true, report, .. } => table(TableKind::DeviceIdling, report, why_empty::DEVICES),
+        Command::Devices { kernels: true, report, .. } => table(TableKind::Kernels, report, why_empty::DEVICES),
+        Command::Devices { report, .. } => table(TableKind::Devices, report, why_empty::DEVICES),
         Command::Counters { derive, report } => table(counters(run, derive)?, report, why_empty::COUNTERS),
         Command::Io(report) => table(TableKind::Files, report, why_empty::IO),
         Command::Events(report) => table(TableKind::Events { lane: None }, report, why_empty::EVENTS),
@@ -88,7 +90,8 @@ fn write(run: &mut OpenRun, command: &Command, connect: &Connect) -> Result<(), 
         Command::CriticalPath(report) => table(TableKind::CriticalPath, report, why_empty::PATH),
         Command::Efficiency { parts, diagnosis } => efficiency(run, diagnosis, usize::from(*parts)),
         Command::Compare(options) => {
-            let second = ManuallyDrop::new(open(Input::Path(options.other.as_path().into()), command, connect)?);
+            let second =
+                ManuallyDrop::new(open(Input::at(options.other.as_path(), command.input().merge), command, connect)?);
             compare::run(run, &second, options)
         }
         Command::Glossary(_) => {

@@ -35,7 +35,7 @@ fn run(arguments: &InputArguments, second: Option<PathBuf>, connect: Connect) ->
         input: arguments.input(),
         access: arguments.access(),
         options: arguments.view_options(),
-        second: second.map(|path| Input::Path(path.into())),
+        second: second.map(|path| Input::at(path, arguments.merge)),
         shows_timings: arguments.timings,
     })
 }

@@ -29,13 +29,14 @@ fn assert_knows_only_the_model_of(package: &str, others: &[&str]) {
 #[test]
 fn the_front_ends_reach_neither_the_readers_nor_the_columns() {
     for front_end in ["ui", "scene", "report"] {
-        assert_knows_only_the_model_of(front_end, &["engine", "analysis", "store", "otf2", "otf2-sys"]);
+        assert_knows_only_the_model_of(front_end, &["engine", "analysis", "store", "imports", "otf2", "otf2-sys"]);
     }
 }
 
 #[test]
 fn the_builder_needs_nothing_of_otf2() {
     assert_knows_only_the_model_of("store", &["otf2", "otf2-sys", "synthetic"]);
+    assert_knows_only_the_model_of("imports", &["otf2", "otf2-sys"]);
 }
 
 #[test]

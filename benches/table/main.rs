@@ -1,5 +1,6 @@
 //! Prints the figures in docs/performance.md. Run it with `make bench`, with nothing else running.
 
+mod formats;
 mod huge;
 mod load;
 mod shapes;
@@ -19,6 +20,7 @@ fn main() {
     for part in std::env::args().skip(1) {
         match part.as_str() {
             "load" => load::measure(),
+            "formats" => formats::measure(),
             "window" => window::measure(),
             "shapes" => shapes::measure(),
             "huge" => huge::measure(),

@@ -133,7 +133,16 @@ pub enum Command {
         report: Report,
     },
     /// Kernels, copies and idle time for each GPU
-    Devices(Report),
+    Devices {
+        /// Split each one's idle time by what its host does before the next launch
+        #[arg(long)]
+        idle: bool,
+        /// Sum the kernels by the function that launches them
+        #[arg(long, conflicts_with = "idle")]
+        kernels: bool,
+        #[command(flatten)]
+        report: Report,
+    },
     /// Each counter with its unit, samples and range
     Counters {
         /// Add a counter computed from others, such as "ipc = instructions / cycles"; may be repeated
@@ -197,7 +206,7 @@ impl Command {
         let view = &self.input().view;
         let is_glossary = matches!(self, Command::Glossary(_));
         let ignores_groups =
-            matches!(self, Command::Efficiency { .. } | Command::Devices(_) | Command::Counters { .. });
+            matches!(self, Command::Efficiency { .. } | Command::Devices { .. } | Command::Counters { .. });
         let options = [
             ("--group", ignores_groups && !view.group.is_empty()),
             ("--from", is_glossary && view.from.is_some()),
@@ -213,7 +222,7 @@ impl Command {
             Command::Info(report) | Command::Profile { report, .. } | Command::Messages { report, .. } => &report.input,
             Command::Collectives(report) | Command::Matrix(report) => &report.input,
             Command::Transfers { report, .. } | Command::Counters { report, .. } => &report.input,
-            Command::Devices(report) | Command::Io(report) | Command::Events(report) => &report.input,
+            Command::Devices { report, .. } | Command::Io(report) | Command::Events(report) => &report.input,
             Command::Waits { report, .. }
             | Command::Causes(report)
             | Command::CriticalPath(report)

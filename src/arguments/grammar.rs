@@ -74,6 +74,9 @@ pub struct Index {
     /// Write it here, and not in the cache folder; later opens still find it
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["list", "delete", "delete_all"])]
     pub folder: Option<PathBuf>,
+    /// Make one run of all the OTF2 archives in the folder
+    #[arg(long)]
+    pub merge: bool,
     /// List all indices, with their sizes
     #[arg(long, conflicts_with_all = ["archive", "delete", "delete_all"])]
     pub list: bool,

@@ -8,12 +8,15 @@ use model::{NumberList, TypedOffset, ViewOptions, parse};
 
 #[derive(Args)]
 pub struct InputArguments {
-    /// The .otf2 file, any other file of the archive, or a folder that holds one archive
+    /// The .otf2 file, any other file of the archive, or a folder that holds one archive; or a trace of PyTorch, Chrome or Nsight Systems, or a folder of them
     #[arg(required_unless_present = "example")]
     archive: Option<PathBuf>,
     /// Use the built-in synthetic example in place of an archive
     #[arg(long, conflicts_with = "archive")]
     example: bool,
+    /// Make one run of all the OTF2 archives in the folder
+    #[arg(long)]
+    pub merge: bool,
     /// Read the archive itself, even if it has an index
     #[arg(long)]
     no_index: bool,
@@ -68,7 +71,7 @@ impl InputArguments {
     }
 
     pub fn input(&self) -> Option<Input> {
-        let archive = self.archive.clone().map(|path| Input::Path(path.into()));
+        let archive = self.archive.clone().map(|path| Input::at(path, self.merge));
         archive.or(self.example.then_some(Input::Example))
     }
 

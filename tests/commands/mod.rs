@@ -2,6 +2,7 @@
 
 mod analysis;
 mod call_tree;
+mod chrome;
 mod clocks;
 mod comparing;
 mod damage;
@@ -9,7 +10,11 @@ mod damage;
 mod desktop;
 mod export;
 mod index;
+mod launches;
+mod merging;
 mod mutation;
+mod nsight;
+mod pytorch;
 mod reports;
 mod sandbox;
 mod sharing;

@@ -13,6 +13,7 @@ use crate::delays::{Delay, Synchronisations};
 use crate::dependencies::Dependency;
 use crate::roles::{Role, records_user_functions};
 use crate::span_sums::SpanSums;
+use crate::streams::Holdup;
 use crate::teams::Team;
 use crate::traffic::PathTraffic;
 use crate::waits::{LaneWaits, Wait};
@@ -33,8 +34,10 @@ pub struct Analysis {
 #[derive(Serialize, Deserialize)]
 pub struct LaneAnalysis {
     pub waits: LaneWaits,
-    /// The ticks in which a thread other than the main one has no work: between parallel regions, or outside its life.
+    /// The ticks in which a stream, or a thread other than the main one, has no work: between parallel regions, or outside its life.
     pub idle: SpanSums,
+    /// What a stream's pauses wait for, as far as its launches are known.
+    pub(crate) holdups: Column<Holdup>,
     pub traffic: FxHashMap<CallPathId, PathTraffic>,
     pub(crate) delays: Column<Delay>,
     pub(crate) dependencies: Column<Dependency>,

@@ -15,6 +15,7 @@ use crate::detect::{Detector, Found, InStep, LaneFound};
 use crate::path::critical_path;
 use crate::roles::Role;
 use crate::span_sums::SpanSums;
+use crate::streams::{Holdup, Streams};
 use crate::teams::{Team, employments, gaps};
 use crate::traffic;
 use crate::waits::LaneWaits;
@@ -27,6 +28,7 @@ struct Detected {
     dependencies: Vec<Column<Dependency>>,
     in_step: Vec<Vec<InStep>>,
     idle: Vec<SpanSums>,
+    holdups: Vec<Column<Holdup>>,
     /// Only their synchronisations are left.
     found: Vec<Found>,
 }
@@ -64,17 +66,23 @@ impl Detected {
     fn add_process(&mut self, detector: Detector, Pending { process, lanes }: Pending) {
         let Detector { trace, roles, .. } = detector;
         let team = Team::new(trace, process, roles);
-        let mut found = detector.within_process(process, &team);
+        let streams = Streams::new(trace, process, &team, roles);
+        let mut found = detector.within_process(process, &team, &streams);
         for ((lane, mut of_lane), among) in process.lane_ids().zip(mem::take(&mut found.lanes)).zip(lanes) {
             for more in among {
                 of_lane.append(more);
             }
             of_lane.in_step.sort();
             let waits = LaneWaits::new(of_lane.waits);
-            self.dependencies.push(dependencies::complete(lane, of_lane.dependencies, &waits));
+            self.dependencies.push(dependencies::complete(of_lane.dependencies, &waits));
             self.waits.push(waits);
             self.in_step.push(of_lane.in_step);
-            self.idle.push(idle_time(trace, lane, &team, roles));
+            let stream = streams.of_lane(lane);
+            self.idle.push(match stream {
+                Some(stream) => gaps(stream.work.iter().map(|launched| launched.work.span()), trace.clock.run),
+                None => idle_time(trace, lane, &team, roles),
+            });
+            self.holdups.push(stream.map(|stream| stream.holdups.clone()).unwrap_or_default().into());
         }
         self.teams.push(team);
         self.found.push(found);
@@ -86,6 +94,7 @@ impl Detected {
         self.dependencies.extend(more.dependencies);
         self.in_step.extend(more.in_step);
         self.idle.extend(more.idle);
+        self.holdups.extend(more.holdups);
         self.found.extend(more.found);
     }
 
@@ -120,10 +129,10 @@ impl Analysis {
 
         let mut lanes = IndexVec::with_capacity(waits.len());
         let of_waits = waits.into_iter().zip(delays.lanes).zip(detected.idle);
-        let of_others = detected.dependencies.into_iter().zip(traffic);
-        for (((waits, delays), idle), (dependencies, traffic)) in of_waits.zip(of_others) {
+        let of_others = detected.dependencies.into_iter().zip(traffic).zip(detected.holdups);
+        for (((waits, delays), idle), ((dependencies, traffic), holdups)) in of_waits.zip(of_others) {
             let waiting_by_path = OnceLock::new();
-            lanes.push(LaneAnalysis { waits, idle, traffic, delays, dependencies, waiting_by_path });
+            lanes.push(LaneAnalysis { waits, idle, holdups, traffic, delays, dependencies, waiting_by_path });
         }
         let teams = IndexVec::from(detected.teams);
         let path = critical_path(trace, &lanes, &teams).into();

@@ -1,7 +1,7 @@
 //! What each lane needs from others before it goes on, whether or not it had to wait for that in the recorded run.
 
 use bytemuck::{Pod, Zeroable};
-use model::{LaneId, Tick, WaitKind};
+use model::{LaneId, Tick};
 use store::{Column, fitted};
 
 use crate::waits::LaneWaits;
@@ -20,7 +20,6 @@ pub(crate) struct Dependency {
 /// Which of the source's dependencies at the very tick `awaited` come first. Each takes in those before it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Follows {
-    Nothing,
     /// Those that end a wait. The others belong to the call that starts there, as does what is awaited.
     Waits,
     /// The last member of a synchronisation stands for all that it depends on.
@@ -47,16 +46,12 @@ impl Dependency {
 }
 
 /// Adds one for each wait, and puts all in order.
-pub(crate) fn complete(lane: LaneId, mut all: Vec<Dependency>, waits: &LaneWaits) -> Column<Dependency> {
+pub(crate) fn complete(mut all: Vec<Dependency>, waits: &LaneWaits) -> Column<Dependency> {
     all.reserve_exact(waits.all.len());
     for wait in &waits.all {
         let at = wait.span.end;
-        let dependency = match wait.kind() {
-            // Nothing links a kernel to its launch, so the wait moves with its own lane and keeps its length.
-            WaitKind::Gpu => Dependency::new(at, at, lane, Follows::Nothing),
-            _ if wait.is_shared() => Dependency::new(at, at, wait.cause, Follows::All),
-            _ => Dependency::new(at, at, wait.cause, Follows::Waits),
-        };
+        let dependency =
+            Dependency::new(at, at, wait.cause, if wait.is_shared() { Follows::All } else { Follows::Waits });
         all.push(Dependency { ends_wait: 1, ..dependency });
     }
     all.sort_by_key(|dependency| (dependency.at, dependency.rank_in_tick()));

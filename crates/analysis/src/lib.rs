@@ -1,6 +1,7 @@
 //! Who waits, for whom, and what that adds up to. docs/analysis.md defines each figure. It knows nothing of filters.
 
 mod analysis;
+mod backward;
 mod build;
 mod call_finder;
 mod call_paths;
@@ -15,6 +16,7 @@ mod replay;
 mod roles;
 mod span_sums;
 pub mod start_up;
+mod streams;
 mod teams;
 #[cfg(test)]
 mod tests;

@@ -78,6 +78,14 @@ impl Walk<'_> {
         match self.state(position) {
             State::BusySince(start) => Position { lane, time: wait.map_or(start, |wait| wait.span.end.max(start)) },
             State::IdleSince(start) => {
+                let holdups = &self.lanes[lane].holdups;
+                let later = &holdups[holdups.partition_point(|holdup| holdup.span.end < time)..];
+                if let Some(holdup) = later.first().filter(|holdup| holdup.span.start < time) {
+                    return Position {
+                        lane: holdup.lane,
+                        time: if holdup.lane == lane { holdup.span.start } else { time },
+                    };
+                }
                 let employer = self.employer(position);
                 let waiting = self.lanes[employer].waits.last_before(time);
                 match waiting.filter(|wait| wait.span.end >= time && !wait.kind().is_among_ranks()) {
@@ -89,17 +97,17 @@ impl Walk<'_> {
         }
     }
 
-    /// What a lane does just before a time. A stream, and an OpenMP worker, work only within calls.
+    /// What a lane does just before a time. An OpenMP worker works only within calls.
     fn state(&mut self, Position { lane, time }: Position) -> State {
         let Lane { extent, calls, location, .. } = &self.trace.lanes[lane];
         let Some(first_event) = extent.map(|extent| extent.start).filter(|&start| start < time) else {
             return State::IdleSince(Tick(0));
         };
-        let is_stream = location.device.is_some() && self.trace.main_lane_of(lane) != lane;
-        if !is_stream && self.teams[location.process].workers.binary_search(&lane).is_err() {
+        let is_worker = self.teams[location.process].workers.binary_search(&lane).is_ok();
+        if self.trace.main_lane_of(lane) == lane {
             return State::BusySince(first_event);
         }
-        if self.teams[location.process].is_outstayed_by(lane) {
+        if !is_worker || self.teams[location.process].is_outstayed_by(lane) {
             return match self.lanes[lane].idle.last_before(time) {
                 Some(idle) if idle.end >= time => State::IdleSince(idle.start),
                 idle => State::BusySince(idle.map_or(first_event, |idle| idle.end)),

@@ -90,6 +90,23 @@ impl<'a> Profile<'a> {
         self.measured = Some(LaneSpan { lane, span });
     }
 
+    /// The same, but where a stream that joins collectives pauses, with what holds it up in place of nothing.
+    pub(crate) fn measure_with_holdups(&mut self, lane: LaneId, span: Span) {
+        self.measure(lane, span);
+        let holdups = &self.analysis.lanes[lane].holdups;
+        if holdups.is_empty() || self.trace.lanes[lane].collective_members.is_empty() {
+            return;
+        }
+        let later = &holdups[holdups.partition_point(|holdup| holdup.span.end <= span.start)..];
+        for holdup in
+            later.iter().take_while(|holdup| holdup.span.start < span.end).filter(|holdup| holdup.lane != lane)
+        {
+            let part = holdup.span.within(span);
+            self.add_ticks(CallPathId::ROOT, -(part.ticks() as f64));
+            self.add(holdup.lane, part);
+        }
+    }
+
     pub fn add(&mut self, lane: LaneId, span: Span) {
         self.measured = None;
         if span.ticks() == 0 {

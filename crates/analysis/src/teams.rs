@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use store::schema::RecordKind;
 use store::{Lane, Trace};
 
+use crate::backward;
 use crate::roles::{Construct, Role};
 use crate::span_sums::SpanSums;
 
@@ -80,7 +81,9 @@ pub(crate) fn employments(
         Vec::new()
     } else if team.workers.binary_search(&lane).is_err() {
         let employer = of_kind(RecordKind::ThreadBegin).next().map_or(main, employer);
-        Vec::from_iter(recorded.extent.map(|span| Employment { span, employer }))
+        let passes = backward::passes_on(trace, lane);
+        let spans = if passes.is_empty() { Vec::from_iter(recorded.extent) } else { passes };
+        spans.into_iter().map(|span| Employment { span, employer }).collect()
     } else if recorded.count_of(RecordKind::ThreadTeamBegin) > 0 {
         let mut reached = Tick(0);
         let outermost = of_kind(RecordKind::ThreadTeamBegin).filter(|team| {

@@ -1,8 +1,11 @@
 //! Makes a trace's catalogue, from its definitions and its lanes' totals.
 
 use legend::Layers;
+use std::collections::BTreeMap;
+
 use model::{
-    Catalogue, Contents, Diagnostic, IndexVec, LaneEntry, LaneId, LinkKind, MapItems, Mark, SeriesId, Storage, TrackId,
+    Catalogue, Contents, Diagnostic, IndexVec, LaneEntry, LaneId, LinkKind, MapItems, Mark, SeriesId, Span, Storage,
+    TrackId,
 };
 use store::schema::RecordKind;
 use store::{Lane, Trace};
@@ -18,6 +21,7 @@ pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) 
         facts: trace.facts.clone(),
         clock: trace.clock,
         after_start_up,
+        steps: steps(trace),
         nodes: trace.nodes.clone(),
         processes: trace.processes.clone(),
         lanes: lane_entries(trace, tracks),
@@ -32,6 +36,24 @@ pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) 
         contents: contents(trace),
         storage,
     }
+}
+
+/// Each from its first start to its last end on any rank.
+fn steps(trace: &Trace) -> Vec<Span> {
+    let is_step = trace.functions.map(model::Function::is_step);
+    if !is_step.contains(&true) {
+        return Vec::new();
+    }
+    let mut by_function = BTreeMap::<_, Span>::new();
+    for calls in trace.lanes.iter().map(|lane| &lane.calls) {
+        for call in calls.calls_of_paths(calls.paths_of(|function| is_step[function])) {
+            let span = by_function.entry(calls.paths[call.path].function).or_insert(call.span);
+            *span = span.union(call.span);
+        }
+    }
+    let mut steps: Vec<_> = by_function.into_values().collect();
+    steps.sort_by_key(|step| step.start);
+    steps
 }
 
 fn lane_entries(trace: &Trace, tracks: &Tracks) -> IndexVec<LaneId, LaneEntry> {

@@ -70,6 +70,15 @@ fn at_stake(scope: &Scope, span: Span, unexplained: f64, found: &Occurrences) ->
         UnmatchedReceive => unexplained.max(by_count(message_ends())),
         UnknownRecord | ReceivesNotRecorded | UnmatchedSend | UnresolvedPeer => unexplained,
         CollectiveMismatch | CollectiveIncomplete => by_count(trace.collectives.operations.len() as u64),
+        EventsLost => by_count(scope.catalogue.events()),
+        CollectivesUnmatched | RanksMissing => most_on_a_lane(&|lane| {
+            let communicating = lane.calls.paths_of(|function| trace.functions[function].is_gpu_communication());
+            if communicating.contains(&true) {
+                lane.calls.ticks_among(span, &communicating)
+            } else {
+                unexplained as u64
+            }
+        }),
         ReceiveBeforeSend | CollectiveLeftEarly => trace.contradictions().total as f64 / ranks,
         // An offset corrects. What had to be moved beyond it is a guess.
         ClocksRepaired => trace.repair.as_ref().map_or(0.0, |repair| {

@@ -6,6 +6,7 @@ use model::{CommunicationKind, Item, LaneCall, LaneId, LinkKind, MessageId, Reco
 use store::schema::RecordKind;
 use store::{LaneEnd, Site};
 
+use crate::launches::LaunchLink;
 use crate::scope::{Scope, kind_of_message};
 
 /// How many shown calls are open after so many of a lane's entries, up to [`MOST_LEVELS`].
@@ -38,6 +39,11 @@ pub fn wait_link(scope: &Scope, call: LaneCall, wait: &Wait) -> Link {
         to: at_end(call.lane, wait.entries),
         missing: None,
     }
+}
+
+pub fn launch_link(scope: &Scope, launch: LaunchLink) -> Link {
+    let [from, to] = [launch.origin(), launch.start].map(|site| Some(anchor(scope, site)));
+    Link { item: launch.work, kind: LinkKind::NonBlocking, from, to, missing: None }
 }
 
 fn message_link(scope: &Scope, id: MessageId) -> Link {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{CommId, PARADIGMS, RecordRef, Tick, Topology, limits, text};
+use model::{CommId, LaneId, PARADIGMS, RecordRef, Tick, Topology, limits, text};
 use store::schema::{self, FieldType, MeasurementOnOff, RecordKind};
 use store::{Attribute, AttributeValue, Site, Trace};
 
@@ -49,13 +49,13 @@ fn field_text(trace: &Trace, field: &schema::Field, stored: u64) -> String {
         FieldType::Signed => (stored as i64).to_string(),
         FieldType::Unsigned | FieldType::Bytes if stored == u64::MAX => "undefined".into(),
         FieldType::Bytes => text::bytes(stored),
-        FieldType::Unsigned => stored.to_string(),
+        FieldType::Unsigned | FieldType::Id => stored.to_string(),
     }
 }
 
 pub fn attributes_of(trace: &Trace, id: RecordRef) -> Vec<Field> {
     let attributes = trace.lanes[id.lane].attributes_of(trace.record(id));
-    attributes.map(|attribute| describe_attribute(trace, attribute)).collect()
+    attributes.map(|attribute| describe_attribute(trace, id.lane, attribute)).collect()
 }
 
 /// The attributes of the records at `site` whose kind is `wanted`.
@@ -63,7 +63,7 @@ pub fn attributes_at(trace: &Trace, site: Site, wanted: impl Fn(RecordKind) -> b
     let attributes = trace.lanes[site.lane].attributes_at(site.time, site.entries);
     attributes
         .filter(|attribute| wanted(attribute.kind))
-        .map(|attribute| describe_attribute(trace, attribute))
+        .map(|attribute| describe_attribute(trace, site.lane, attribute))
         .collect()
 }
 
@@ -73,11 +73,14 @@ pub fn call_attributes(trace: &Trace, site: Site) -> Vec<Field> {
     attributes_at(trace, site, |kind| matches!(kind, Enter | Leave | CallingContextEnter | CallingContextLeave))
 }
 
-fn describe_attribute(trace: &Trace, attribute: Attribute) -> Field {
+fn describe_attribute(trace: &Trace, lane: LaneId, attribute: Attribute) -> Field {
     let names = &trace.names;
     let name = names.attributes.get(&attribute.id);
     let value = match attribute.value {
-        AttributeValue::Unsigned(number) => number.to_string(),
+        AttributeValue::Unsigned(number) => match trace.lane_named_by(lane, attribute.id, attribute.value) {
+            Some(named) => trace.lanes[named].location.name.to_string(),
+            None => number.to_string(),
+        },
         AttributeValue::Signed(number) => number.to_string(),
         AttributeValue::Real(number) => number.to_string(),
         AttributeValue::String(id) => {

@@ -12,6 +12,8 @@ pub struct Catalogue {
     pub clock: Clock,
     /// From the last return from MPI_Init to the last call of MPI_Finalize.
     pub after_start_up: Span,
+    /// Those that PyTorch's profiler marks, in order of time.
+    pub steps: Vec<Span>,
     pub nodes: IndexVec<NodeId, Node>,
     /// In order of rank.
     pub processes: IndexVec<ProcessId, Process>,

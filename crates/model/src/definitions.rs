@@ -97,6 +97,7 @@ pub struct Marker {
 /// What the archive says about itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
+    /// An OTF2 anchor, a file of another format, or the folder that holds several.
     pub anchor: SourcePath,
     /// Of the format.
     pub version: String,
@@ -107,10 +108,11 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// The name of the archive's folder, which says more than `traces.otf2` does.
+    /// An OTF2 archive's folder says more than `traces.otf2` does.
     pub fn title(&self) -> String {
-        let folder = self.anchor.parent().and_then(|folder| folder.file_name());
-        folder.unwrap_or(self.anchor.as_os_str()).to_string_lossy().into_owned()
+        let is_otf2 = self.anchor.extension().is_some_and(|ending| ending == "otf2");
+        let named = if is_otf2 { self.anchor.parent() } else { Some(&*self.anchor) };
+        named.and_then(|path| path.file_name()).unwrap_or(self.anchor.as_os_str()).to_string_lossy().into_owned()
     }
 }
 

@@ -43,6 +43,9 @@ diagnostics! {
     IncompleteLocation "incomplete_location" Loss
         "Event files that are cut short or missing"
         "Every whole event before the damage is shown. Later time, calls and messages of these locations are in no total, and their partners' messages look unmatched."
+    EventsLost "events_lost" Loss
+        "Events that cannot be read, or a file that is cut short"
+        "All other events are shown. What is lost is in no total, and its time goes to the call around it."
     LocalDefinitionsLost "local_definitions_lost" Loss
         "Local definition files that are damaged or missing"
         "These locations lack their id mappings and clock offsets, so their function names, communicators and times may be wrong."
@@ -90,6 +93,12 @@ diagnostics! {
     CollectiveIncomplete "collective_incomplete" Warning
         "Collectives that some members did not record"
         "They are counted with the members that did, so their start, end and bytes may be off."
+    CollectivesUnmatched "collectives_unmatched" Warning
+        "GPU or gloo collectives that cannot be matched across ranks with confidence"
+        "They are shown as calls, but are in no count of collectives, and waiting in them cannot be told from transfer. Record the same steps on all ranks, with a PyTorch that names each kernel's process group."
+    RanksMissing "ranks_missing" Warning
+        "Only some of the run's ranks are here"
+        "Time in a collective may be waiting for one that is not. Open a folder that holds all ranks' files."
     CollectiveLeftEarly "collective_left_early" Warning
         "Collectives that a member left before one that it needs had entered"
         "The clocks disagree, unless a member lost a record. Waiting in collectives, and its causes, may be off by the times listed. --repair-clocks fits an offset and a drift to each clock, and `info` then lists them."
@@ -123,6 +132,9 @@ diagnostics! {
     CompletionWithoutStart "completion_without_start" Note
         "Operations whose start was not recorded"
         "Each is taken to start where it completes, which may change its place in the order of pairing."
+    NotShown "not_shown" Note
+        "Files and kinds of event that are passed over"
+        "They are in no total."
     CounterRelabelled "counter_relabelled" Note
         "Counters that claim to be running totals, but keep rising and falling"
         "Their values are shown as recorded, and not as rates."

@@ -64,6 +64,12 @@ pub fn numbered_names(functions: &IndexVec<FunctionId, Function>) -> Vec<Numbere
 }
 
 impl Function {
+    /// `paradigm` and `role` are among [`PARADIGMS`] and [`ROLES`].
+    pub fn of_kind(name: impl Into<Arc<str>>, paradigm: &str, role: &str) -> Self {
+        let number = |all: &[&str], wanted| all.iter().position(|known| *known == wanted).unwrap_or(0) as u8;
+        Function { paradigm: number(&PARADIGMS, paradigm), role: number(&ROLES, role), ..Function::named(name) }
+    }
+
     pub fn named(name: impl Into<Arc<str>>) -> Self {
         Function { name: name.into(), ..Function::default() }
     }
@@ -140,6 +146,18 @@ impl Function {
 
     pub fn is_kernel(&self) -> bool {
         self.on_accelerator && !self.is_idle() && !self.is_copy() && !self.is_allocation()
+    }
+
+    /// A kernel of NCCL or RCCL, if it runs on a stream.
+    pub fn is_gpu_communication(&self) -> bool {
+        let name = self.label().trim_start_matches("void ");
+        ["nccl", "rccl", "msccl"].iter().any(|library| name.starts_with(library))
+            && (name.contains("Kernel") || name.contains("kernel"))
+    }
+
+    /// The range that PyTorch's profiler puts around one step.
+    pub fn is_step(&self) -> bool {
+        self.name.starts_with("ProfilerStep#")
     }
 
     pub fn role_name(&self) -> &'static str {

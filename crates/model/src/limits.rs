@@ -10,6 +10,8 @@ pub const STACK_DEPTH: u32 = 1_000_000;
 pub const EVENTS_PER_LOCATION: u64 = 2_000_000_000;
 pub const NAME_BYTES: usize = 4 << 20;
 pub const ANCHOR_BYTES: u64 = 16 << 20;
+/// Of one event in a JSON trace.
+pub const JSON_VALUE_BYTES: usize = 64 << 20;
 pub const SOURCE_BYTES: u64 = 16 << 20;
 pub const VIEW_FILE_BYTES: u64 = 64 << 20;
 /// libotf2's own bounds.

@@ -11,6 +11,8 @@ use crate::{Cancel, Cancelled};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Phase {
     #[default]
+    /// Of a format that has no definitions apart from its events.
+    Parsing,
     Definitions,
     Events,
     Matching,
@@ -26,6 +28,7 @@ pub enum Phase {
 impl Phase {
     pub fn name(self) -> &'static str {
         match self {
+            Phase::Parsing => "parsing",
             Phase::Definitions => "definitions",
             Phase::Events => "events",
             Phase::Matching => "matching",
@@ -40,6 +43,7 @@ impl Phase {
 
     pub fn activity(self) -> &'static str {
         match self {
+            Phase::Parsing => "Reading the files",
             Phase::Definitions => "Reading definitions",
             Phase::Events | Phase::Checkpoints => "Reading events",
             Phase::Matching => "Pairing messages",
@@ -145,6 +149,7 @@ impl Progress {
     }
 
     pub fn expect_bytes(&self, bytes: u64) {
+        self.read_bytes.store(0, Relaxed);
         self.total_bytes.store(bytes, Relaxed);
     }
 

@@ -22,10 +22,11 @@ pub enum OpenError {
     NotFound(PathBuf),
     #[error("{0} cannot be read: {1}.\nCheck its permissions, and that its file system is mounted.")]
     Unreadable(PathBuf, io::Error),
-    #[error("{folder} holds {} archives. Choose one:{}", anchors.len(), lines(anchors))]
+    #[error("{folder} holds {} archives. Choose one, or make them one run with --merge:{}", anchors.len(), lines(anchors))]
     Several { folder: PathBuf, anchors: Vec<PathBuf> },
     #[error(
-        "There is no OTF2 archive in {0} or one level below.\nLook for a file that ends in .otf2, such as traces.otf2."
+        "There is no OTF2 archive in {0} or one level below.\nLook for a file that ends in .otf2, such as traces.otf2, or \
+         for a trace of PyTorch, Chrome or Nsight Systems."
     )]
     NoArchive(PathBuf),
     #[error(
@@ -76,6 +77,8 @@ pub enum OpenError {
     DefinitionsDamaged(PathBuf, Damage),
     #[error("The event folder {0} is missing.\nCopy the whole archive: the .otf2 file, the .def file and this folder.")]
     EventsMissing(PathBuf),
+    #[error("{0} cannot be merged with the others: their ids together are too many.\nOpen it by itself.")]
+    NotMerged(PathBuf),
     #[error(transparent)]
     PastLimit(#[from] PastLimit),
     #[error(

@@ -15,6 +15,7 @@ mod load;
 mod locate;
 mod location_reader;
 mod markers;
+mod merging;
 mod source;
 mod translation;
 mod wire;
@@ -22,7 +23,7 @@ mod wire;
 pub use damage::Damage;
 pub use error::{LoadError, OpenError};
 pub use ffi::library_version;
-pub use load::load;
+pub use load::{load, load_merged};
 pub use locate::locate;
 
 #[cfg(test)]

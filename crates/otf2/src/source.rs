@@ -1,6 +1,7 @@
 //! Takes each location's files through the reader into the builder, and reports those that are damaged.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Location, Place, Tick};
 use platform::ArchivePaths;
@@ -13,32 +14,56 @@ use crate::archive::Archive;
 use crate::error::LoadError;
 use crate::events::EventSink;
 use crate::location_reader::{EventsRead, LocationReader};
+use crate::merging::{Part, Shift};
 
 pub struct ArchiveEvents<'a> {
-    archive: &'a Archive,
+    parts: &'a [Part],
     file_bytes: IndexVec<LaneId, u64>,
-    /// If none of the locations has a local definitions file, none is missing.
-    expects_local_definitions: bool,
+    /// For each part. If none of its locations has a local definitions file, none is missing.
+    expects_local_definitions: Vec<bool>,
 }
 
-impl<'a> ArchiveEvents<'a> {
-    /// Looks at the event folder, and reports the files in it that belong to no location.
-    pub fn survey(archive: &'a Archive, locations: &IndexVec<LaneId, Location>, diagnostics: &mut Diagnostics) -> Self {
-        let paths = &archive.paths;
-        let size_of = |location: &Location| paths.events(location.id).metadata().map_or(0, |file| file.len());
-        let (file_bytes, ()) = rayon::join(
-            || locations.raw.par_iter().map(size_of).collect::<Vec<_>>(),
-            || report_stray_files(paths, &locations.raw, diagnostics),
-        );
-        // Score-P always writes them. Of other producers, only the files that are there tell.
-        let expects_local_definitions = archive.anchor.creator.starts_with("Score-P")
-            || locations.iter().any(|location| paths.local_definitions(location.id).exists());
-        ArchiveEvents { archive, file_bytes: file_bytes.into(), expects_local_definitions }
+/// A location as its own archive knows it.
+#[derive(Clone, Copy)]
+struct Origin {
+    part: usize,
+    id: u64,
+}
+
+impl Origin {
+    fn of(location: &Location, parts: &[Part]) -> Self {
+        let part = parts.partition_point(|part| part.shift.locations <= location.id) - 1;
+        Origin { part, id: location.id - parts[part].shift.locations }
     }
 }
 
-fn report_stray_files(paths: &ArchivePaths, locations: &[Location], diagnostics: &mut Diagnostics) {
-    let defined: FxHashSet<_> = locations.iter().map(|location| location.id).collect();
+impl<'a> ArchiveEvents<'a> {
+    /// Looks at the event folders, and reports the files in them that belong to no location.
+    pub fn survey(parts: &'a [Part], locations: &IndexVec<LaneId, Location>, diagnostics: &mut Diagnostics) -> Self {
+        let origins: Vec<_> = locations.iter().map(|location| Origin::of(location, parts)).collect();
+        let mut defined = vec![FxHashSet::default(); parts.len()];
+        for origin in &origins {
+            defined[origin.part].insert(origin.id);
+        }
+        let size_of = |origin: &Origin| {
+            parts[origin.part].archive.paths.events(origin.id).metadata().map_or(0, |file| file.len())
+        };
+        let check_folders = || {
+            let check = |(Part { archive, .. }, defined): (&Part, &FxHashSet<u64>)| {
+                report_stray_files(&archive.paths, defined, diagnostics);
+                // Score-P always writes them. Of other producers, only the files that are there tell.
+                archive.anchor.creator.starts_with("Score-P")
+                    || defined.iter().any(|&id| archive.paths.local_definitions(id).exists())
+            };
+            parts.iter().zip(&defined).map(check).collect()
+        };
+        let (file_bytes, expects_local_definitions) =
+            rayon::join(|| origins.par_iter().map(size_of).collect::<Vec<_>>(), check_folders);
+        ArchiveEvents { parts, file_bytes: file_bytes.into(), expects_local_definitions }
+    }
+}
+
+fn report_stray_files(paths: &ArchivePaths, defined: &FxHashSet<u64>, diagnostics: &mut Diagnostics) {
     for stray in paths.locations_with("evt").into_iter().filter(|id| !defined.contains(id)) {
         let detail = || format!("{} belongs to no defined location", paths.events(stray).display());
         diagnostics.add(Diagnostic::StrayEventFile, || Place::elsewhere(detail()));
@@ -56,39 +81,50 @@ impl EventSource for ArchiveEvents<'_> {
     }
 
     fn reader(&self, locations: &[&Location]) -> Result<impl LaneReader<Error = LoadError>, LoadError> {
-        let files = LocationReader::open(self.archive, locations.iter().map(|location| location.id))?;
+        let mut ids = BTreeMap::<usize, Vec<u64>>::new();
+        for origin in locations.iter().map(|location| Origin::of(location, self.parts)) {
+            ids.entry(origin.part).or_default().push(origin.id);
+        }
+        let mut files = BTreeMap::new();
+        for (part, ids) in ids {
+            files.insert(part, LocationReader::open(&self.parts[part].archive, ids)?);
+        }
         Ok(BatchReader { events: self, files })
     }
 }
 
 struct BatchReader<'a> {
     events: &'a ArchiveEvents<'a>,
-    files: LocationReader<'a>,
+    /// By part.
+    files: BTreeMap<usize, LocationReader<'a>>,
 }
 
 impl LaneReader for BatchReader<'_> {
     type Error = LoadError;
 
     fn first_event(&mut self, location: &Location) -> Option<Tick> {
+        let Origin { part, id } = Origin::of(location, self.events.parts);
+        let files = self.files.get_mut(&part)?;
         // Any problem is reported when the lane is read.
-        let _ = self.files.apply_local_definitions(location.id);
+        let _ = files.apply_local_definitions(id);
         let is_first_chunk = Cell::new(true);
-        let file = self.files.open_events(location.id, &|| is_first_chunk.replace(false)).ok()?;
+        let file = files.open_events(id, &|| is_first_chunk.replace(false)).ok()?;
         let mut sink = FirstEvent(None);
-        self.files.read_events(location.id, file, &mut sink);
-        sink.0
+        files.read_events(id, file, &mut sink);
+        sink.0.map(|time| self.events.parts[part].shift.time(time))
     }
 
     fn read(&mut self, lane: PendingLane) -> Result<BuiltLane, LoadError> {
-        let location = lane.location().id;
-        let paths = &self.events.archive.paths;
-        let local_problem = self.files.apply_local_definitions(location).err();
-        let file = self.files.open_events(location, &|| lane.is_wanted());
+        let Origin { part, id: location } = Origin::of(lane.location(), self.events.parts);
+        let Part { archive: Archive { paths, .. }, shift } = &self.events.parts[part];
+        let files = self.files.get_mut(&part).expect("a reader is asked only about its own lanes");
+        let local_problem = files.apply_local_definitions(location).err();
+        let file = files.open_events(location, &|| lane.is_wanted());
         let forecast = file.as_ref().map(|file| file.forecast).unwrap_or_default();
         let builder = lane.begin(forecast, paths.events(location))?;
-        let mut sink = LaneSink { builder, paths, location };
+        let mut sink = LaneSink { builder, paths, location, shift: (part > 0).then_some(shift) };
         let read = match file {
-            Ok(file) => self.files.read_events(location, file, &mut sink),
+            Ok(file) => files.read_events(location, file, &mut sink),
             Err(problem) => EventsRead { events: 0, problem: Some(problem) },
         };
         let mut built = sink.builder.finish(read.events)?;
@@ -96,7 +132,8 @@ impl LaneReader for BatchReader<'_> {
         if let Some(problem) = read.problem {
             built.mark_incomplete(problem.describe(&paths.events(location)));
         }
-        if let Some(problem) = local_problem.filter(|_| self.events.expects_local_definitions && read.events > 0) {
+        if let Some(problem) = local_problem.filter(|_| self.events.expects_local_definitions[part] && read.events > 0)
+        {
             built.report(Diagnostic::LocalDefinitionsLost, problem.describe(&paths.local_definitions(location)));
         }
         Ok(built)
@@ -118,22 +155,29 @@ struct LaneSink<'a> {
     builder: LaneBuilder<'a>,
     paths: &'a ArchivePaths,
     location: u64,
+    shift: Option<&'a Shift>,
 }
 
 impl EventSink for LaneSink<'_> {
     #[inline]
     fn attributes(&mut self, attributes: &[EventAttribute]) {
-        self.builder.attach_to_next(attributes);
+        let Some(shift) = self.shift else { return self.builder.attach_to_next(attributes) };
+        for &attribute in attributes {
+            self.builder.attach_to_next(&[shift.attribute(attribute)]);
+        }
     }
 
     #[inline(always)]
     fn calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
-        self.builder.add_calls(run, most)
+        if self.shift.is_some() { 0 } else { self.builder.add_calls(run, most) }
     }
 
     #[inline(always)]
     fn event(&mut self, time: Tick, event: Event) -> bool {
-        let goes_on = self.builder.add(time, event);
+        let goes_on = match self.shift {
+            None => self.builder.add(time, event),
+            Some(shift) => shift.add_to(&mut self.builder, time, event),
+        };
         if goes_on && matches!(event, Event::Record(AnyFields::Unknown(_))) {
             self.builder.report(Diagnostic::UnknownRecord, || {
                 let file = self.paths.events(self.location);

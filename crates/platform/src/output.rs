@@ -100,6 +100,13 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
     Ok(())
 }
 
+/// Whether `path` is a trace's one file, or would be read as one of the ranks in its folder.
+fn is_recorded_in(anchor: &Path, path: &Path) -> bool {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|found| FileIdentity::of(&found));
+    let is_anchor = |path: &Path| identity(path).is_some_and(|found| Some(found) == identity(anchor));
+    is_anchor(path) || (crate::has_extension(path, &["json", "gz", "sqlite"]) && path.parent().is_some_and(is_anchor))
+}
+
 /// Like [`replace`], for something made from the archive at `anchor`.
 pub fn save(anchor: &Path, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), SaveError> {
     let places = [path.into(), behind_links(path).unwrap_or_else(|_| path.into())];
@@ -107,6 +114,9 @@ pub fn save(anchor: &Path, path: &Path, write: impl FnOnce(&mut dyn Write) -> io
     let mut archives = std::iter::once(ArchivePaths { anchor: anchor.into() }).chain(others);
     if let Some(archive) = archives.find(|archive| places.iter().any(|place| archive.owns(place))) {
         return Err(SaveError::InArchive { path: path.into(), anchor: archive.anchor });
+    }
+    if places.iter().any(|place| is_recorded_in(anchor, place)) {
+        return Err(SaveError::InArchive { path: path.into(), anchor: anchor.into() });
     }
     match replace(path, write) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -13,7 +13,7 @@ use crate::theme::Theme;
 #[derive(Default)]
 struct Figures {
     frame: Option<Area>,
-    arrow: Option<Arrow>,
+    arrows: Vec<Arrow>,
     band: Option<Band>,
 }
 
@@ -21,15 +21,15 @@ impl Figures {
     fn of(selection: &Selection, geometry: &Geometry) -> Self {
         let frame_at = |level| geometry.area(geometry.row_of_level(selection.lane?, level)?, selection.span);
         match &selection.outline {
-            Outline::Call { level, awaited } => Figures {
+            Outline::Call { level, awaited, launches } => Figures {
                 frame: frame_at(*level),
-                arrow: awaited.and_then(|link| Arrow::of(&link, geometry)),
+                arrows: awaited.iter().chain(launches).filter_map(|link| Arrow::of(link, geometry)).collect(),
                 band: None,
             },
             Outline::Link(link) => {
                 let arrow = Arrow::of(link, geometry);
                 let needs_frame = arrow.is_none() && !matches!(selection.item, Item::Message(_));
-                Figures { frame: frame_at(1).filter(|_| needs_frame), arrow, band: None }
+                Figures { frame: frame_at(1).filter(|_| needs_frame), arrows: Vec::from_iter(arrow), band: None }
             }
             Outline::Collective { is_blocking, members } => {
                 let band = Band { pieces: bands::pieces_of(members, geometry), is_blocking: *is_blocking };
@@ -43,7 +43,7 @@ impl Figures {
         if let Some(frame) = self.frame {
             scene.outline(frame, pen);
         }
-        if let Some(arrow) = &self.arrow {
+        for arrow in &self.arrows {
             arrow.draw(scene, pen.colour, pen.width);
         }
         if let Some(band) = &self.band {

@@ -14,6 +14,10 @@ use crate::site::Site;
 pub struct Operation(pub u8);
 
 impl Operation {
+    pub fn named(name: &str) -> Option<Operation> {
+        (0..=u8::MAX).map(Operation).find(|operation| operation.name() == Some(name))
+    }
+
     pub fn name(self) -> Option<&'static str> {
         #[rustfmt::skip]
         const NAMES: [&str; 23] = [

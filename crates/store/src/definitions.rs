@@ -27,6 +27,8 @@ pub struct Window {
 pub struct Names {
     pub strings: FxHashMap<u32, Arc<str>>,
     pub attributes: FxHashMap<u32, Arc<str>>,
+    /// The attributes whose values are locations' ids, sorted.
+    pub location_attributes: Vec<u32>,
     pub parameters: FxHashMap<u32, Arc<str>>,
     pub files: FxHashMap<u32, Arc<str>>,
     /// An I/O handle's file, or else the handle's name.
@@ -44,4 +46,6 @@ pub struct Memberships {
     pub groups: FxHashMap<u32, Arc<[ProcessId]>>,
     /// The communicator on which an I/O handle was opened.
     pub handle_comms: FxHashMap<u32, CommId>,
+    /// The communicators whose messages only say what led to what. Nothing waits for those.
+    pub flows: Vec<CommId>,
 }

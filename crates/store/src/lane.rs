@@ -5,6 +5,7 @@ use std::sync::Arc;
 use model::{InterruptionKind, Location, Span, Tick};
 use serde::{Deserialize, Serialize};
 
+use crate::Launch;
 use crate::attributes::{Attribute, Attributes};
 use crate::calls::Calls;
 use crate::collectives::CollectiveMember;
@@ -32,6 +33,8 @@ pub struct Lane {
     /// Indices into `receives`.
     pub unmatched_receives: Column<u32>,
     pub collective_members: Column<CollectiveMember>,
+    /// On a stream those of its work, in order of that. On a thread those of its calls, in their order.
+    pub launches: Column<Launch>,
     pub interruptions: Vec<Interruption>,
     pub attributes: Attributes,
     /// In order of time.

@@ -96,8 +96,10 @@ actions! {
     Go SelectAbove "Select the call above" [SHIFT ArrowUp] "At the same time, on the lane above"
     Go SelectBelow "Select the call below" [SHIFT ArrowDown] "At the same time, on the lane below"
     Go Measure "Measure to the selection" [PLAIN M] "Measure the selected item, or widen the measured range to it"
-    Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives"
-    Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends"
+    Go PreviousStep "Previous step" [PLAIN Comma] "Show the step of PyTorch's profiler before this one"
+    Go NextStep "Next step" [PLAIN Period] "Show the step of PyTorch's profiler after this one"
+    Go ToSender "Go to the sender" [PLAIN OpenBracket] "Follow the selected message, or the one that the selected call receives; from a kernel, go to its launch"
+    Go ToReceiver "Go to the receiver" [PLAIN CloseBracket] "Follow the selected message, or the one that the selected call sends; from a launch, go to its kernel"
     Go ShowSource "Show the source" [PLAIN V] "That of the selected call, or of its caller"
     Go JumpBack "Jump back" [PLAIN J] "Return to where the last jump started"
     Go AddBookmark "Add bookmark…" [PLAIN B] "Give the visible range a name"
@@ -155,6 +157,7 @@ impl Action {
             | Action::HideLane
             | Action::MoveLaneUp
             | Action::MoveLaneDown => view.selected_lane().is_some(),
+            Action::PreviousStep | Action::NextStep => !catalogue.steps.is_empty(),
             Action::ShowSource => catalogue.contents.has_sources,
             Action::JumpBack => view.can_jump_back(),
             Action::ToCause => view.selected_wait().is_some(),

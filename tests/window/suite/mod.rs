@@ -2,6 +2,7 @@ mod analysis;
 mod comparison;
 mod driver;
 mod first_screen;
+mod gpus;
 mod lanes;
 mod opening;
 mod panels;

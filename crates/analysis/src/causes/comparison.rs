@@ -41,9 +41,9 @@ impl<'a> Comparison<'a> {
     /// Functions are compared first, since two lanes may reach the same work by different paths.
     pub(crate) fn compare(&mut self, lane: LaneId, delay: &Delay) {
         let Comparison { trace, analysis, late, waiter, path_surpluses, shares } = self;
-        late.measure(lane, delay.span);
+        late.measure_with_holdups(lane, delay.span);
         let before_wait = Span { start: delay.span.start, end: analysis.wait(delay.reference).span.start };
-        waiter.measure(delay.reference.lane, before_wait);
+        waiter.measure_with_holdups(delay.reference.lane, before_wait);
         shares.clear();
         for &path in late.paths() {
             let surplus = late.ticks(path) - waiter.ticks(path);

@@ -102,7 +102,12 @@ fn find_among(detector: Detector, operations: &[Collective], found: &mut Found) 
             process: trace.lanes[lane].location.process,
             lane,
             record: member,
-            takes_part: (rule.needs_no_bytes || member.sent > 0 || member.received > 0) && member.is_local == 0,
+            // A kernel's bytes may be unknown.
+            takes_part: (rule.needs_no_bytes
+                || member.sent > 0
+                || member.received > 0
+                || trace.lanes[lane].location.device.is_some())
+                && member.is_local == 0,
         }));
         search.add(collective, rule, &mut members);
     }
@@ -233,13 +238,18 @@ impl Search<'_, '_> {
     /// for any other. That shows where a call ends soon after another member begins.
     fn relays(&mut self, collective: &Collective, shape: Shape, members: &[Member]) {
         let blocking = || members.iter().filter(|member| member.takes_part && member.record.non_blocking == 0);
-        let Some(root) = blocking().find(|member| member.process == collective.root) else { return };
+        let root = blocking().find(|member| member.process == collective.root);
+        // NCCL's kernels do not name theirs.
+        if root.is_none() && self.detector.trace.lanes[members[0].lane].location.device.is_none() {
+            return;
+        }
         let mut begins: Vec<_> = blocking().map(|member| member.record.begin).collect();
         begins.sort_unstable_by_key(|begin| (begin.time, begin.lane));
-        for member in blocking().filter(|member| shape == Shape::FromRoot || member.process != root.process) {
+        for member in blocking().filter(|member| shape == Shape::FromRoot || member.process != collective.root) {
             let CollectiveMember { begin, end, comm, .. } = *member.record;
             let Some(&last) = begins[..begins.partition_point(|other| other.time < end)].last() else { continue };
-            let after_root = Site { time: begin.time.max(root.record.begin.time), ..begin };
+            let after_root =
+                Site { time: root.map_or(begin.time, |root| begin.time.max(root.record.begin.time)), ..begin };
             if 2 * u128::from(end.since(last.time)) < u128::from(last.time.since(after_root.time))
                 && self.arrival(member, true).waits
             {

@@ -37,6 +37,9 @@ pub fn find(detector: Detector, process: &Process, found: &mut Found) {
         search.add_sends(lane);
     }
     let mut all = search.awaited;
+    if !trace.memberships.flows.is_empty() {
+        all.retain(|one| !trace.memberships.flows.contains(&one.comm));
+    }
     all.sort_by_key(|one| (one.lane, one.call.enter));
     let mut polling = Polling::new(detector);
     for of_call in all.chunk_by_mut(|a, b| a.lane == b.lane && a.call.enter == b.call.enter) {

@@ -19,6 +19,7 @@ use model::{Call, Cancel, FunctionId, IndexVec, LaneId, Process};
 use store::{Site, Trace};
 
 use crate::roles::Role;
+use crate::streams::Streams;
 use crate::teams::Team;
 pub(crate) use found::{Arrival, Found, InStep, LaneFound};
 
@@ -31,7 +32,7 @@ pub(crate) struct Detector<'a> {
 }
 
 impl<'a> Detector<'a> {
-    pub fn within_process(self, process: &Process, team: &Team) -> Found {
+    pub fn within_process(self, process: &Process, team: &Team, streams: &Streams) -> Found {
         let mut found = Found::for_lanes(process.lanes.clone());
         if self.cancel.is_set() {
             return found;
@@ -41,7 +42,7 @@ impl<'a> Detector<'a> {
             barriers::find(self, process, team, &mut found);
             locks::find_among_threads(self, process, &mut found);
             threads::find(self, process, team, &mut found);
-            devices::find(self, process, &mut found);
+            devices::find(self, process, streams, &mut found);
         }
         found
     }

@@ -1,6 +1,6 @@
 //! Waiting for another thread's end or for its tasks, and how a thread's work depends on the one that gave it.
 
-use model::{LaneId, Process, WaitKind};
+use model::{LaneId, Process, Topology, WaitKind};
 use store::Site;
 use store::schema::RecordKind;
 
@@ -17,9 +17,22 @@ pub fn find(detector: Detector, process: &Process, team: &Team, found: &mut Foun
             found.need(lane, span.start, Site { time: span.start, lane: employer, entries: 0 });
         }
         at_joins(detector, lane, found);
+        at_backward_passes(detector, lane, found);
         at_unrecorded_joins(detector, process, lane, found);
     }
     at_task_waits(detector, process, found);
+}
+
+fn at_backward_passes(Detector { trace, .. }: Detector, lane: LaneId, found: &mut Found) {
+    let main = trace.main_lane_of(lane);
+    let site = |lane: LaneId, time| Site { time, lane, entries: trace.lanes[lane].calls.entries_until(time) as u32 };
+    for pass in crate::backward::passes_on(trace, lane) {
+        let waiter = site(main, pass.start);
+        if waiter.entries == site(main, pass.end.minus(1)).entries {
+            let last = Site { time: pass.end, ..site(lane, pass.end.minus(1)) };
+            found.wait(WaitKind::ThreadJoin, Wait::NO_COMM, waiter, pass.end, last);
+        }
+    }
 }
 
 fn at_joins(detector: Detector, lane: LaneId, found: &mut Found) {

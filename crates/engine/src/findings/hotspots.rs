@@ -92,7 +92,7 @@ fn owners(case: &Case, rows: &Rows, least_share: f64) -> IndexVec<CallPathId, Ca
 }
 
 /// The paths, such as `main`, that are called once and hold nearly all of the range. To name one would say nothing.
-fn whole_program_paths(case: &Case) -> IndexVec<CallPathId, bool> {
+pub fn whole_program_paths(case: &Case) -> IndexVec<CallPathId, bool> {
     const NEARLY_ALL: f64 = 0.9;
     let call_paths = &case.analysis.call_paths;
     let mut is_whole_program = call_paths.nodes.map(|_| false);

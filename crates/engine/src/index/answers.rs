@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 
 use model::query::{BuildIndex, DeleteIndices, IndexEntry};
 use model::{Failure, Progress};
-use otf2::OpenError;
 
 use super::error::IndexError;
 use super::writing::Built;
 use super::{cache, writing};
-use crate::load_failure::load_failure;
+use crate::recording::Recording;
 
 pub(crate) fn build(question: &BuildIndex, cache: Option<&Path>, progress: &Progress) -> Result<Built, Failure> {
     let cache = cache.ok_or(IndexError::NoCache)?;
-    let paths = otf2::locate(&question.archive).map_err(load_failure)?;
-    Ok(writing::build(&paths, cache, question.folder.as_deref(), progress)?)
+    let recording = Recording::locate(&question.archive, question.merges)?;
+    Ok(writing::build(&recording, cache, question.folder.as_deref(), progress)?)
 }
 
 pub(crate) fn list(cache: Option<&Path>) -> Result<Vec<IndexEntry>, Failure> {
@@ -40,9 +39,14 @@ pub(crate) fn delete(
 
 /// At least one. The archive need not exist any more.
 fn indices_of(given: &Path, cache: &Path) -> Result<Vec<IndexEntry>, Failure> {
-    let archive = match otf2::locate(given) {
-        Ok(paths) => paths.anchor,
-        Err(several @ OpenError::Several { .. }) => return Err(load_failure(several)),
+    let located = Recording::locate(given, false).map(|recording| recording.anchor().to_path_buf());
+    let archive = match located.map_err(Failure::from) {
+        Ok(anchor) => anchor,
+        Err(Failure::SeveralArchives { folder, .. }) if super::hashes::path_in(cache, &folder).exists() => {
+            let merged = super::hashes::path_in(cache, &folder);
+            return Ok(cache::list(cache).into_iter().filter(|entry| *entry.path == *merged).collect());
+        }
+        Err(several @ Failure::SeveralArchives { .. }) => return Err(several),
         Err(_) => former_place(given),
     };
     let mut entries = cache::list(cache);

@@ -6,12 +6,12 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use model::query::{IndexEntry, IndexFlaw};
-use platform::ArchivePaths;
 
 use super::format::Header;
 use super::hashes::{EXTENSION, path_in};
 use super::partial;
 use super::reading::sections_of;
+use crate::recording::Recording;
 
 /// In order of archive.
 pub(super) fn list(cache: &Path) -> Vec<IndexEntry> {
@@ -32,7 +32,7 @@ fn examine(path: PathBuf) -> IndexEntry {
     if let Ok(file) = File::open(&path)
         && let Some(header) = Header::read(&file)
     {
-        let flaw = sections_of(&header, &file, &ArchivePaths { anchor: header.anchor.clone() }).err();
+        let flaw = sections_of(&header, &file, &Recording::at_anchor(&header.anchor)).err();
         return IndexEntry { path: path.into(), archive: Some(header.anchor.into()), bytes, flaw };
     }
     let flaw = if path.exists() { IndexFlaw::Damaged } else { IndexFlaw::Deleted };

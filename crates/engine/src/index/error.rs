@@ -4,14 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use model::{Cancelled, Failure};
-use otf2::LoadError;
 
-use crate::load_failure::load_failure;
+use crate::recording::ReadError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum IndexError {
     #[error(transparent)]
-    Load(LoadError),
+    Load(ReadError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(
@@ -49,7 +48,7 @@ impl IndexError {
 impl From<IndexError> for Failure {
     fn from(error: IndexError) -> Self {
         match error {
-            IndexError::Load(error) => load_failure(error),
+            IndexError::Load(error) => error.into(),
             IndexError::Cancelled(_) => Failure::Cancelled,
             IndexError::NotWritten { .. } => Failure::TooLarge { message: error.to_string() },
             _ => Failure::Index { message: error.to_string() },

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use model::query::IndexFlaw;
-use platform::ArchivePaths;
 
 use super::hashes::{fingerprint, hash, hash_after};
+use crate::recording::Recording;
 
 const MAGIC: [u8; 16] = *b"tracelane index\n";
 /// Of the prefix and the list. In the other byte order it reads as another version.
@@ -84,7 +84,7 @@ impl Header {
     }
 
     /// The encoded list, if the file can be trusted as an index of this archive.
-    pub fn check(&self, file: &File, paths: &ArchivePaths) -> Result<Vec<u8>, IndexFlaw> {
+    pub fn check(&self, file: &File, recording: &Recording) -> Result<Vec<u8>, IndexFlaw> {
         let prefix = &self.prefix;
         if prefix.version != VERSION {
             return Err(IndexFlaw::OtherVersion);
@@ -94,8 +94,8 @@ impl Header {
         if hash(&encoded) != prefix.list_hash || sampled_hash(file, columns) != Some(prefix.columns_hash) {
             return Err(IndexFlaw::Damaged);
         }
-        if prefix.fingerprint != fingerprint(paths) {
-            return Err(if paths.anchor.exists() { IndexFlaw::Stale } else { IndexFlaw::Orphaned });
+        if prefix.fingerprint != fingerprint(recording) {
+            return Err(if recording.anchor().exists() { IndexFlaw::Stale } else { IndexFlaw::Orphaned });
         }
         Ok(encoded)
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use platform::ArchivePaths;
+use crate::recording::Recording;
 use rayon::prelude::*;
 pub(super) use xxhash_rust::xxh3::{xxh3_64 as hash, xxh3_64_with_seed as hash_after};
 
@@ -19,11 +19,8 @@ fn hash_of_path(path: &Path) -> u64 {
 }
 
 /// Of the names, sizes and times of the archive's files, in any order.
-pub(super) fn fingerprint(paths: &ArchivePaths) -> u64 {
-    let in_event_folder = fs::read_dir(paths.event_folder()).into_iter().flatten().flatten();
-    let mut files: Vec<_> = in_event_folder.map(|entry| entry.path()).collect();
-    files.extend([paths.anchor.clone(), paths.definitions(), paths.markers()]);
-    files.par_iter().map(|file| stamp(file)).reduce(|| 0, u64::wrapping_add)
+pub(super) fn fingerprint(recording: &Recording) -> u64 {
+    recording.files().par_iter().map(|file| stamp(file)).reduce(|| 0, u64::wrapping_add)
 }
 
 fn stamp(path: &Path) -> u64 {

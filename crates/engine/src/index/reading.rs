@@ -6,12 +6,12 @@ use std::path::Path;
 use analysis::Analysis;
 use model::query::{Diagnosis, IndexFlaw};
 use model::{ClockOptions, RepairReason, RepairWhen};
-use platform::ArchivePaths;
 use store::Trace;
 
 use super::format::Header;
 use super::hashes::path_in;
 use super::sections::Sections;
+use crate::recording::Recording;
 
 pub(crate) struct Mapped {
     pub trace: Trace,
@@ -22,19 +22,19 @@ pub(crate) struct Mapped {
     pub diagnosis: Option<Diagnosis>,
 }
 
-pub(super) fn sections_of(header: &Header, file: &File, paths: &ArchivePaths) -> Result<Sections, IndexFlaw> {
-    let sections: Sections = postcard::from_bytes(&header.check(file, paths)?).map_err(|_| IndexFlaw::Damaged)?;
+pub(super) fn sections_of(header: &Header, file: &File, recording: &Recording) -> Result<Sections, IndexFlaw> {
+    let sections: Sections = postcard::from_bytes(&header.check(file, recording)?).map_err(|_| IndexFlaw::Damaged)?;
     if sections.recorded.is_current::<Trace>() { Ok(sections) } else { Err(IndexFlaw::OtherVersion) }
 }
 
 /// Nothing if `cache` has no index of this archive.
-pub(crate) fn open(cache: &Path, paths: &ArchivePaths, clocks: &ClockOptions) -> Result<Option<Mapped>, IndexFlaw> {
-    let Ok(file) = File::open(path_in(cache, &paths.anchor)) else { return Ok(None) };
-    let sections = sections_of(&Header::read(&file).ok_or(IndexFlaw::Damaged)?, &file, paths)?;
+pub(crate) fn open(cache: &Path, recording: &Recording, clocks: &ClockOptions) -> Result<Option<Mapped>, IndexFlaw> {
+    let Ok(file) = File::open(path_in(cache, recording.anchor())) else { return Ok(None) };
+    let sections = sections_of(&Header::read(&file).ok_or(IndexFlaw::Damaged)?, &file, recording)?;
     // SAFETY: an index gets its name once it is complete, and is then only ever replaced whole or deleted. Like any
     // mapped file, it relies on other programs to leave it alone.
     let mut mapped = unsafe { map(&file, &sections, clocks) }?;
-    mapped.trace.facts.anchor = paths.anchor.clone().into();
+    mapped.trace.facts.anchor = recording.anchor().into();
     Ok(Some(mapped))
 }
 

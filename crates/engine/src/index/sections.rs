@@ -20,15 +20,15 @@ pub(super) trait Stored: Serialize + DeserializeOwned {
 }
 
 impl Stored for Trace {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl Stored for Analysis {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl Stored for Diagnosis {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 /// All of a value but its columns, in postcard's encoding.

@@ -35,7 +35,11 @@ impl Sandbox {
     }
 
     fn build(&self, run: &str, folder: Option<&str>, progress: &Progress) -> Result<Built, Failure> {
-        let question = BuildIndex { archive: self.path(run).into(), folder: folder.map(|name| self.path(name).into()) };
+        let question = BuildIndex {
+            archive: self.path(run).into(),
+            merges: false,
+            folder: folder.map(|name| self.path(name).into()),
+        };
         answers::build(&question, Some(&self.path("cache")), progress)
     }
 
@@ -44,7 +48,11 @@ impl Sandbox {
     }
 
     fn map(&self, run: &str, repair: RepairWhen) -> Result<Option<Mapped>, IndexFlaw> {
-        reading::open(&self.path("cache"), &self.archive(run), &ClockOptions { repair, offsets: Vec::new() })
+        reading::open(
+            &self.path("cache"),
+            &crate::recording::Recording::Otf2(self.archive(run)),
+            &ClockOptions { repair, offsets: Vec::new() },
+        )
     }
 
     /// How many it deleted.
@@ -192,8 +200,8 @@ fn a_section_changes_only_with_its_version() {
         found.push([stored(&*scope.trace), stored(&**scope.analysis.as_ref().unwrap()), of_findings]);
     }
     let expected = [
-        ["1 c1dd14e549b6ae95", "1 a805236cf04b5711", "1 2d1cc463476f3af7"],
-        ["1 2a053a4bf7157305", "1 f7ea5ca15089acf8", "1 dce4eaaccf49b5f8"],
+        ["2 4d961e4077b8d545", "2 2444ce7a337ad709", "2 2d1cc463476f3af7"],
+        ["2 1027374eacba2f97", "2 7ddbb729db532d5f", "2 da0c24b30ecc9b8f"],
     ];
     assert_eq!(
         found, expected,

@@ -7,8 +7,6 @@ use std::sync::Arc;
 
 use model::query::BuiltIndex;
 use model::{Cancelled, Progress};
-use otf2::LoadError;
-use platform::ArchivePaths;
 use store::build::{BuildError, Options};
 use store::{ColumnFile, Lane, Trace};
 use tempfile::NamedTempFile;
@@ -19,6 +17,7 @@ use super::format::{EncodedList, Header};
 use super::hashes::{fingerprint, hash, path_in};
 use super::sections::Sections;
 use super::{cache, partial};
+use crate::recording::{ReadError, Recording};
 
 pub(crate) struct Built {
     pub index: BuiltIndex,
@@ -27,22 +26,22 @@ pub(crate) struct Built {
 
 /// Writes the index into `folder`, or else into `cache`, where later opens find it either way.
 pub(crate) fn build(
-    paths: &ArchivePaths,
+    recording: &Recording,
     cache: &Path,
     folder: Option<&Path>,
     progress: &Progress,
 ) -> Result<Built, IndexError> {
     let folder = std::path::absolute(folder.unwrap_or(cache)).unwrap_or_default();
     let not_written = |cause| IndexError::of_writing(&folder, cause);
-    prepare_folders(paths, cache, &folder)?;
+    prepare_folders(recording, cache, &folder)?;
     let partial = partial::create(&folder).map_err(not_written)?;
     // Taken first, so that an archive that changes while it is read makes the index stale.
-    let fingerprint = fingerprint(paths);
+    let fingerprint = fingerprint(recording);
     let file = partial.as_file().try_clone().map_err(not_written)?;
     // SAFETY: the file is new, and no one looks for it under its temporary name. It is renamed only after all its
     // columns are dropped.
-    let columns = Arc::new(unsafe { ColumnFile::new(file, Header::size(&paths.anchor)) });
-    let trace = read_into(&columns, paths, &folder, progress)?;
+    let columns = Arc::new(unsafe { ColumnFile::new(file, Header::size(recording.anchor())) });
+    let trace = read_into(&columns, recording, &folder, progress)?;
 
     let events = trace.lanes.iter().map(|lane| lane.events).sum();
     let diagnostics = trace.diagnostics.clone();
@@ -53,8 +52,8 @@ pub(crate) fn build(
         ContentsError::Cancelled => Cancelled.into(),
     })?;
     let encoded = append_list(&columns, &sections).map_err(not_written)?;
-    let header = Header::new(partial.as_file(), &paths.anchor, fingerprint, encoded).map_err(not_written)?;
-    let target = path_in(&folder, &paths.anchor);
+    let header = Header::new(partial.as_file(), recording.anchor(), fingerprint, encoded).map_err(not_written)?;
+    let target = path_in(&folder, recording.anchor());
     publish(partial, &header, &target, cache).map_err(not_written)?;
     progress.finish();
 
@@ -75,8 +74,8 @@ pub(crate) fn estimated_bytes(trace: &mut Trace) -> u64 {
 }
 
 /// Fails before any work is done, if it can.
-fn prepare_folders(paths: &ArchivePaths, cache: &Path, folder: &Path) -> Result<(), IndexError> {
-    if folder.ancestors().any(|place| paths.owns(&place.join("index"))) {
+fn prepare_folders(recording: &Recording, cache: &Path, folder: &Path) -> Result<(), IndexError> {
+    if folder.ancestors().any(|place| recording.archives().iter().any(|paths| paths.owns(&place.join("index")))) {
         return Err(IndexError::of_writing(folder, io::Error::other("that is inside the archive")));
     }
     if folder != cache {
@@ -88,16 +87,14 @@ fn prepare_folders(paths: &ArchivePaths, cache: &Path, folder: &Path) -> Result<
 
 fn read_into(
     columns: &ColumnFile,
-    paths: &ArchivePaths,
+    recording: &Recording,
     folder: &Path,
     progress: &Progress,
 ) -> Result<Trace, IndexError> {
-    let loaded = otf2::load(&paths.anchor, progress, &Options { spill_to: Some(columns), ..Options::default() });
-    // A read that was stopped half way can look like damage.
-    progress.check()?;
+    let loaded = recording.read(progress, &Options { spill_to: Some(columns), ..Options::default() });
     loaded.map_err(|error| match error {
-        LoadError::Build(BuildError::SpillFailed(cause)) => IndexError::of_writing(folder, cause),
-        LoadError::Build(BuildError::OutOfMemory { .. }) => IndexError::OutOfMemory,
+        ReadError::Build(BuildError::SpillFailed(cause)) => IndexError::of_writing(folder, cause),
+        ReadError::Build(BuildError::OutOfMemory { .. }) => IndexError::OutOfMemory,
         other => IndexError::Load(other),
     })
 }

@@ -24,6 +24,8 @@ pub enum Account {
     Tracer,
     /// A receive's wait that another order of receives would have filled.
     WrongOrder,
+    /// What makes a GPU late for a collective, on its streams or on its host.
+    LateDevice,
 }
 
 impl Account {
@@ -75,7 +77,7 @@ impl Account {
 
     /// Whether the time in such a path is lost even if nobody waits for it.
     pub fn is_lost_in_itself(self) -> bool {
-        !matches!(self, Account::Work | Account::StartUp | Account::Blocked | Account::WrongOrder)
+        !matches!(self, Account::Work | Account::StartUp | Account::Blocked | Account::WrongOrder | Account::LateDevice)
     }
 
     /// Whether it is no grounds for blaming the lane.
@@ -86,7 +88,7 @@ impl Account {
     /// Its name in reports.
     pub fn key(self) -> &'static str {
         match self {
-            Account::Work => "work",
+            Account::Work | Account::LateDevice => "work",
             Account::Io => "io",
             Account::Transfer => "transfer",
             Account::Latency | Account::Unexplained | Account::StartUp | Account::Blocked => "unexplained",

@@ -6,6 +6,9 @@ use analysis::{Analysis, Comparison, Cost, Costs, WorstDelay};
 use model::{CallPathId, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Topology};
 use rayon::prelude::*;
 
+use store::Trace;
+
+use super::joins_collectives;
 use super::{Account, Busy, PathTicks, Weights};
 use crate::scope::Scope;
 
@@ -58,7 +61,12 @@ impl Losses {
             let mut ledger =
                 Ledger { scope, analysis, lane, weight: losses.weights.of_lane[lane], rows: BTreeMap::new() };
             for blamed in comparison.blame(lane, &losses.costs, &scope.cancel)? {
-                let row = ledger.row(blamed.path);
+                let account = if joins_collectives(&scope.trace, lane) {
+                    Account::LateDevice
+                } else {
+                    ledger.account_of(blamed.path)
+                };
+                let row = ledger.row_in(account, blamed.path);
                 row.waiting = blamed.cost;
                 row.worst = Some(blamed.worst);
             }
@@ -72,7 +80,33 @@ impl Losses {
         let lanes = (0..scope.trace.lanes.len()).into_par_iter();
         let rows = lanes.map_init(|| Comparison::new(&scope.trace, analysis), of_lane);
         losses.rows = rows.collect::<Result<Vec<_>, Cancelled>>()?.concat();
+        if losses.rows.iter().any(|row| row.account == Account::LateDevice) {
+            losses.move_to_holders(&scope.trace);
+        }
         Ok(losses)
+    }
+
+    /// A stream is late for what holds it up, so such a row goes to the lane that runs its path.
+    fn move_to_holders(&mut self, trace: &Trace) {
+        for row in self.rows.iter_mut().filter(|row| row.account == Account::LateDevice && row.path != CallPathId::ROOT)
+        {
+            let ticks_on = |lane: LaneId| self.busy[lane].ticks_in(row.path);
+            let holder = trace.process_of(row.lane).lane_ids().max_by(|&a, &b| ticks_on(a).total_cmp(&ticks_on(b)));
+            row.lane = holder.filter(|&holder| ticks_on(holder) > 0.0).unwrap_or(row.lane);
+        }
+        self.rows.sort_by_key(|row| (row.lane, row.path, row.account));
+        self.rows.dedup_by(|later, kept| {
+            // A main thread's wait for a backward pass costs nothing, and would be a second row for the same work.
+            let is_free_work =
+                kept.account == Account::Work && later.account == Account::LateDevice && kept.cost() == 0.0;
+            let is_same =
+                (later.lane, later.path) == (kept.lane, kept.path) && (later.account == kept.account || is_free_work);
+            if is_same {
+                kept.waiting += later.waiting;
+                kept.account = later.account;
+            }
+            is_same
+        });
     }
 }
 

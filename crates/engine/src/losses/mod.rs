@@ -11,4 +11,4 @@ mod weights;
 pub use account::Account;
 pub use busy::{Busy, PathTicks};
 pub use ledger::{Loss, Losses, unexplained_ticks};
-pub use weights::Weights;
+pub use weights::{Weights, joins_collectives};

@@ -11,12 +11,11 @@ use analysis::Analysis;
 use analysis::start_up::after_start_up;
 use model::query::{Access, Diagnosis, Input, Open, Part};
 use model::{ClockOptions, Diagnostic, Failure, Phase, Place, Progress, RepairWhen, Storage};
-use platform::ArchivePaths;
 use store::build::{Options, correct_clocks};
 use store::{Spill, Trace};
 
 use crate::index::{self, Mapped};
-use crate::load_failure::load_failure;
+use crate::recording::Recording;
 use example::Example;
 
 pub(crate) struct Loaded {
@@ -38,8 +37,9 @@ impl Loaded {
 /// Without a `cache` folder, no index is used or built.
 pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Loaded, Failure> {
     let mut loaded = match &open.input {
-        Input::Path(path) => load_archive(path, open, cache, progress)?,
-        Input::Example => read(&Example::write()?.anchor, Part::default(), progress)?,
+        Input::Path(path) => load_recording(&Recording::locate(path, false)?, open, cache, progress)?,
+        Input::Merged(path) => load_recording(&Recording::locate(path, true)?, open, cache, progress)?,
+        Input::Example => read(&Recording::locate(&Example::write()?.anchor, false)?, Part::default(), progress)?,
     };
     let clocks = &open.clocks;
     let may_repair = clocks.repair == RepairWhen::ItMatters && loaded.trace.contradictions().count > 0;
@@ -56,48 +56,50 @@ pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Re
     Ok(loaded)
 }
 
-fn load_archive(path: &Path, open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Loaded, Failure> {
-    let paths = otf2::locate(path).map_err(load_failure)?;
+fn load_recording(
+    recording: &Recording,
+    open: &Open,
+    cache: Option<&Path>,
+    progress: &Progress,
+) -> Result<Loaded, Failure> {
     match (&open.access, cache) {
-        (Access::Part(part), _) => read(&paths.anchor, part.clone(), progress),
-        (Access::WithoutIndex, _) | (_, None) => read(&paths.anchor, Part::default(), progress),
+        (Access::Part(part), _) => read(recording, part.clone(), progress),
+        (Access::WithoutIndex, _) | (_, None) => read(recording, Part::default(), progress),
         (Access::BuildIndex, Some(cache)) => {
-            index::build(&paths, cache, None, progress)?;
-            map_or_read(&paths, cache, &open.clocks, progress)
+            index::build(recording, cache, None, progress)?;
+            map_or_read(recording, cache, &open.clocks, progress)
         }
         (Access::PreferIndex, Some(cache)) => {
             progress.begin(Phase::Mapping)?;
-            map_or_read(&paths, cache, &open.clocks, progress)
+            map_or_read(recording, cache, &open.clocks, progress)
         }
     }
 }
 
 /// Reads the archive if it has no index, or one with a flaw.
 fn map_or_read(
-    paths: &ArchivePaths,
+    recording: &Recording,
     cache: &Path,
     clocks: &ClockOptions,
     progress: &Progress,
 ) -> Result<Loaded, Failure> {
-    let mapped = index::open(cache, paths, clocks);
+    let mapped = index::open(cache, recording, clocks);
     progress.finish();
     match mapped {
         Ok(Some(Mapped { trace, has_settled_clocks, analysis, diagnosis })) => {
             Ok(Loaded { trace, storage: Storage::Indexed, analysis, diagnosis, has_settled_clocks })
         }
-        Ok(None) => read(&paths.anchor, Part::default(), progress),
+        Ok(None) => read(recording, Part::default(), progress),
         Err(flaw) => {
-            let mut loaded = read(&paths.anchor, Part::default(), progress)?;
-            let detail = format!("the index of {} is {}, and is ignored", paths.anchor.display(), flaw.describe());
+            let mut loaded = read(recording, Part::default(), progress)?;
+            let detail =
+                format!("the index of {} is {}, and is ignored", recording.anchor().display(), flaw.describe());
             loaded.trace.diagnostics.add(Diagnostic::IndexIgnored, || Place::elsewhere(detail));
             Ok(loaded)
         }
     }
 }
 
-fn read(anchor: &Path, part: Part, progress: &Progress) -> Result<Loaded, Failure> {
-    let loaded = otf2::load(anchor, progress, &Options { part, ..Options::default() });
-    // A read that was stopped half way can look like damage.
-    progress.check()?;
-    loaded.map(Loaded::in_memory).map_err(load_failure)
+fn read(recording: &Recording, part: Part, progress: &Progress) -> Result<Loaded, Failure> {
+    Ok(Loaded::in_memory(recording.read(progress, &Options { part, ..Options::default() })?))
 }

@@ -13,12 +13,19 @@ use super::follow::message_to_follow;
 use super::outline::outline;
 use crate::calls::{self, CallPosition};
 use crate::items::{lane_of, span_of};
+use crate::launches::launches_of;
 use crate::marks::marks_in;
 use crate::scope::Scope;
 use crate::source_text;
 use crate::waits::waiting_call;
 
 pub fn find(scope: &Scope, question: &Find) -> Result<Option<Found>, Cancelled> {
+    if let Target::Follow { from, to } = question.target
+        && let Some(launch) = launches_of(&scope.trace, from).next()
+    {
+        let reveal = launch.delay().union(span_of(&scope.trace, launch.end(to)));
+        return Ok(Some(Found { selection: Arc::new(selection(scope, launch.end(to))), reveal }));
+    }
     let Some(item) = item_of(scope, question.subject.span, &question.target)? else { return Ok(None) };
     let selection = selection(scope, item);
     let followed = match question.target {

@@ -4,14 +4,21 @@ use model::Item;
 use model::query::{MemberSpan, Outline};
 use store::{LaneMember, Site};
 
-use crate::links::{anchor, level_at, link_of, wait_link};
+use crate::launches::launches_of;
+use crate::links::{anchor, launch_link, level_at, link_of, wait_link};
 use crate::scope::Scope;
 
 pub fn outline(scope: &Scope, item: Item) -> Outline {
+    /// A graph may start thousands of kernels.
+    const MOST_LAUNCHES: usize = 16;
     match item {
         Item::Call(selected) => Outline::Call {
             level: level_at(scope, selected.lane, selected.call.enter + 1),
             awaited: scope.wait_in(selected.lane, selected.call).map(|(_, wait)| wait_link(scope, selected, wait)),
+            launches: launches_of(&scope.trace, item)
+                .take(MOST_LAUNCHES)
+                .map(|launch| launch_link(scope, launch))
+                .collect(),
         },
         Item::Collective(id) => {
             let collective = &scope.trace.collectives.operations[id];

@@ -44,7 +44,7 @@ fn a_waiting_call_carries_its_details_and_leads_to_its_cause() {
     for line in ["MPI_Recv\n", "Waits for: MPI Rank 0\n", "Group: MPI\n", "Receives: 64 B from rank 0\n"] {
         assert!(text.contains(line), "{line} is not in {text}");
     }
-    let Outline::Call { level: 1, awaited: Some(link) } = receive.outline else { panic!("{:?}", receive.outline) };
+    let Outline::Call { level: 1, awaited: Some(link), .. } = receive.outline else { panic!("{:?}", receive.outline) };
     assert_eq!(link.from.map(|from| (from.lane, from.level)), Some((LaneId(0), 2)));
 
     let wait = receive.wait.unwrap();

@@ -27,7 +27,7 @@ pub use collectives::{CollectiveSum, collective_sums, participation};
 pub use comm_times::comm_times;
 pub use comparison::{Change, Changes, run_times};
 pub use counters::{TrackSummary, growth_by_function, track_summaries};
-pub use devices::{DeviceUse, devices};
+pub use devices::{DeviceUse, IdleCause, IdlePart, KernelSum, devices, kernels};
 pub use efficiency::{efficiencies, main_threads};
 pub use events::{Content, Event, events};
 pub use io::{FileSum, files, io_operation};

@@ -4,7 +4,7 @@ use model::Cancelled;
 use model::query::{Efficiencies, Subject, TableKind};
 
 use super::rows::AnyTable;
-use super::{call_tree, changes, communication, counters, diagnosis, events, functions, transfers, waiting};
+use super::{call_tree, changes, communication, counters, devices, diagnosis, events, functions, transfers, waiting};
 use crate::kept_sums::KeptSums;
 use crate::responder::Responder;
 use crate::scope::Scope;
@@ -44,7 +44,9 @@ pub fn count(
         TableKind::CollectiveSums => run(responder, || communication::collective_sums(scope, span)),
         TableKind::Matrix => run(responder, || communication::matrix(scope, span)),
         TableKind::Transfers { per_rank } => run(responder, || transfers::transfers(scope, span, ranks(per_rank))),
-        TableKind::Devices => run(responder, || transfers::devices(scope, span)),
+        TableKind::Devices => run(responder, || devices::devices(scope, span)),
+        TableKind::DeviceIdling => run(responder, || devices::idling(scope, span)),
+        TableKind::Kernels => run(responder, || devices::kernels(scope, span)),
         TableKind::Files => run(responder, || transfers::files(scope, span)),
         TableKind::Counters { ref tracks } => {
             let tracks: Vec<_> = tracks.iter().map(|&id| inputs.tracks.get(id)).collect();

@@ -5,6 +5,7 @@ mod cells;
 mod changes;
 mod communication;
 mod counters;
+mod devices;
 mod diagnosis;
 mod events;
 mod functions;

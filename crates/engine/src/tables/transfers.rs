@@ -1,14 +1,14 @@
-//! The tables of one-sided transfers, of GPUs and of files.
+//! The tables of one-sided transfers and of files.
 
-use model::query::Value::{self, Bytes, BytesPerSecond, Count, Missing, Share, Text};
+use model::query::Value::{self, Bytes, BytesPerSecond, Count, Missing, Text};
 use model::query::{Lead, Target};
 use model::{Cancelled, Span};
 use store::Direction;
 
-use super::cells::{constant, rank, rank_of, seconds};
+use super::cells::{constant, rank, seconds};
 use super::rows::{Row, TableOf};
 use crate::scope::Scope;
-use crate::sums::{self, AmountOf, DeviceUse, FileSum, Ranks, TransferSum};
+use crate::sums::{self, AmountOf, FileSum, Ranks, TransferSum};
 
 impl<K: Send + Sync + 'static> Row for AmountOf<K> {
     fn lead(&self) -> Lead {
@@ -48,28 +48,5 @@ pub fn files(scope: &Scope, span: Span) -> Result<TableOf<FileSum>, Cancelled> {
     table.column("layer", "Layer", |_, row| Value::or_missing(row.key.layer.clone(), Text));
     table.column("operation", "Operation", |_, row| constant(row.key.mode));
     add_amount_columns(&mut table);
-    Ok(table)
-}
-
-impl Row for DeviceUse {
-    fn lead(&self) -> Lead {
-        Lead::Place { lane: self.streams[0], time: None }
-    }
-}
-
-pub fn devices(scope: &Scope, span: Span) -> Result<TableOf<DeviceUse>, Cancelled> {
-    let mut table = TableOf::new(sums::devices(scope, span)?);
-    table.column("rank", "Rank", |scope, row| rank_of(scope, row.streams[0]));
-    table.column("device", "Device", |_, row| Text(row.name.clone()));
-    table.column("streams", "Streams", |_, row| Count(row.streams.len() as u64));
-    table.column("kernels_s", "Kernels", |scope, row| seconds(scope, row.kernels));
-    table.column("copies_in_s", "Copies in", |scope, row| seconds(scope, row.to_device.ticks));
-    table.column("bytes_in", "Size in", |_, row| Bytes(row.to_device.bytes));
-    table.column("copies_out_s", "Copies out", |scope, row| seconds(scope, row.to_host.ticks));
-    table.column("bytes_out", "Size out", |_, row| Bytes(row.to_host.bytes));
-    table.column("copies_on_device_s", "On device", |scope, row| seconds(scope, row.on_device.ticks));
-    table.column("idle_s", "Idle", |scope, row| seconds(scope, row.idle));
-    table.column("idle_share", "Idle share", move |_, row| Share(row.idle as f64 / span.ticks().max(1) as f64));
-    table.column("host_synchronising_s", "Host synchronising", |scope, row| seconds(scope, row.host_synchronising));
     Ok(table)
 }

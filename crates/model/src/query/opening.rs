@@ -9,7 +9,15 @@ use crate::{ClockOptions, Diagnostics, NumberList, PhaseTime, ProgressReport, So
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
     Path(SourcePath),
+    /// The same, but several OTF2 archives in a folder make one run.
+    Merged(SourcePath),
     Example,
+}
+
+impl Input {
+    pub fn at(path: impl Into<SourcePath>, merges: bool) -> Self {
+        if merges { Input::Merged(path.into()) } else { Input::Path(path.into()) }
+    }
 }
 
 /// How to get at an archive.
@@ -85,6 +93,8 @@ pub enum Loading<T> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BuildIndex {
     pub archive: SourcePath,
+    /// As for [`Input::Merged`].
+    pub merges: bool,
     /// In place of the cache folder.
     pub folder: Option<SourcePath>,
 }

@@ -46,7 +46,7 @@ pub enum Target {
     Wait(WaitRef),
     /// One step up a chain: the wait that made this one's cause late, or else the call that did.
     Upstream(WaitRef),
-    /// The call at that end of a message, or of a call's first message.
+    /// The call at that end of a message, of a call's first message, or of a launch.
     Follow {
         from: Item,
         to: Side,
@@ -124,6 +124,8 @@ pub enum Outline {
     Call {
         level: u32,
         awaited: Option<Link>,
+        /// From a kernel's launch to its start, whichever of the two is selected.
+        launches: Vec<Link>,
     },
     Link(Link),
     Collective {

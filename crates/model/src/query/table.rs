@@ -51,6 +51,10 @@ pub enum TableKind {
         per_rank: bool,
     },
     Devices,
+    /// Each device's idle time, by what its host does meanwhile.
+    DeviceIdling,
+    /// By the function that launches them.
+    Kernels,
     /// One row for each of these that a shown lane records.
     Counters {
         tracks: Vec<TrackId>,

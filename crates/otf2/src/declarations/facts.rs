@@ -9,6 +9,7 @@ use crate::anchor::Version;
 use crate::archive::Archive;
 use crate::definitions::GlobalDefinitions;
 use crate::markers::MarkerRecord;
+use crate::merging::Part;
 
 pub fn facts(archive: &Archive, recorded: &GlobalDefinitions) -> Facts {
     let anchor = &archive.anchor;
@@ -36,16 +37,19 @@ pub fn tick_rate(recorded: &GlobalDefinitions, diagnostics: &mut Diagnostics) ->
 }
 
 /// In order of time.
-pub fn markers(archive: &Archive, system: &System, diagnostics: &mut Diagnostics) -> Vec<Marker> {
-    let file = archive.markers();
-    if let Some(problem) = file.problem {
-        diagnostics.add(Diagnostic::MarkersLost, || Place::elsewhere(problem.describe(&archive.paths.markers())));
+pub fn markers(parts: &[Part], system: &System, diagnostics: &mut Diagnostics) -> Vec<Marker> {
+    let mut markers = Vec::new();
+    for Part { archive, shift } in parts {
+        let file = archive.markers();
+        if let Some(problem) = file.problem {
+            diagnostics.add(Diagnostic::MarkersLost, || Place::elsewhere(problem.describe(&archive.paths.markers())));
+        }
+        for MarkerRecord { time, ticks, title, text, location } in file.markers {
+            let lane = location.and_then(|id| system.lane_of_location.get(&shift.location(id)).copied());
+            let span = Span { start: shift.time(Tick(time)), end: shift.time(Tick(time).plus(ticks)) };
+            markers.push(Marker { span, title, text, lane });
+        }
     }
-    let marker = |MarkerRecord { time, ticks, title, text, location }| {
-        let lane = location.and_then(|id| system.lane_of_location.get(&id).copied());
-        Marker { span: Span { start: Tick(time), end: Tick(time).plus(ticks) }, title, text, lane }
-    };
-    let mut markers: Vec<_> = file.markers.into_iter().map(marker).collect();
     markers.sort_by_key(|marker| marker.span.start);
     markers
 }

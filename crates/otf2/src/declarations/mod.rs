@@ -13,12 +13,13 @@ mod tree;
 use model::Diagnostics;
 use store::build::Definitions;
 
-use crate::archive::Archive;
 use crate::definitions::GlobalDefinitions;
+use crate::merging::Part;
 use comms::Comms;
 use system::System;
 
-pub fn declare(archive: &Archive, recorded: &GlobalDefinitions) -> Definitions {
+/// `parts` is not empty. The first gives the facts.
+pub fn declare(parts: &[Part], recorded: &GlobalDefinitions) -> Definitions {
     let mut diagnostics = Diagnostics::default();
     let system = System::new(recorded, &mut diagnostics);
     let functions = regions::functions(recorded, &mut diagnostics);
@@ -26,10 +27,10 @@ pub fn declare(archive: &Archive, recorded: &GlobalDefinitions) -> Definitions {
     let contexts = regions::contexts(recorded, &mut diagnostics);
     let ticks_per_second = facts::tick_rate(recorded, &mut diagnostics);
     let counters = counters::counters(recorded, &system, &mut diagnostics);
-    let markers = facts::markers(archive, &system, &mut diagnostics);
+    let markers = facts::markers(parts, &system, &mut diagnostics);
     names::check_strings(recorded, &mut diagnostics);
     Definitions {
-        facts: facts::facts(archive, recorded),
+        facts: facts::facts(&parts[0].archive, recorded),
         ticks_per_second,
         nodes: system.tree.nodes,
         processes: system.processes,

@@ -23,7 +23,10 @@ pub fn names(recorded: &GlobalDefinitions) -> Names {
             handle_layers.insert(handle.id, layer.clone());
         }
     }
+    let mut location_attributes = recorded.location_attributes.clone();
+    location_attributes.sort_unstable();
     Names {
+        location_attributes,
         strings: recorded.strings.clone(),
         attributes: by_id(&recorded.attributes),
         parameters: by_id(&recorded.parameters),

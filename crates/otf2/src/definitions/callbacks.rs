@@ -41,7 +41,10 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
             }
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetAttributeCallback,
-        |all, id: u32, name: u32, _description: u32, _kind: u8| all.attributes.push(NamedDefinition { id, name }));
+        |all, id: u32, name: u32, _description: u32, kind: u8| {
+            all.location_attributes.extend((u32::from(kind) == sys::OTF2_TYPE_LOCATION).then_some(id));
+            all.attributes.push(NamedDefinition { id, name })
+        });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetParameterCallback,
         |all, id: u32, name: u32, _kind: u8| all.parameters.push(NamedDefinition { id, name }));
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback,

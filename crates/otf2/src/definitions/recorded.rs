@@ -15,6 +15,8 @@ pub struct GlobalDefinitions {
     pub strings: FxHashMap<u32, Arc<str>>,
     pub repeated_strings: Vec<u32>,
     pub attributes: Vec<NamedDefinition>,
+    /// The attributes whose values are locations' ids.
+    pub location_attributes: Vec<u32>,
     pub parameters: Vec<NamedDefinition>,
     pub io_files: Vec<NamedDefinition>,
     pub io_paradigms: Vec<NamedDefinition>,

@@ -31,7 +31,7 @@ pub fn facts(catalogue: &Catalogue, span: Span, summary: &Summary) -> Vec<Fact> 
         fact("Description", facts.description.clone()),
         fact("Machine", facts.machine.clone()),
         fact("Recorded", date(catalogue).unwrap_or_default()),
-        fact("Format", format!("OTF2 {}", facts.version)),
+        fact("Format", if facts.version.is_empty() { String::new() } else { format!("OTF2 {}", facts.version) }),
         fact("Clock", format!("{} ticks per second", text::count(clock.ticks_per_second))),
         fact("Clock repair", describe_repair(catalogue).unwrap_or_default()),
         fact("Duration", clock.duration(span.ticks())),

@@ -137,6 +137,7 @@ fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progre
         contradictions: Contradictions::default(),
         repair: None,
     };
+    super::launches::link(&mut trace);
     clocks::report(&mut trace);
     progress.finish();
     Ok(trace)

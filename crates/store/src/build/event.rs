@@ -78,6 +78,31 @@ pub enum Event<'a> {
 }
 
 impl Event<'_> {
+    /// The same with every id but `u32::MAX`, which stands for none, raised by `offset`. A program's arguments stay.
+    pub fn with_ids_raised(mut self, offset: u32) -> Self {
+        let raise = |id: &mut u32| *id = id.saturating_add(offset);
+        match &mut self {
+            Event::Enter { region: id }
+            | Event::Leave { region: id }
+            | Event::Send { envelope: Envelope { comm: CommId(id), .. }, .. }
+            | Event::Receive { envelope: Envelope { comm: CommId(id), .. }, .. }
+            | Event::CollectiveEnd { comm: CommId(id), .. }
+            | Event::WindowCollectiveEnd { window: id, .. }
+            | Event::Metric { metric: id, .. }
+            | Event::ContextEnter { context: id, .. }
+            | Event::ContextLeave { context: id }
+            | Event::ProgramBegin { program: id, .. } => raise(id),
+            Event::Record(fields) => *fields = fields.with_ids_raised(offset),
+            Event::SendCompleted { .. }
+            | Event::ReceivePosted { .. }
+            | Event::MatchedReceive { .. }
+            | Event::MatchedReceiveCompleted { .. }
+            | Event::CollectiveBegin { .. }
+            | Event::WindowCollectiveBegin => {}
+        }
+        self
+    }
+
     /// The kind that it is counted as.
     #[inline(always)]
     pub(super) fn kind(&self) -> RecordKind {

@@ -15,6 +15,7 @@ mod definitions;
 mod error;
 mod event;
 mod lane;
+mod launches;
 mod matching;
 mod record_links;
 mod request_log;

@@ -16,6 +16,8 @@ pub enum FieldType {
     Bytes,
     Signed,
     Time,
+    /// Of a definition that has no name.
+    Id,
     /// A key of the trace's strings. The next three are keys of its other names.
     String,
     Parameter,

@@ -10,6 +10,20 @@ pub trait Fields: Copy + Into<AnyFields> {
     fn from_stored(kind: RecordKind, stored: &[u64]) -> Option<Self>;
 }
 
+impl AnyFields {
+    pub(crate) fn with_ids_raised(self, offset: u32) -> Self {
+        use FieldType::{Comm, File, Handle, Id, Parameter, String, Window};
+        let mut stored = Vec::new();
+        self.append_to(&mut stored);
+        for (value, field) in stored.iter_mut().zip(self.kind().fields()) {
+            if matches!(field.field_type, Id | String | Parameter | Handle | File | Window | Comm) {
+                *value = (*value as u32).saturating_add(offset).into();
+            }
+        }
+        AnyFields::from_stored(self.kind(), &stored).unwrap_or(self)
+    }
+}
+
 macro_rules! field {
     ($name:ident) => {
         field!($name as Unsigned)
@@ -150,7 +164,7 @@ records! {
     RmaWinDestroy { window: u32 as Window },
     RmaCollectiveBegin,
     RmaCollectiveEnd,
-    RmaGroupSync { level: u32, window: u32 as Window, group: u32 },
+    RmaGroupSync { level: u32, window: u32 as Window, group: u32 as Id },
     RmaRequestLock { window: u32 as Window, target: u32, lock: u64, lock_type: u8 },
     RmaAcquireLock { window: u32 as Window, target: u32, lock: u64, lock_type: u8 },
     RmaTryLock { window: u32 as Window, target: u32, lock: u64, lock_type: u8 },
@@ -186,7 +200,7 @@ records! {
     ThreadEnd { contingent: CommId, sequence: u64 },
     CallingContextEnter,
     CallingContextLeave { context: u32 },
-    CallingContextSample { context: u32, unwind_distance: u32, generator: u32 },
+    CallingContextSample { context: u32 as Id, unwind_distance: u32, generator: u32 },
     IoCreateHandle { handle: u32 as Handle, access_mode: u8, creation_flags: u32, status_flags: u32 },
     IoDestroyHandle { handle: u32 as Handle },
     IoDuplicateHandle { handle: u32 as Handle, new_handle: u32 as Handle, status_flags: u32 },

@@ -110,7 +110,10 @@ impl App {
                 None => self.notices.push("A view file needs its archive. Open that first.".into()),
             };
         }
-        let input = Input::Path(path.into());
+        self.open_as_asked(Input::Path(path.into()), options);
+    }
+
+    fn open_as_asked(&mut self, input: Input, options: ViewOptions) {
         match self.asked_role {
             Role::Main => self.open(Origin::new(input, options)),
             Role::Second => self.open_second(input),
@@ -170,6 +173,7 @@ impl App {
                 self.open_chosen(path, ViewOptions::default());
             }
             Choice::OneOfSeveral(path) => self.open_chosen(path, self.attempt.options.clone()),
+            Choice::Merged(folder) => self.open_as_asked(Input::Merged(folder.into()), self.attempt.options.clone()),
             Choice::Reopen(access) => self.reopen(access),
             Choice::Back => self.opening = None,
         }
@@ -249,7 +253,8 @@ impl App {
         let Some(session) = self.session.as_ref().filter(|session| session.settings_key().is_some()) else {
             return self.notices.push("Only a whole archive of your own can be indexed.".into());
         };
-        let input = Input::Path(session.run.view.catalogue().facts.anchor.clone());
+        // An anchor is a folder of several archives only if they were merged.
+        let input = Input::Merged(session.run.view.catalogue().facts.anchor.clone());
         self.open(Origin { input, access: Access::BuildIndex, options: session.origin.options.without_narrowing() });
     }
 }

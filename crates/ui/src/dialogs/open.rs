@@ -30,7 +30,7 @@ impl Wanted {
 
     fn endings(self) -> &'static [&'static str] {
         match self {
-            Wanted::Archive => &["otf2"],
+            Wanted::Archive => &["otf2", "json", "gz", "sqlite"],
             Wanted::View => &[Self::VIEW_ENDING],
         }
     }

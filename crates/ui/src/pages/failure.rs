@@ -40,7 +40,10 @@ pub fn failure(
 
 fn choose_anchor(ui: &mut egui::Ui, folder: &Path, anchors: &[SourcePath]) -> Option<Choice> {
     ui.label(format!("{} holds {} archives.", text::printable(&folder.to_string_lossy()), anchors.len()));
-    let mut chosen = None;
+    let merge = ui
+        .button("Open all as one run")
+        .on_hover_text("For a tracer that writes an archive for each process, as rocprofv3 does");
+    let mut chosen = merge.clicked().then(|| Choice::Merged(folder.into()));
     for anchor in anchors {
         if path_link(ui, &anchor.strip_prefix(folder).unwrap_or(anchor).to_string_lossy()) {
             chosen = Some(Choice::OneOfSeveral(anchor.to_path_buf()));

@@ -28,7 +28,7 @@ pub fn loading(
     ui.ctx().request_repaint_after_secs(0.2);
     page(ui, "Opening", |ui| {
         ui.label(match input {
-            Input::Path(path) => text::shortened(&path.to_string_lossy(), 200),
+            Input::Path(path) | Input::Merged(path) => text::shortened(&path.to_string_lossy(), 200),
             Input::Example => "The synthetic example".into(),
         });
         let progress = *status.progress.lock();

@@ -12,6 +12,8 @@ pub enum Choice {
     Act(Action),
     Open(PathBuf),
     OneOfSeveral(PathBuf),
+    /// All the archives in this folder as one run.
+    Merged(PathBuf),
     /// The same archive, another way.
     Reopen(Access),
     /// Cancels a load, or leaves a failure.

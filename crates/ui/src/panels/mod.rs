@@ -8,6 +8,7 @@ mod efficiency;
 mod events;
 mod findings;
 mod flame_graph;
+mod gpus;
 mod matrix;
 mod messages;
 mod profile;

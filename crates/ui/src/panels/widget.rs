@@ -13,6 +13,7 @@ use super::counters::{CounterChooser, CountersPanel};
 use super::efficiency::EfficiencyPanel;
 use super::events::EventsPanel;
 use super::findings;
+use super::gpus::GpusPanel;
 use super::matrix::MatrixPanel;
 use super::messages::MessagesPanel;
 use super::profile::ProfilePanel;
@@ -48,7 +49,7 @@ pub struct Panels {
     transfers: PagedTable,
     /// Of the waits and the transfers.
     per_rank: bool,
-    devices: PagedTable,
+    gpus: GpusPanel,
     counters: CountersPanel,
     files: PagedTable,
     events: EventsPanel,
@@ -157,7 +158,7 @@ impl Panels {
             }
             Tab::Matrix => self.matrix.ui(ui, frame),
             Tab::Transfers => self.transfers.ui(ui, frame, TableKind::Transfers { per_rank }, why_empty::TRANSFERS),
-            Tab::Gpus => self.devices.ui(ui, frame, TableKind::Devices, why_empty::DEVICES),
+            Tab::Gpus => self.gpus.ui(ui, frame),
             Tab::Counters => self.counters.ui(ui, frame),
             Tab::Io => self.files.ui(ui, frame, TableKind::Files, why_empty::IO),
             Tab::Events => self.events.ui(ui, frame),
@@ -219,7 +220,7 @@ impl Panels {
             Tab::Messages => only("messages", self.messages.table.whole()),
             Tab::Matrix => only("matrix", self.matrix.table.whole()),
             Tab::Transfers => only("transfers", self.transfers.whole()),
-            Tab::Gpus => only("devices", self.devices.whole()),
+            Tab::Gpus => only("devices", self.gpus.table.whole()),
             Tab::Counters => only("counters", self.counters.table.whole()),
             Tab::Io => only("io", self.files.whole()),
             Tab::Events => only("events", self.events.table.whole()),
@@ -240,7 +241,7 @@ impl Panels {
             Tab::Collectives => &self.collectives,
             Tab::Matrix => &self.matrix.table,
             Tab::Transfers => &self.transfers,
-            Tab::Gpus => &self.devices,
+            Tab::Gpus => &self.gpus.table,
             Tab::Counters => &self.counters.table,
             Tab::Io => &self.files,
             Tab::Events => &self.events.table,

@@ -94,6 +94,10 @@ impl Session {
 
             Action::ShowAll => self.run.apply(Command::Show(zoom.whole())),
             Action::SkipStartUp => self.skip_start_up(),
+            Action::PreviousStep => self.show_step(|steps, span| steps.iter().rfind(|step| step.start < span.start)),
+            Action::NextStep => self.show_step(|steps, span| {
+                steps.iter().find(|step| step.start > span.start || (step.start == span.start && step.end < span.end))
+            }),
             Action::ZoomIn => self.glide(zoom.scaled(1.0 / ZOOM_STEP, anchor)),
             Action::ZoomOut => self.glide(zoom.scaled(ZOOM_STEP, anchor)),
             Action::PanLeft => self.glide(zoom.panned(zoom.span(), -PAN_STEP)),
@@ -184,6 +188,14 @@ impl Session {
 
     fn look_up(&mut self, lookup: Lookup) {
         self.pane_mut().look_up(lookup);
+    }
+
+    fn show_step(&mut self, choose: impl FnOnce(&[Span], Span) -> Option<&Span>) {
+        let view = &self.run.view;
+        match choose(&view.catalogue().steps, view.span()).copied() {
+            Some(step) => self.run.apply(Command::Show(step)),
+            None => self.run.status = "There is no step beyond this one".into(),
+        }
     }
 
     fn skip_start_up(&mut self) {

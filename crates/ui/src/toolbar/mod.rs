@@ -56,6 +56,11 @@ impl Toolbar {
             if Action::SkipStartUp.is_possible(frame.view) {
                 frame.button(ui, Action::SkipStartUp.label(), Action::SkipStartUp);
             }
+            for action in [Action::PreviousStep, Action::NextStep] {
+                if action.is_possible(frame.view) {
+                    frame.button(ui, action.label(), action);
+                }
+            }
             ui.separator();
             self.range.ui(ui, frame);
             if layout.is_some_and(|layout| layout.has_shared_rows) {

@@ -51,13 +51,14 @@ fn judge(case: &Case, hotspot: &Hotspot) -> Result<Option<Finding>, Cancelled> {
     }
     let worst = study.worst_among(case, &lanes);
     let wording = wording::Telling { case, hotspot, study: &study, rows: &rows, lanes: &lanes }.tell(&story);
-    // A kernel is not linked to its launch, so a replay cannot tell what a shorter one would gain.
-    let is_on_host = lanes.iter().all(|&lane| case.trace.lanes[lane].location.device.is_none());
+    // Without its launches, a replay cannot tell what a shorter kernel would gain.
+    let is_linked = |lane: &store::Lane| lane.location.device.is_none() || !lane.launches.is_empty();
+    let can_replay = lanes.iter().all(|&lane| is_linked(&case.trace.lanes[lane]));
     let figures = Figures {
         cost: rows.cost(),
         path: hotspot.path,
         pattern: story.pattern(case, &study),
-        gain: if is_on_host { case.gain(&study.savings(case, hotspot, &lanes))? } else { None },
+        gain: if can_replay { case.gain(&study.savings(case, hotspot, &lanes))? } else { None },
         worst: case.instance_of_wait(worst.wait, worst.span.start),
         lanes,
     };

@@ -29,6 +29,7 @@ pub fn describe_call(scope: &Scope, selected: LaneCall) -> Details {
         sheet.brief("Waiting", format!("{}: {}", wait.kind().title(), clock.duration(wait.span.ticks())));
         sheet.brief_link("Waits for", trace.lane_name(wait.cause), awaited_call(trace, wait));
     }
+    sheet.launches(Item::Call(selected));
     add_comms(&mut sheet, selected);
     if trace.functions[path.function].label() != text::or_unnamed(&trace.functions[path.function].name) {
         sheet.more("Symbol", trace.functions[path.function].name.to_string());

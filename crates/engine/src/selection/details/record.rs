@@ -20,6 +20,7 @@ pub fn describe_record(trace: &Trace, id: RecordRef) -> Details {
     let mut sheet = Sheet::new(trace);
     let title = if let Some(transfer) = trace.transfer(id) {
         add_transfer(&mut sheet, &transfer);
+        sheet.launches(Item::Record(id));
         sheet.fields(records::fields(trace, id));
         transfer_title(&transfer)
     } else if let Some(operation) = io_operation(trace, id) {

@@ -1,10 +1,11 @@
 //! The lines of an item's details, as they are written.
 
 use model::query::{DetailLine, Details, Value};
-use model::{Item, ProcessId, Span, text};
+use model::{Item, LaneCall, ProcessId, Span, text};
 use store::{Site, Trace};
 
 use crate::calls::call_at;
+use crate::launches::{launcher_of, launches_of};
 use crate::records::Field;
 
 pub struct Sheet<'a> {
@@ -64,6 +65,33 @@ impl<'a> Sheet<'a> {
                 self.rate(bytes as f64 / clock.seconds(span.ticks()));
             }
         }
+    }
+
+    /// The other end of its launch, and the delay between the two.
+    pub fn launches(&mut self, item: Item) {
+        let trace = self.trace;
+        let mut all = launches_of(trace, item);
+        let Some(launch) = all.next() else { return };
+        let function_of = |LaneCall { lane, call }| trace.lanes[lane].calls.paths[call.path].function;
+        let label = |call| text::shortened(trace.functions[function_of(call)].label(), 80);
+        if launch.work == item {
+            let caller = launcher_of(trace, launch.call)
+                .map(|caller| format!(" in {}", text::shortened(trace.functions[caller].label(), 80)));
+            self.brief_link(
+                "Launched by",
+                label(launch.call) + &caller.unwrap_or_default(),
+                Some(Item::Call(launch.call)),
+            );
+        } else {
+            let first = if let Item::Call(kernel) = launch.work { label(kernel) } else { "a copy".into() };
+            let more = Some(all.count())
+                .filter(|&more| more > 0)
+                .map(|more| format!(" and {} more", text::count(more as u64)));
+            self.brief_link("Launches", first + &more.unwrap_or_default(), Some(launch.work));
+        }
+        let delay = trace.clock.duration(launch.delay().ticks());
+        let is_early = launch.start.time < launch.call.call.span.start;
+        self.brief("Launch to start", if is_early { format!("-{delay}, as the clocks disagree") } else { delay });
     }
 
     /// When a record was made, and in which call.

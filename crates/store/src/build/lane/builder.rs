@@ -319,6 +319,7 @@ impl<'a> LaneBuilder<'a> {
             send_extents: Extents::default(),
             unmatched_receives: Column::default(),
             collective_members: fitted(self.communication.members),
+            launches: Column::default(),
             interruptions,
             attributes: self.attributes.map(|attributes| attributes.finish()).unwrap_or_default(),
             records: fitted(self.records),

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use model::{Cancel, Cancelled, Function, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span, Tick};
-use store::{Calls, Direction, Trace};
+use model::{
+    Cancel, Cancelled, Function, FunctionId, IndexVec, Item, LaneCall, LaneId, MapItems, ProcessId, RecordRef, Span,
+    Tick, Topology,
+};
+use store::{AttributeValue, Calls, Direction, Trace};
 
+use super::idling::{self, IdlePart};
 use crate::cancellable::Cancellable;
 use crate::scope::Scope;
 
@@ -14,11 +18,19 @@ pub struct DeviceUse {
     pub name: Arc<str>,
     pub streams: Vec<LaneId>,
     pub kernels: u64,
+    /// Of the kernels, NCCL's and RCCL's, the others, and both at once.
+    pub communication: u64,
+    pub compute: u64,
+    pub overlap: u64,
+    /// The kernels that start in the window, and those of them whose launch is known.
+    pub started: u64,
+    pub started_with_launch: u64,
     pub to_device: Copies,
     pub to_host: Copies,
     pub on_device: Copies,
     pub idle: u64,
-    pub longest_idle: Span,
+    /// They add up to `idle`.
+    pub idle_parts: Vec<IdlePart>,
     /// Summed over the process's threads.
     pub host_synchronising: u128,
 }
@@ -40,8 +52,10 @@ pub fn devices(scope: &Scope, span: Span) -> Result<Vec<DeviceUse>, Cancelled> {
                 let activity = by_name.entry(name.clone()).or_default();
                 let calls = &trace.lanes[lane].calls;
                 activity.streams.push(lane);
-                activity.runs_kernels |=
-                    calls.paths_of(|function| work_of[function] == Some(Work::Kernel)).contains(&true);
+                let is_kernel =
+                    |function: FunctionId| matches!(work_of[function], Some(Work::Compute | Work::Communication));
+                activity.runs_kernels |= calls.paths_of(is_kernel).contains(&true);
+                activity.add_starts(trace, lane, span, &work_of);
                 activity.add_calls(calls, span, &work_of, &scope.cancel)?;
             }
         }
@@ -51,7 +65,7 @@ pub fn devices(scope: &Scope, span: Span) -> Result<Vec<DeviceUse>, Cancelled> {
         add_copies(scope, span, process, &mut by_name)?;
         keep_those_with_kernels(trace, &mut by_name);
         let host_synchronising = ticks_within(trace, span, process, &is_synchronisation);
-        all.extend(by_name.into_iter().map(|(name, activity)| activity.summed(name, span, host_synchronising)));
+        all.extend(by_name.into_iter().map(|(name, activity)| activity.summed(trace, name, span, host_synchronising)));
     }
     Ok(all)
 }
@@ -74,21 +88,23 @@ enum Work {
     CopyToDevice,
     CopyToHost,
     CopyOnDevice,
-    Kernel,
+    Compute,
+    Communication,
 }
 
 impl Work {
-    const ALL: [Work; 4] = [Work::CopyToDevice, Work::CopyToHost, Work::CopyOnDevice, Work::Kernel];
+    const ALL: [Work; 5] =
+        [Work::CopyToDevice, Work::CopyToHost, Work::CopyOnDevice, Work::Compute, Work::Communication];
 
     /// What a stream's call counts as.
     fn of_function(function: &Function) -> Option<Work> {
         if function.is_idle() || function.is_allocation() {
             None
         } else if !function.is_copy() {
-            Some(Work::Kernel)
-        } else if function.name.contains("HOST_TO_DEVICE") {
+            Some(if function.is_gpu_communication() { Work::Communication } else { Work::Compute })
+        } else if function.name.contains("HOST_TO_DEVICE") || function.name.contains("HtoD") {
             Some(Work::CopyToDevice)
-        } else if function.name.contains("DEVICE_TO_HOST") {
+        } else if function.name.contains("DEVICE_TO_HOST") || function.name.contains("DtoH") {
             Some(Work::CopyToHost)
         } else {
             Some(Work::CopyOnDevice)
@@ -117,6 +133,8 @@ struct Activity {
     runs_kernels: bool,
     spans: [Vec<Span>; Work::ALL.len()],
     bytes: [u128; Work::ALL.len()],
+    /// What starts in the window.
+    started: Vec<store::Work>,
 }
 
 impl Activity {
@@ -143,6 +161,22 @@ impl Activity {
         cancel.check()
     }
 
+    fn add_starts(&mut self, trace: &Trace, stream: LaneId, span: Span, work_of: &IndexVec<FunctionId, Option<Work>>) {
+        let lane = &trace.lanes[stream];
+        for started in trace.work_in(stream, span) {
+            self.started.push(started);
+            let (Item::Call(LaneCall { call, .. }), None) = (started.item, started.kernel) else { continue };
+            let Some(work) = work_of[lane.calls.paths[call.path].function] else { continue };
+            for attribute in lane.attributes_at(call.span.start, call.enter) {
+                if let AttributeValue::Unsigned(bytes) = attribute.value
+                    && trace.names.attributes.get(&attribute.id).is_some_and(|name| &**name == "bytes")
+                {
+                    self.bytes[work as usize] += u128::from(bytes);
+                }
+            }
+        }
+    }
+
     /// When a call on one of its streams last ended, up to `time`.
     fn last_finish(&self, trace: &Trace, time: Tick) -> Option<Tick> {
         let on_stream = |&lane: &LaneId| {
@@ -152,19 +186,28 @@ impl Activity {
         self.streams.iter().filter_map(on_stream).max()
     }
 
-    fn summed(mut self, name: Arc<str>, window: Span, host_synchronising: u128) -> DeviceUse {
+    fn summed(mut self, trace: &Trace, name: Arc<str>, window: Span, host_synchronising: u128) -> DeviceUse {
         let busy = covered(&mut self.spans.concat(), window);
         let ticks = self.spans.each_mut().map(|spans| covered(spans, window).ticks);
+        let kernels = covered(&mut self.spans[Work::Compute as usize..].concat(), window).ticks;
+        let [compute, communication] = [Work::Compute, Work::Communication].map(|work| ticks[work as usize]);
+        self.started.sort_by_key(|work| work.start.time);
+        let started = || self.started.iter().filter(|work| work.kernel.is_some());
         let copies = |work: Work| Copies { ticks: ticks[work as usize], bytes: self.bytes[work as usize] };
         DeviceUse {
             name,
-            kernels: ticks[Work::Kernel as usize],
+            kernels,
+            compute,
+            communication,
+            overlap: compute - (kernels - communication),
+            started: started().count() as u64,
+            started_with_launch: started().filter(|work| trace.launch_of(work.item).is_some()).count() as u64,
+            idle_parts: idling::split(trace, trace.main_lane_of(self.streams[0]), &busy.gaps, &self.started),
             to_device: copies(Work::CopyToDevice),
             to_host: copies(Work::CopyToHost),
             on_device: copies(Work::CopyOnDevice),
             streams: self.streams,
             idle: window.ticks() - busy.ticks,
-            longest_idle: busy.longest_gap,
             host_synchronising,
         }
     }
@@ -203,21 +246,18 @@ fn ticks_within(trace: &Trace, span: Span, process: ProcessId, wanted: &IndexVec
     trace.processes[process].lane_ids().map(of_lane).sum()
 }
 
-/// How much of a window some spans cover, and the longest part that they leave free.
+/// How much of a window some spans cover, and the parts that they leave free.
 struct Covered {
     ticks: u64,
-    longest_gap: Span,
+    gaps: Vec<Span>,
 }
 
 fn covered(spans: &mut [Span], window: Span) -> Covered {
     spans.sort_unstable_by_key(|span| span.start);
-    let mut covered = Covered { ticks: 0, longest_gap: Span::at(window.start) };
+    let mut covered = Covered { ticks: 0, gaps: Vec::new() };
     let mut reached = window.start;
     for span in spans.iter().map(|span| span.within(window)).chain([Span::at(window.end)]) {
-        let gap = Span { start: reached, end: span.start }.within(window);
-        if gap.ticks() > covered.longest_gap.ticks() {
-            covered.longest_gap = gap;
-        }
+        covered.gaps.extend((span.start > reached).then_some(Span { start: reached, end: span.start }));
         covered.ticks += span.end.since(span.start.max(reached));
         reached = reached.max(span.end);
     }
