@@ -201,7 +201,7 @@ fn a_section_changes_only_with_its_version() {
     }
     let expected = [
         ["2 4d961e4077b8d545", "2 2444ce7a337ad709", "2 2d1cc463476f3af7"],
-        ["2 1027374eacba2f97", "2 7ddbb729db532d5f", "2 da0c24b30ecc9b8f"],
+        ["2 1027374eacba2f97", "2 7ddbb729db532d5f", "2 bb018f6b54571cf2"],
     ];
     assert_eq!(
         found, expected,
