@@ -12,11 +12,15 @@ export TRACELANE_INPUT := $(or $(call home,$(ARCHIVE)),--example)
 # A staged install leaves the caches to the package manager.
 DESKTOP_OPTIONS = --folder "$$TRACELANE_ROOT/share" $(if $(DESTDIR),--staged)
 
-.PHONY: build run test test-otf2-3.2 lint fuzz bench install install-built uninstall dist screenshots
+.PHONY: build mpi run test test-otf2-3.2 lint fuzz bench install install-built uninstall dist screenshots
 
 build:
 	@scripts/install-packages build
 	$(CARGO) build --release --locked
+
+mpi:
+	@scripts/install-packages mpi
+	$(CARGO) build --release --locked --no-default-features --features mpi --bin tracelane-mpi
 
 run: build
 	@scripts/install-packages run
@@ -31,7 +35,7 @@ run: build
 # In the release profile, so that the dependencies are compiled once and the tested binary is the one that is used.
 test:
 	@scripts/install-packages test
-	$(CARGO) test --release --locked --workspace
+	$(CARGO) test --release --locked --workspace --features mpi
 
 # The reader's tests again, against the libotf2 that can write matched probes.
 test-otf2-3.2:
@@ -39,11 +43,12 @@ test-otf2-3.2:
 	scripts/build-otf2 3.2 shared "$(abspath $(TARGET))/otf2-3.2"
 	OTF2_CONFIG="$(abspath $(TARGET))/otf2-3.2/bin/otf2-config" $(CARGO) test --release --locked --package otf2
 
+# In the release profile too, so that build scripts and macros are compiled once.
 lint:
-	@scripts/install-packages build
+	@scripts/install-packages mpi
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
-	$(CARGO) clippy --locked --all-targets --no-default-features -- -D warnings
+	$(CARGO) clippy --release --locked --workspace --features mpi --all-targets -- -D warnings
+	$(CARGO) clippy --release --locked --all-targets --no-default-features -- -D warnings
 
 fuzz:
 	@scripts/install-packages build
@@ -52,7 +57,7 @@ fuzz:
 # BENCH picks parts: load formats window shapes huge. The last needs 40 GB of disk.
 bench:
 	@scripts/install-packages test
-	$(CARGO) bench --locked --bench table -- $(or $(BENCH),load formats window shapes)
+	$(CARGO) bench --locked --workspace --features mpi --bench table -- $(or $(BENCH),load formats window shapes)
 
 install: build
 	@scripts/install-packages run

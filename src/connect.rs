@@ -1,11 +1,14 @@
 //! Picks the source that answers the window and the commands.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use engine::Engine;
 use model::{Connect, Source};
 use relay::Relay;
+
+use crate::arguments::RemoteArguments;
 
 /// With this, every query and reply is encoded and delayed. docs/contributing.md says what for.
 const DELAY_VARIABLE: &str = "TRACELANE_RELAY_MS";
@@ -29,4 +32,10 @@ pub fn to_engine() -> Result<Connect, BadDelay> {
             None => engine,
         }
     }))
+}
+
+/// Its sources also open `host:path`. `askpass` asks for passwords where there is no terminal.
+pub fn anywhere(local: Connect, arguments: &RemoteArguments, askpass: Option<PathBuf>) -> Connect {
+    let RemoteArguments { remote_program: program, threads } = arguments.clone();
+    remote::routed(local, remote::Options { program, threads, askpass, folder: platform::folders::configuration() })
 }

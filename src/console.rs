@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use model::query::Loading;
-use model::{Asker, Diagnostics, Failure, Occurrences, ProgressReport, Question, Severity, text};
+use model::{Asker, Failure, ProgressReport, Question, text};
 use report::ReportError;
 
 #[derive(Debug, thiserror::Error)]
@@ -67,24 +67,8 @@ pub fn load<T>(asker: &Asker, question: impl Question<Answer = Loading<T>>) -> R
     loaded.ok_or(Failure::Protocol)
 }
 
-/// Names each file that is lost.
-pub fn warn_of_losses(diagnostics: &Diagnostics) {
-    for Occurrences { count, places, .. } in diagnostics.iter().filter(|found| found.kind.severity() == Severity::Loss)
-    {
-        for place in places {
-            say(&format!("warning: {}", text::printable(&place.detail)));
-        }
-        if *count > places.len() as u64 {
-            say(&format!("warning: and {} more like this", text::count(count - places.len() as u64)));
-        }
-    }
-}
-
-/// One line for all lesser problems that affect the numbers.
-pub fn warn_of_flaws(diagnostics: &Diagnostics) {
-    let flaws = diagnostics.iter().filter(|found| found.kind.severity() == Severity::Warning);
-    let counts: Vec<_> = flaws.map(|found| format!("{} {}", text::count(found.count), found.kind.key())).collect();
-    if !counts.is_empty() {
-        say(&format!("warning: {}; `tracelane info` says what that does to the numbers", counts.join(", ")));
+pub fn warn(warnings: impl IntoIterator<Item = String>) {
+    for warning in warnings {
+        say(&format!("warning: {warning}"));
     }
 }

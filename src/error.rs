@@ -37,6 +37,8 @@ pub enum Error {
     #[error(transparent)]
     Window(#[from] NoWindow),
     #[error(transparent)]
+    Serving(#[from] crate::serving::BadRequest),
+    #[error(transparent)]
     Delay(#[from] BadDelay),
 }
 

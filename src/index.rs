@@ -35,8 +35,8 @@ fn build(asker: &Asker, archive: &Path, options: &Index) -> Result<(), Error> {
     platform::output::tidy_up_on_signal();
     let folder = options.folder.as_deref().map(SourcePath::from);
     let built = console::load(asker, BuildIndex { archive: archive.into(), merges: options.merge, folder })?;
-    console::warn_of_losses(&built.diagnostics);
-    console::warn_of_flaws(&built.diagnostics);
+    console::warn(report::warnings::of_losses(&built.diagnostics));
+    console::warn(report::warnings::of_flaws(&built.diagnostics));
     if options.timings {
         console::say(&report::timings::lines(&asker.ask(Timings)?).join("\n"));
     }

@@ -10,16 +10,23 @@ mod files;
 mod index;
 mod opening;
 mod reports;
+mod serving;
 mod window;
 
 use std::process::ExitCode;
 
 use arguments::{Arguments, Job, grammar};
 use error::Error;
+use platform::fatal::{self, Work};
 
 /// Runs the command line, as the `tracelane` binary does.
 pub fn run() -> ExitCode {
-    match carry_out(arguments::parse()) {
+    if let Some(status) = window::answer_ssh() {
+        return status;
+    }
+    let arguments = arguments::parse();
+    fatal::install(if matches!(arguments.command, Some(Job::Index(_))) { Work::Indexing } else { Work::Viewing });
+    match remote::blaming_replies(|| carry_out(arguments)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::say(&format!("tracelane: {error}"));
@@ -29,10 +36,12 @@ pub fn run() -> ExitCode {
 }
 
 fn carry_out(Arguments { command, window, compare }: Arguments) -> Result<(), Error> {
-    let connect = connect::to_engine()?;
+    let local = connect::to_engine()?;
+    let anywhere = |arguments: &arguments::RemoteArguments| connect::anywhere(local.clone(), arguments, None);
     match command {
-        Some(Job::Report(command)) => reports::run(&command, &connect),
-        Some(Job::Index(options)) => index::run(&options, &connect),
+        Some(Job::Report(command)) => reports::run(&command, &anywhere(&command.input().remote)),
+        Some(Job::Index(options)) => index::run(&options, &anywhere(&options.remote)),
+        Some(Job::Serve { threads }) => Ok(serving::run(threads, &local)?),
         Some(Job::Desktop(options)) => Ok(desktop::run(&options)?),
         Some(Job::Completions { shell }) => {
             // clap_complete panics on a closed pipe.
@@ -43,6 +52,8 @@ fn carry_out(Arguments { command, window, compare }: Arguments) -> Result<(), Er
         Some(Job::ManPages { folder }) => {
             clap_mangen::generate_to(grammar(), &folder).map_err(|error| Error::ManPages { folder, error })
         }
-        None => Ok(window::open(&window, compare, connect)?),
+        None => {
+            Ok(window::open(&window, compare, connect::anywhere(local, &window.remote, std::env::current_exe().ok()))?)
+        }
     }
 }

@@ -96,15 +96,15 @@ fn restore(file: &ViewFile, asker: &Asker, catalogue: &Arc<Catalogue>) -> Result
 fn warn(catalogue: &Catalogue, command: &Command) {
     if matches!(command, Command::Info(_)) {
         // Its trust report has the rest.
-        return console::warn_of_losses(&catalogue.diagnostics);
+        return console::warn(report::warnings::of_losses(&catalogue.diagnostics));
     }
     if let Some(shifts) = describe_repair(catalogue) {
         let is_automatic = catalogue.repair.as_ref().is_some_and(|repair| repair.reason == RepairReason::Automatic);
         let why = if is_automatic { " (the clocks disagree; --no-repair-clocks keeps them as recorded)" } else { "" };
         console::say(&format!("clock repair: {shifts}{why}"));
     }
-    console::warn_of_losses(&catalogue.diagnostics);
+    console::warn(report::warnings::of_losses(&catalogue.diagnostics));
     if !command.reports_analysis() {
-        console::warn_of_flaws(&catalogue.diagnostics);
+        console::warn(report::warnings::of_flaws(&catalogue.diagnostics));
     }
 }

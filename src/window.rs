@@ -1,6 +1,7 @@
 //! Starts the window, or says what works without one.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use model::Connect;
 use model::query::Input;
@@ -49,4 +50,22 @@ fn run(_: &InputArguments, _: Option<PathBuf>, _: Connect) -> Result<(), WindowE
 pub fn open(arguments: &InputArguments, second: Option<PathBuf>, connect: Connect) -> Result<(), NoWindow> {
     let archive = if arguments.input() == Some(Input::Example) { "--example" } else { "ARCHIVE" };
     run(arguments, second, connect).map_err(|cause| NoWindow { cause, archive })
+}
+
+#[cfg(feature = "gui")]
+use ui::ask_for_ssh;
+
+#[cfg(not(feature = "gui"))]
+fn ask_for_ssh(_: &str) -> Option<String> {
+    None
+}
+
+/// If ssh has started this program to ask a question, it asks that and prints the answer.
+pub fn answer_ssh() -> Option<ExitCode> {
+    std::env::var_os(remote::ASKPASS_VARIABLE)?;
+    // What stands in for ssh may pass its environment on to the far side.
+    let prompt = std::env::args_os().nth(1).filter(|first| first != "serve")?;
+    let is_answered =
+        ask_for_ssh(&prompt.to_string_lossy()).is_some_and(|answer| crate::console::print_line(&answer).is_ok());
+    Some(if is_answered { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -28,7 +28,7 @@ fn assert_knows_only_the_model_of(package: &str, others: &[&str]) {
 
 #[test]
 fn the_front_ends_reach_neither_the_readers_nor_the_columns() {
-    for front_end in ["ui", "scene", "report"] {
+    for front_end in ["ui", "scene", "report", "remote"] {
         assert_knows_only_the_model_of(front_end, &["engine", "analysis", "store", "imports", "otf2", "otf2-sys"]);
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::commands::Command;
-use super::input::InputArguments;
+use super::input::{InputArguments, RemoteArguments, thread_count};
 
 const EXAMPLES: &str = "\
 Examples:
   tracelane --example                          open the window on a built-in run with one slow rank
   tracelane run/traces.otf2 --comm row_0       open it on one communicator
+  tracelane login:/scratch/run                 open one on a cluster, over ssh
   tracelane findings run/                      why the run is slow
   tracelane profile run/ --from 1.5s --to 2s   where the time goes in one phase
   tracelane render run/ -o timeline.png        a picture, with no display
@@ -46,9 +47,16 @@ const COMMAND_EXAMPLES: &[&str] = &[
 ];
 
 pub fn grammar() -> clap::Command {
-    Arguments::command().mut_subcommands(|command| {
+    // The option then says what is wrong with a negative value, which clap would take for an unknown option.
+    let taking_negatives = |argument: clap::Arg| {
+        let takes_value = argument.get_action().takes_values() && !argument.is_positional();
+        argument.allow_negative_numbers(takes_value)
+    };
+    Arguments::command().mut_args(taking_negatives).mut_subcommands(|command| {
         let example = COMMAND_EXAMPLES.iter().find(|line| line.split(' ').next() == Some(command.get_name()));
-        command.after_help(example.map(|line| format!("Example:\n  tracelane {line}")).unwrap_or_default())
+        command
+            .mut_args(taking_negatives)
+            .after_help(example.map(|line| format!("Example:\n  tracelane {line}")).unwrap_or_default())
     })
 }
 
@@ -89,6 +97,8 @@ pub struct Index {
     /// Print each phase's time and the peak memory on standard error
     #[arg(long)]
     pub timings: bool,
+    #[command(flatten)]
+    pub remote: RemoteArguments,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -124,6 +134,12 @@ pub enum Job {
     Completions {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
+    },
+    /// Answer another tracelane on standard input and output; that one starts this through ssh
+    #[command(hide = true)]
+    Serve {
+        #[arg(long, value_name = "COUNT", value_parser = thread_count())]
+        threads: Option<usize>,
     },
     /// Write the man pages, for a package
     #[command(hide = true)]

@@ -8,7 +8,7 @@ use model::{NumberList, TypedOffset, ViewOptions, parse};
 
 #[derive(Args)]
 pub struct InputArguments {
-    /// The .otf2 file, any other file of the archive, or a folder that holds one archive; or a trace of PyTorch, Chrome or Nsight Systems, or a folder of them
+    /// The .otf2 file, any other file of the archive, or a folder that holds one archive; or a trace of PyTorch, Chrome or Nsight Systems, or a folder of them. HOST:PATH opens it over ssh
     #[arg(required_unless_present = "example")]
     archive: Option<PathBuf>,
     /// Use the built-in synthetic example in place of an archive
@@ -24,7 +24,23 @@ pub struct InputArguments {
     #[arg(long)]
     pub timings: bool,
     #[command(flatten)]
+    pub remote: RemoteArguments,
+    #[command(flatten)]
     pub view: ViewArguments,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct RemoteArguments {
+    /// For HOST:PATH: tracelane's path there, or a prefix such as srun. It is remembered for that host
+    #[arg(long, value_name = "PROGRAM")]
+    pub remote_program: Option<String>,
+    /// For HOST:PATH: how many threads to use there [default: 4, or in a batch job all of its cores]
+    #[arg(long, value_name = "COUNT", value_parser = thread_count())]
+    pub threads: Option<usize>,
+}
+
+pub fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=4096).into()
 }
 
 #[derive(Args)]
@@ -40,7 +56,7 @@ pub struct ViewArguments {
     #[arg(long, value_name = "NAME|ID")]
     pub comm: Vec<String>,
     /// Keep these ranks' lanes, and the communication that they take part in: 0-7,12
-    #[arg(long, value_name = "LIST", value_parser = NumberList::parse)]
+    #[arg(long, value_name = "LIST", value_parser = NumberList::parse, allow_hyphen_values = true)]
     pub ranks: Option<NumberList>,
     /// Keep this group's functions and communication: MPI, OpenMP, "GPU kernels"; may be repeated
     #[arg(long, value_name = "NAME")]

@@ -8,5 +8,5 @@ mod values;
 
 pub use commands::{Command, Compare, Diagnosis, Render, Report};
 pub use grammar::{Arguments, Desktop, DesktopChange, Index, Job, grammar};
-pub use input::InputArguments;
+pub use input::{InputArguments, RemoteArguments};
 pub use typing::parse;

@@ -98,7 +98,8 @@ fn what_cannot_be_opened_gets_its_cause_and_what_to_do() {
         broken(&remove(&["run/traces.otf2", "run/traces.def"]), path, &["killed", "Record again"]);
     }
     broken(&|sandbox| sandbox.put("scorep/profile.cubex", ""), "scorep", &["SCOREP_ENABLE_TRACING=true"]);
-    broken(&|sandbox| sandbox.put("run.tar.gz", [0x1f, 0x8b]), "run.tar.gz", &["Unpack"]);
+    broken(&|sandbox| sandbox.put("run.tar.gz", [0x1f, 0x8b]), "run.tar.gz", &["cannot be unpacked"]);
+    broken(&|sandbox| sandbox.put("run.tar.xz", [0xfd, b'7']), "run.tar.xz", &["Unpack"]);
     broken(&|sandbox| sandbox.put("copy/run.tgz", [0x1f, 0x8b]), "copy", &["run.tgz", "Unpack"]);
     broken(&|sandbox| sandbox.put("old/a.otf", "1:1\n"), "old", &["OTF1"]);
     broken(&|sandbox| sandbox.put("notes.otf2", "hello"), "notes.otf2", &["notes.otf2 is not an OTF2 anchor"]);

@@ -3,115 +3,53 @@
 use std::mem;
 use std::sync::OnceLock;
 
-use model::{Cancel, Cancelled, FunctionId, IndexVec, LaneId, Process};
+use model::{CallPathId, Cancel, Cancelled, FunctionId, IndexVec, Process};
 use rayon::prelude::*;
-use store::{Column, Spill, Spillable, Trace};
+use rustc_hash::FxHashMap;
+use store::{Spill, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
 use crate::delays::{Delays, causal_order};
-use crate::dependencies::{self, Dependency};
-use crate::detect::{Detector, Found, InStep, LaneFound};
+use crate::detect::Detector;
+use crate::detected::Detected;
 use crate::path::critical_path;
 use crate::roles::Role;
-use crate::span_sums::SpanSums;
-use crate::streams::{Holdup, Streams};
-use crate::teams::{Team, employments, gaps};
-use crate::traffic;
-use crate::waits::LaneWaits;
+use crate::traffic::{self, PathTraffic};
 
-/// All that was found on some lanes, in order.
-#[derive(Default)]
-struct Detected {
-    teams: Vec<Team>,
-    waits: Vec<LaneWaits>,
-    dependencies: Vec<Column<Dependency>>,
-    in_step: Vec<Vec<InStep>>,
-    idle: Vec<SpanSums>,
-    holdups: Vec<Column<Holdup>>,
-    /// Only their synchronisations are left.
-    found: Vec<Found>,
+pub(crate) type LaneTraffic = FxHashMap<CallPathId, PathTraffic>;
+
+/// What every step starts from.
+pub(crate) struct Basis<'a> {
+    trace: &'a Trace,
+    roles: IndexVec<FunctionId, Role>,
+    call_paths: CallPaths,
+    cancel: &'a Cancel,
 }
 
-/// A process, and for each of its lanes what was found among the processes.
-struct Pending<'a> {
-    process: &'a Process,
-    lanes: Vec<Vec<LaneFound>>,
-}
-
-impl Detected {
-    fn new(detector: Detector, spill: &Spill) -> Result<Detected, Cancelled> {
-        let mut among = detector.among_processes();
-        let mut take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
-        let pending_of = |process| Pending { process, lanes: Process::lane_ids(process).map(&mut take).collect() };
-        let pending: Vec<_> = detector.trace.processes.iter().map(pending_of).collect();
-        let batch_length = Spill::batch_length(pending.len());
-        let batches = pending.into_par_iter().chunks(batch_length).map(|batch| {
-            let mut detected = Detected::default();
-            for pending in batch {
-                detected.add_process(detector, pending);
-                detector.cancel.check()?;
-            }
-            spill.columns(detected.columns())?;
-            Ok(detected)
-        });
-        let mut all = Detected::default();
-        for batch in batches.collect::<Result<Vec<_>, Cancelled>>()? {
-            all.append(batch);
-        }
-        all.found.extend(among);
-        Ok(all)
-    }
-
-    fn add_process(&mut self, detector: Detector, Pending { process, lanes }: Pending) {
-        let Detector { trace, roles, .. } = detector;
-        let team = Team::new(trace, process, roles);
-        let streams = Streams::new(trace, process, &team, roles);
-        let mut found = detector.within_process(process, &team, &streams);
-        for ((lane, mut of_lane), among) in process.lane_ids().zip(mem::take(&mut found.lanes)).zip(lanes) {
-            for more in among {
-                of_lane.append(more);
-            }
-            of_lane.in_step.sort();
-            let waits = LaneWaits::new(of_lane.waits);
-            self.dependencies.push(dependencies::complete(of_lane.dependencies, &waits));
-            self.waits.push(waits);
-            self.in_step.push(of_lane.in_step);
-            let stream = streams.of_lane(lane);
-            self.idle.push(match stream {
-                Some(stream) => gaps(stream.work.iter().map(|launched| launched.work.span()), trace.clock.run),
-                None => idle_time(trace, lane, &team, roles),
-            });
-            self.holdups.push(stream.map(|stream| stream.holdups.clone()).unwrap_or_default().into());
-        }
-        self.teams.push(team);
-        self.found.push(found);
-    }
-
-    fn append(&mut self, more: Detected) {
-        self.teams.extend(more.teams);
-        self.waits.extend(more.waits);
-        self.dependencies.extend(more.dependencies);
-        self.in_step.extend(more.in_step);
-        self.idle.extend(more.idle);
-        self.holdups.extend(more.holdups);
-        self.found.extend(more.found);
-    }
-
-    fn columns(&mut self) -> impl Iterator<Item = &mut dyn Spillable> {
-        let of_teams = self.teams.iter_mut().flat_map(|team| [&mut team.serial, &mut team.forks]);
-        let sums = self.idle.iter_mut().chain(of_teams).flat_map(SpanSums::columns);
-        let dependencies = self.dependencies.iter_mut().map(|column| column as &mut dyn Spillable);
-        self.waits.iter_mut().flat_map(LaneWaits::columns).chain(dependencies).chain(sums)
-    }
-}
-
-impl Analysis {
-    /// Its large columns go to `spill` as soon as each is whole.
-    pub fn new(trace: &Trace, spill: &Spill, cancel: &Cancel) -> Result<Self, Cancelled> {
+impl<'a> Basis<'a> {
+    pub fn new(trace: &'a Trace, cancel: &'a Cancel) -> Self {
         let roles: IndexVec<FunctionId, Role> = trace.functions.raw.par_iter().map(Role::of).collect::<Vec<_>>().into();
-        let call_paths = CallPaths::new(trace, &roles);
-        let detected = Detected::new(Detector { trace, roles: &roles, cancel }, spill)?;
+        Basis { trace, call_paths: CallPaths::new(trace, &roles), roles, cancel }
+    }
+
+    pub fn detector(&self) -> Detector<'_> {
+        Detector { trace: self.trace, roles: &self.roles, cancel: self.cancel }
+    }
+
+    pub fn traffic_of(&self, processes: &[Process]) -> Vec<LaneTraffic> {
+        let of_process = |process| traffic::of_process(self.trace, &self.call_paths, process);
+        processes.par_iter().with_max_len(1).flat_map_iter(of_process).collect()
+    }
+
+    /// The global steps. They need what was detected on all lanes.
+    pub fn link(
+        self,
+        detected: Detected,
+        count_traffic: impl FnOnce(&Self) -> Vec<LaneTraffic> + Send,
+        spill: &Spill,
+    ) -> Result<Analysis, Cancelled> {
+        let Basis { trace, cancel, .. } = self;
         let mut waits = IndexVec::from(detected.waits);
 
         // Parts of linking and all of ordering take one core, and the rest fills the others.
@@ -120,11 +58,7 @@ impl Analysis {
             let order = causal_order(&waits, &mut delays, cancel)?;
             Ok((delays, order))
         };
-        let count_traffic = || {
-            let of_process = |process| traffic::of_process(trace, &call_paths, process);
-            trace.processes.raw.par_iter().with_max_len(1).flat_map_iter(of_process).collect::<Vec<_>>()
-        };
-        let (linked, traffic) = rayon::join(link, count_traffic);
+        let (linked, traffic) = rayon::join(link, || count_traffic(&self));
         let (delays, order) = linked?;
 
         let mut lanes = IndexVec::with_capacity(waits.len());
@@ -138,14 +72,19 @@ impl Analysis {
         let path = critical_path(trace, &lanes, &teams).into();
         cancel.check()?;
         let synchronisations = delays.synchronisations;
+        let Basis { roles, call_paths, .. } = self;
         Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, order: order.into() })
     }
 }
 
-fn idle_time(trace: &Trace, lane: LaneId, team: &Team, roles: &IndexVec<FunctionId, Role>) -> SpanSums {
-    let employments = employments(trace, lane, team, roles);
-    if employments.is_empty() {
-        return SpanSums::default();
+impl Analysis {
+    /// Its large columns go to `spill` as soon as each is whole.
+    pub fn new(trace: &Trace, spill: &Spill, cancel: &Cancel) -> Result<Self, Cancelled> {
+        let basis = Basis::new(trace, cancel);
+        let mut among = basis.detector().among_processes(0, 1);
+        let take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
+        let mut detected = Detected::new(basis.detector(), &trace.processes.raw, take, spill)?;
+        detected.found.extend(among);
+        basis.link(detected, |basis| basis.traffic_of(&trace.processes.raw), spill)
     }
-    gaps(employments.iter().map(|employment| employment.span), trace.clock.run)
 }

@@ -9,6 +9,7 @@ mod causes;
 mod delays;
 mod dependencies;
 mod detect;
+mod detected;
 mod logical_time;
 mod path;
 mod profile;
@@ -20,6 +21,7 @@ mod streams;
 mod teams;
 #[cfg(test)]
 mod tests;
+mod together;
 mod traffic;
 mod waits;
 

@@ -22,6 +22,7 @@ mod loading;
 mod losses;
 mod marks;
 mod opening;
+mod packed;
 mod recording;
 mod records;
 mod responder;
@@ -38,6 +39,8 @@ mod tracks;
 mod waits;
 
 pub use engine::Engine;
+pub use index::index_together;
+pub use store::Ranks;
 
 #[cfg(test)]
 mod testing;

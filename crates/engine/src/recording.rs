@@ -9,10 +9,13 @@ use platform::{ArchivePaths, entries};
 use store::Trace;
 use store::build::{BuildError, Options};
 
+use crate::packed::{Pack, PackError};
+
 pub(crate) enum Recording {
     Otf2(ArchivePaths),
     Merged { folder: PathBuf, archives: Vec<ArchivePaths> },
     Imported(FileSet),
+    Packed(Pack),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +25,9 @@ pub(crate) enum ReadError {
     #[error(transparent)]
     Import(ImportError),
     #[error(transparent)]
-    Build(BuildError),
+    Build(#[from] BuildError),
+    #[error(transparent)]
+    Pack(#[from] PackError),
 }
 
 impl From<LoadError> for ReadError {
@@ -50,30 +55,37 @@ impl From<ReadError> for Failure {
                 message,
             },
             ReadError::Build(BuildError::OutOfMemory { .. }) => Failure::TooLarge { message },
-            ReadError::Build(BuildError::Cancelled) => Failure::Cancelled,
+            ReadError::Build(BuildError::Cancelled) | ReadError::Pack(PackError::Cancelled) => Failure::Cancelled,
             _ => Failure::CannotOpen { message },
         }
     }
 }
 
 impl Recording {
-    /// OTF2 comes first.
     pub fn locate(given: &Path, merges: bool) -> Result<Recording, ReadError> {
+        Pack::at(given, merges)
+            .map_or_else(|| Recording::locate_unpacked(given, merges), |pack| Ok(Recording::Packed(pack)))
+    }
+
+    /// OTF2 comes first.
+    pub fn locate_unpacked(given: &Path, merges: bool) -> Result<Recording, ReadError> {
         match otf2::locate(given) {
             Ok(paths) => Ok(Recording::Otf2(paths)),
-            Err(OpenError::Several { folder, mut anchors }) if merges => {
-                // So that out_2 comes before out_10.
-                anchors.sort_by_key(|anchor| anchor.as_os_str().len());
-                Ok(Recording::Merged {
-                    folder,
-                    archives: anchors.iter().map(|anchor| otf2::locate(anchor)).collect::<Result<_, _>>()?,
-                })
-            }
+            Err(OpenError::Several { folder, anchors }) if merges => Recording::merged(folder, anchors),
             Err(error @ (OpenError::NoArchive(_) | OpenError::NotAnAnchor(_) | OpenError::Packed(_))) => {
                 Ok(Recording::Imported(imports::locate(given)?.ok_or(error)?))
             }
             Err(error) => Err(error.into()),
         }
+    }
+
+    pub fn merged(folder: PathBuf, mut anchors: Vec<PathBuf>) -> Result<Recording, ReadError> {
+        // So that out_2 comes before out_10.
+        anchors.sort_by_key(|anchor| anchor.as_os_str().len());
+        Ok(Recording::Merged {
+            folder,
+            archives: anchors.iter().map(|anchor| otf2::locate(anchor)).collect::<Result<_, _>>()?,
+        })
     }
 
     /// What [`Self::anchor`] once was. Its files may be gone.
@@ -86,6 +98,7 @@ impl Recording {
             Recording::Otf2(paths) => &paths.anchor,
             Recording::Merged { folder, .. } => folder,
             Recording::Imported(set) => &set.anchor,
+            Recording::Packed(pack) => &pack.anchor,
         }
     }
 
@@ -93,7 +106,7 @@ impl Recording {
         match self {
             Recording::Otf2(paths) => std::slice::from_ref(paths),
             Recording::Merged { archives, .. } => archives,
-            Recording::Imported(_) => &[],
+            Recording::Imported(_) | Recording::Packed(_) => &[],
         }
     }
 
@@ -104,8 +117,10 @@ impl Recording {
             files.extend(entries(&paths.event_folder()));
             files.extend([paths.anchor.clone(), paths.definitions(), paths.markers()]);
         }
-        if let Recording::Imported(set) = self {
-            files.extend(set.paths().map(PathBuf::from));
+        match self {
+            Recording::Imported(set) => files.extend(set.paths().map(PathBuf::from)),
+            Recording::Packed(pack) => files.push(pack.file.clone()),
+            Recording::Otf2(_) | Recording::Merged { .. } => {}
         }
         files
     }
@@ -113,6 +128,7 @@ impl Recording {
     pub fn read(&self, progress: &Progress, options: &Options) -> Result<Trace, ReadError> {
         let loaded = match self {
             Recording::Imported(set) => imports::load(set, progress, options).map_err(ReadError::from),
+            Recording::Packed(pack) => pack.read(progress, options),
             _ => otf2::load_merged(self.archives(), progress, options).map_err(ReadError::from),
         };
         // A read that was stopped half way can look like damage.

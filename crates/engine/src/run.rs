@@ -11,6 +11,7 @@ use store::Trace;
 
 use crate::catalogue;
 use crate::computed_once::ComputedOnce;
+use crate::index::IndexInUse;
 use crate::kept_sums::KeptSums;
 use crate::loading::PhaseLog;
 use crate::opening::Loaded;
@@ -21,6 +22,7 @@ use crate::timeline::{KeptStrips, MpiTimes};
 use crate::tracks::Tracks;
 
 pub struct Run {
+    pub index: Option<Arc<IndexInUse>>,
     pub trace: Arc<Trace>,
     pub catalogue: Arc<Catalogue>,
     pub tracks: Tracks,
@@ -37,13 +39,14 @@ pub struct Run {
 
 impl Run {
     pub fn new(
-        Loaded { trace, storage, analysis, diagnosis, .. }: Loaded,
+        Loaded { trace, storage, index, analysis, diagnosis, .. }: Loaded,
         layers: &Layers,
         progress: &Progress,
     ) -> Self {
         let tracks = Tracks::new(&trace);
         let catalogue = catalogue::build(&trace, layers, &tracks, storage);
         Run {
+            index,
             phase_log: Arc::new(PhaseLog::new(progress, catalogue.events())),
             trace: Arc::new(trace),
             catalogue: Arc::new(catalogue),

@@ -49,6 +49,9 @@ diagnostics! {
     LocalDefinitionsLost "local_definitions_lost" Loss
         "Local definition files that are damaged or missing"
         "These locations lack their id mappings and clock offsets, so their function names, communicators and times may be wrong."
+    EventCountDiffers "event_count_differs" Loss
+        "Event files with another number of events than the definitions declare"
+        "They are shown as they are. They may be from another run, and then every figure that involves these locations is wrong: copy the whole archive again."
     StrayEventFile "stray_event_file" Loss
         "Event files that no location definition lists"
         "They are not read, and are in no total. They may be left over from another run."

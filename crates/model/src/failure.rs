@@ -21,8 +21,18 @@ pub enum Failure {
     Index { message: String },
     #[error("{message}")]
     Formula { message: String },
+    /// The source is on another machine. A later query tries to reach it again, which `may_pass` without a person's help.
+    #[error("{message}")]
+    Disconnected { message: String, may_pass: bool },
+    /// No query is answered until the archive is opened again.
+    #[error("{message}")]
+    IndexLost { message: String },
     #[error("No archive is open, which is a bug in tracelane.")]
     NotOpen,
+    #[error(
+        "The other machine's replies do not fit together.\nInstall the same tracelane on both. If that is so, this is a bug in it."
+    )]
+    UnfitReply,
     #[error("A query or its reply was lost on the way, which is a bug in tracelane.")]
     Protocol,
 }

@@ -1,5 +1,6 @@
 //! Lists of ranks or tags, as people type them.
 
+use std::num::IntErrorKind;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,12 @@ pub enum NumberListError {
     Backwards { item: String, first: u32, last: u32 },
     #[error("`{0}` is neither a whole number nor a range; write a list such as 0-7,12")]
     NoNumber(String),
+    #[error("`{0}` is negative, or a range without its start; numbers count from 0, as in 0-7,12")]
+    Negative(String),
+    #[error("`{0}` is a range without its end; write one such as 0-7")]
+    NoEnd(String),
+    #[error("{0} is too large; the largest number is {most}", most = u32::MAX)]
+    TooLarge(String),
     #[error("the list is empty; write one such as 0-7,12")]
     Empty,
 }
@@ -33,6 +40,12 @@ fn parse_range(item: &str) -> Result<RangeInclusive<u32>, NumberListError> {
     match (first.parse::<u32>(), last.parse::<u32>()) {
         (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
         (Ok(first), Ok(last)) => Err(NumberListError::Backwards { item: item.into(), first, last }),
+        (Err(error), _) if *error.kind() == IntErrorKind::PosOverflow => Err(NumberListError::TooLarge(first.into())),
+        (Ok(_), Err(error)) if *error.kind() == IntErrorKind::PosOverflow => {
+            Err(NumberListError::TooLarge(last.into()))
+        }
+        _ if first.is_empty() || last.starts_with('-') => Err(NumberListError::Negative(item.into())),
+        (Ok(_), _) if last.is_empty() => Err(NumberListError::NoEnd(item.into())),
         _ => Err(NumberListError::NoNumber(item.into())),
     }
 }
@@ -86,9 +99,16 @@ mod tests {
         for typed in ["0-7,12", " 0 - 7 , 12, ", "0–7 12", "[0..7; 12]"] {
             assert_eq!(NumberList::parse(typed).unwrap().to_string(), "0-7,12", "{typed}");
         }
-        for (typed, cause) in
-            [("7-0", "backwards"), ("", "empty"), ("1.5", "neither"), ("-3", "neither"), ("99999999999", "neither")]
-        {
+        for (typed, cause) in [
+            ("7-0", "backwards"),
+            ("", "empty"),
+            ("1.5", "neither"),
+            ("-3", "negative"),
+            ("2--1", "negative"),
+            ("4-", "without its end"),
+            ("99999999999", "too large"),
+            ("0-99999999999", "99999999999 is too large"),
+        ] {
             assert!(NumberList::parse(typed).unwrap_err().to_string().contains(cause), "{typed}");
         }
     }

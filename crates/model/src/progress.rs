@@ -23,6 +23,8 @@ pub enum Phase {
     Mapping,
     Repair,
     Analysis,
+    Findings,
+    Unpacking,
 }
 
 impl Phase {
@@ -38,6 +40,8 @@ impl Phase {
             Phase::Mapping => "mapping index",
             Phase::Repair => "clock repair",
             Phase::Analysis => "analysis",
+            Phase::Findings => "findings",
+            Phase::Unpacking => "unpacking",
         }
     }
 
@@ -52,6 +56,8 @@ impl Phase {
             Phase::Mapping => "Looking for an index",
             Phase::Repair => "Repairing the clocks",
             Phase::Analysis => "Looking for waiting",
+            Phase::Findings => "Finding the causes",
+            Phase::Unpacking => "Unpacking",
         }
     }
 }

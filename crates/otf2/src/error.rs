@@ -46,7 +46,9 @@ pub enum OpenError {
          or open the profile with Cube."
     )]
     OnlyProfile(PathBuf),
-    #[error("{0} is a packed file.\nUnpack it first (tar -xf, or unzip), and open the .otf2 file inside.")]
+    #[error(
+        "{0} is a packed file.\nIf it ends in .tar, .tar.gz, .tgz or .zip, open that file itself. Unpack any other first."
+    )]
     Packed(PathBuf),
     #[error(
         "{0} is a trace in OTF1, the older format that VampirTrace wrote. tracelane reads only OTF2.\n\

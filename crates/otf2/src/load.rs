@@ -32,6 +32,6 @@ pub fn load_merged(all: &[ArchivePaths], progress: &Progress, options: &Options)
     if all.len() > 1 {
         tell_processes_apart(&mut definitions.processes.raw);
     }
-    let events = ArchiveEvents::survey(&merged.parts, &definitions.locations, &mut definitions.diagnostics);
+    let events = ArchiveEvents::survey(&merged, &definitions.locations, &mut definitions.diagnostics);
     build::build(definitions, &events, progress, options, platform::memory::available)
 }

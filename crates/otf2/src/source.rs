@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Location, Place, Tick};
+use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Location, Place, Tick, text};
 use platform::ArchivePaths;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use store::build::{BuiltLane, CallRun, Event, EventAttribute, EventSource, LaneBuilder, LaneReader, PendingLane};
 use store::schema::AnyFields;
 
@@ -14,13 +14,15 @@ use crate::archive::Archive;
 use crate::error::LoadError;
 use crate::events::EventSink;
 use crate::location_reader::{EventsRead, LocationReader};
-use crate::merging::{Part, Shift};
+use crate::merging::{Merged, Part, Shift};
 
 pub struct ArchiveEvents<'a> {
     parts: &'a [Part],
     file_bytes: IndexVec<LaneId, u64>,
     /// For each part. If none of its locations has a local definitions file, none is missing.
     expects_local_definitions: Vec<bool>,
+    /// By location, where the producer's count can be trusted.
+    declared_events: FxHashMap<u64, u64>,
 }
 
 /// A location as its own archive knows it.
@@ -32,14 +34,19 @@ struct Origin {
 
 impl Origin {
     fn of(location: &Location, parts: &[Part]) -> Self {
-        let part = parts.partition_point(|part| part.shift.locations <= location.id) - 1;
-        Origin { part, id: location.id - parts[part].shift.locations }
+        Origin::of_id(location.id, parts)
+    }
+
+    fn of_id(id: u64, parts: &[Part]) -> Self {
+        let part = parts.partition_point(|part| part.shift.locations <= id) - 1;
+        Origin { part, id: id - parts[part].shift.locations }
     }
 }
 
 impl<'a> ArchiveEvents<'a> {
     /// Looks at the event folders, and reports the files in them that belong to no location.
-    pub fn survey(parts: &'a [Part], locations: &IndexVec<LaneId, Location>, diagnostics: &mut Diagnostics) -> Self {
+    pub fn survey(merged: &'a Merged, locations: &IndexVec<LaneId, Location>, diagnostics: &mut Diagnostics) -> Self {
+        let parts = &merged.parts[..];
         let origins: Vec<_> = locations.iter().map(|location| Origin::of(location, parts)).collect();
         let mut defined = vec![FxHashSet::default(); parts.len()];
         for origin in &origins {
@@ -59,8 +66,25 @@ impl<'a> ArchiveEvents<'a> {
         };
         let (file_bytes, expects_local_definitions) =
             rayon::join(|| origins.par_iter().map(size_of).collect::<Vec<_>>(), check_folders);
-        ArchiveEvents { parts, file_bytes: file_bytes.into(), expects_local_definitions }
+        ArchiveEvents {
+            parts,
+            file_bytes: file_bytes.into(),
+            expects_local_definitions,
+            declared_events: declared_events(merged),
+        }
     }
+}
+
+fn declared_events(merged: &Merged) -> FxHashMap<u64, u64> {
+    let mut declared = FxHashMap::default();
+    // The first definition of an id holds.
+    for location in merged.definitions.locations.iter().rev() {
+        declared.insert(location.id, location.events);
+    }
+    declared.retain(|&id, events| {
+        *events > 0 && merged.parts[Origin::of_id(id, &merged.parts).part].archive.anchor.has_true_event_counts()
+    });
+    declared
 }
 
 fn report_stray_files(paths: &ArchivePaths, defined: &FxHashSet<u64>, diagnostics: &mut Diagnostics) {
@@ -121,8 +145,9 @@ impl LaneReader for BatchReader<'_> {
         let local_problem = files.apply_local_definitions(location).err();
         let file = files.open_events(location, &|| lane.is_wanted());
         let forecast = file.as_ref().map(|file| file.forecast).unwrap_or_default();
+        let declared = self.events.declared_events.get(&lane.location().id).filter(|_| lane.is_wanted());
         let builder = lane.begin(forecast, paths.events(location))?;
-        let mut sink = LaneSink { builder, paths, location, shift: (part > 0).then_some(shift) };
+        let mut sink = LaneSink { builder, paths, location, shift: (part > 0).then_some(shift), has_stopped: false };
         let read = match file {
             Ok(file) => files.read_events(location, file, &mut sink),
             Err(problem) => EventsRead { events: 0, problem: Some(problem) },
@@ -131,6 +156,15 @@ impl LaneReader for BatchReader<'_> {
 
         if let Some(problem) = read.problem {
             built.mark_incomplete(problem.describe(&paths.events(location)));
+        } else if let Some(&declared) = declared.filter(|&&declared| declared != read.events && !sink.has_stopped) {
+            let file = paths.events(location);
+            let detail = format!(
+                "{} holds {}, but {} are declared",
+                file.display(),
+                text::counted(read.events, "event"),
+                text::count(declared)
+            );
+            built.report(Diagnostic::EventCountDiffers, detail);
         }
         if let Some(problem) = local_problem.filter(|_| self.events.expects_local_definitions[part] && read.events > 0)
         {
@@ -156,6 +190,7 @@ struct LaneSink<'a> {
     paths: &'a ArchivePaths,
     location: u64,
     shift: Option<&'a Shift>,
+    has_stopped: bool,
 }
 
 impl EventSink for LaneSink<'_> {
@@ -184,6 +219,7 @@ impl EventSink for LaneSink<'_> {
                 format!("{} has records of a type that is too new to be read", file.display())
             });
         }
+        self.has_stopped = !goes_on;
         goes_on
     }
 }

@@ -1,44 +1,82 @@
 //! How much memory this process has taken, and how much more it may take before the system kills it.
 
+use std::thread;
+use std::time::Duration;
+
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// The allocator's first arena, which is mapped but free.
-const ARENA: u64 = 1 << 30;
-/// Each thread will map a stack, and a malloc arena for libotf2.
-const THREAD_ADDRESS_SPACE: u64 = 66 << 20;
+use crate::cgroup::{self, LimitedGroup};
+use crate::fatal;
 
-/// The least of free memory, the cgroup's limit (a batch job's) and `ulimit -v`.
+/// The least of free memory, the room in the cgroups (a batch job's) and that under `ulimit -v`.
 pub fn available() -> u64 {
-    let Ok(mut system) = System::new() else { return u64::MAX };
+    resident_room().min(unmapped_address_space())
+}
+
+/// The same without `ulimit -v`.
+pub fn resident_room() -> u64 {
+    let free = memory_figures().map(|system| system.available_memory()).filter(|&bytes| bytes > 0);
+    cgroup::limited_groups().iter().map(LimitedGroup::room).chain(free).min().unwrap_or(u64::MAX)
+}
+
+fn memory_figures() -> Option<System> {
+    let mut system = System::new().ok()?;
     system.refresh_memory();
-    let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
-    let process = this_process(&mut system);
-    let in_cgroup = process.and_then(left_in_cgroup);
-    [free, in_cgroup].into_iter().flatten().fold(unmapped_address_space(process), u64::min)
+    Some(system)
 }
 
-fn this_process(system: &mut System) -> Option<&Process> {
+fn of_this_process(figure: fn(&Process) -> u64) -> Option<u64> {
+    let mut system = System::new().ok()?;
     let pid = sysinfo::get_current_pid().ok()?;
-    let memory_only = ProcessRefreshKind::nothing().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory_only);
-    system.process(pid)
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
+    system.process(pid).map(figure)
 }
 
-/// A cgroup's page cache counts as used but is given up on demand, so only resident memory is subtracted.
-fn left_in_cgroup(process: &Process) -> Option<u64> {
-    let limits = process.cgroup_limits()?;
-    Some(limits.total_memory.saturating_sub(limits.rss))
-}
-
-fn unmapped_address_space(process: Option<&Process>) -> u64 {
+pub fn address_space_limit() -> Option<u64> {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: the pointer is to a live `rlimit`.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    let mapped = process.map_or(0, |process| {
-        process.virtual_memory().checked_sub(ARENA).unwrap_or(process.virtual_memory()).max(process.memory())
-    });
-    let reserved = mapped + THREAD_ADDRESS_SPACE * rayon::current_num_threads() as u64;
-    limit.rlim_cur.saturating_sub(reserved).max(limit.rlim_cur / 8)
+    Some(limit.rlim_cur).filter(|&limit| limit != libc::RLIM_INFINITY)
+}
+
+fn unmapped_address_space() -> u64 {
+    let Some(limit) = address_space_limit() else { return u64::MAX };
+    // The allocator may have mapped far more than it has given out, so only what is surely taken counts.
+    limit.saturating_sub(of_this_process(Process::memory).unwrap_or(0))
+}
+
+pub(crate) fn prepare_for_limits() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if address_space_limit().is_some() {
+        // SAFETY: it takes no pointer. Each thread that calls C would otherwise map 64 MiB.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
+    let groups = cgroup::limited_groups();
+    if !groups.is_empty() && memory_figures().is_some_and(|system| system.total_swap() == 0) {
+        _ = thread::Builder::new().spawn(move || watch(&groups));
+    }
+}
+
+/// Under a cgroup's limit no allocation fails. The system kills the largest process, without a word, unless it stops first.
+fn watch(groups: &[LimitedGroup]) {
+    const MOST_BYTES_PER_SECOND: f64 = 8e9;
+    const MOST_MARGIN: u64 = 48 << 20;
+    loop {
+        let mut least = u64::MAX;
+        for group in groups {
+            let room = group.room();
+            let is_largest = || of_this_process(Process::memory).is_some_and(|bytes| bytes > group.limit / 4);
+            if room < MOST_MARGIN.min(group.limit / 16) && is_largest() {
+                fatal::out_of_memory();
+            }
+            least = least.min(room);
+        }
+        thread::sleep(Duration::from_secs_f64((least as f64 / MOST_BYTES_PER_SECOND).clamp(0.002, 2.0)));
+    }
 }
 
 /// The most bytes that this process has had in memory.

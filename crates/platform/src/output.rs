@@ -28,12 +28,9 @@ static UNFINISHED: AtomicPtr<c_char> = AtomicPtr::new(std::ptr::null_mut());
 /// From now on Ctrl+C, or a request to end, deletes a half-written file first. It may hold gigabytes.
 pub fn tidy_up_on_signal() {
     extern "C" fn tidy_up(signal: c_int) {
-        let path = UNFINISHED.load(SeqCst);
-        // SAFETY: these three may be called in a signal handler, and the path is a live C string.
+        delete_unfinished();
+        // SAFETY: both may be called in a signal handler.
         unsafe {
-            if !path.is_null() {
-                libc::unlink(path);
-            }
             libc::signal(signal, libc::SIG_DFL);
             libc::raise(signal);
         }
@@ -45,6 +42,15 @@ pub fn tidy_up_on_signal() {
                 libc::signal(signal, tidy_up as *const () as libc::sighandler_t);
             }
         }
+    }
+}
+
+/// It may be called in a signal handler.
+pub fn delete_unfinished() {
+    let path = UNFINISHED.load(SeqCst);
+    if !path.is_null() {
+        // SAFETY: the path is a live C string.
+        unsafe { libc::unlink(path) };
     }
 }
 

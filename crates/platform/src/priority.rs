@@ -34,7 +34,11 @@ impl Scheduling {
     }
 
     fn pool(self) -> Option<ThreadPool> {
-        ThreadPoolBuilder::new().start_handler(move |_| self.apply_to_this_thread()).build().ok()
+        ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .start_handler(move |_| self.apply_to_this_thread())
+            .build()
+            .ok()
     }
 }
 

@@ -13,6 +13,7 @@ pub mod html;
 pub mod info;
 mod table;
 pub mod timings;
+pub mod warnings;
 pub mod why_empty;
 
 pub use error::ReportError;

@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use model::{LaneId, Tick};
+use serde::{Deserialize, Serialize};
 
 /// Where a record stands: its time, and the number of its lane's call entries that precede it.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Site {
     pub time: Tick,

@@ -59,7 +59,9 @@ macro_rules! actions {
 actions! {
     File Open "Open…" [COMMAND O] "Choose an archive in the desktop's file dialog"
     File OpenPath "Open a typed path…" [COMMAND L] "Type or paste the path of an archive or its folder"
+    File OpenRemote "Open remote…" [] "Open an archive on another machine through ssh, as host:path"
     File OpenExample "Open the example" [] "A small synthetic MPI and OpenMP run with one slow rank"
+    File Reload "Open again" [] "Read the archive once more, and keep the view"
     File BuildIndex "Build an index" [] "Write an index to the cache folder, with which this archive opens at once, with its findings"
     File SavePicture "Save picture…" [COMMAND S] "Save the view as PNG, SVG or PDF, with ruler, lane names and legend"
     File SaveReport "Save a report…" [] "One HTML file with the findings and their pictures, efficiency, profile and trust report"
@@ -135,7 +137,15 @@ actions! {
 
 impl Action {
     pub fn needs_archive(self) -> bool {
-        !matches!(self, Action::Open | Action::OpenPath | Action::OpenExample | Action::Quit | Action::ShowKeys)
+        !matches!(
+            self,
+            Action::Open
+                | Action::OpenPath
+                | Action::OpenRemote
+                | Action::OpenExample
+                | Action::Quit
+                | Action::ShowKeys
+        )
     }
 
     /// Whether it would do anything in this view.

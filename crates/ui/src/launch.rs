@@ -94,6 +94,8 @@ fn silence_panics_until(has_started: Arc<AtomicBool>) {
 }
 
 fn start(context: &egui::Context, store: SettingsStore, launch: Launch) -> App {
+    let waker = context.clone();
+    platform::fatal::tell_window(move || waker.request_repaint(), store.note_for_next_window().as_deref());
     let mut app = App::new(context, store, launch.connect, FileDialogs::Native);
     app.stopwatch.is_on = launch.shows_timings;
     app.to_compare = launch.second;

@@ -5,6 +5,7 @@
 mod actions;
 mod analyst;
 mod app;
+mod askpass;
 mod canvas;
 mod clocks;
 mod comparison;
@@ -14,6 +15,7 @@ mod edit;
 mod frame;
 mod launch;
 mod lookup;
+mod outage_bar;
 mod pages;
 mod panels;
 mod run_pane;
@@ -31,6 +33,7 @@ mod typed;
 mod widgets;
 mod work;
 
+pub use askpass::ask_for_ssh;
 pub use launch::{Launch, WindowError, run};
 
 /// What tests need to drive a window without a display, and to look into it.

@@ -1,9 +1,8 @@
 //! Waiting in the collectives that have records: MPI's, and those on RMA or SHMEM windows.
 
 use model::{CommKind, LaneId, ProcessId, Tick, Topology, WaitKind};
-use rayon::prelude::*;
 use store::schema::RecordKind;
-use store::{Collective, CollectiveMember, LaneMember, Operation, Site};
+use store::{Collective, CollectiveMember, LaneMember, Operation, Site, Trace};
 
 use super::polling::Polling;
 use super::{Arrival, Detector, Found, InStep, entry_of};
@@ -68,23 +67,17 @@ struct Search<'a, 'f> {
     has_polls: bool,
 }
 
-/// The parts do not depend on the number of cores.
-pub fn find(detector: Detector) -> Vec<Found> {
+/// The operations in parts, which do not depend on the number of cores or ranks.
+pub fn parts(trace: &Trace) -> impl Iterator<Item = &[Collective]> {
     const LEAST_MEMBERS_PER_PART: usize = 1 << 17;
     const LEAST_MEMBERS_PER_LANE: usize = 1 << 10;
-    let trace = detector.trace;
     let members_per_part = LEAST_MEMBERS_PER_PART.max(LEAST_MEMBERS_PER_LANE * trace.lanes.len());
     let parts = trace.collectives.members.len().div_ceil(members_per_part).max(1);
     let operations = &trace.collectives.operations.raw;
-    let of_part = |operations| {
-        let mut found = Found::for_lanes(0..trace.lanes.len() as u32);
-        find_among(detector, operations, &mut found);
-        found
-    };
-    operations.par_chunks(operations.len().div_ceil(parts).max(1)).map(of_part).collect()
+    operations.chunks(operations.len().div_ceil(parts).max(1))
 }
 
-fn find_among(detector: Detector, operations: &[Collective], found: &mut Found) {
+pub fn find(detector: Detector, operations: &[Collective], found: &mut Found) {
     let trace = detector.trace;
     let mut search = Search {
         detector,

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use model::{CommId, LaneId, Tick, WaitKind};
-use store::Site;
+use serde::{Deserialize, Serialize};
+use store::{Parcel, Site, Unpacker};
 
 use crate::dependencies::{Dependency, Follows};
 use crate::waits::Wait;
@@ -22,10 +23,29 @@ impl LaneFound {
         self.dependencies.extend(more.dependencies);
         self.in_step.extend(more.in_step);
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.waits.is_empty() && self.dependencies.is_empty() && self.in_step.is_empty()
+    }
+
+    pub fn pack(self, parcel: &mut Parcel) {
+        parcel.push_list(&self.waits);
+        parcel.push_list(&self.dependencies);
+        parcel.push_list(&Vec::from_iter(self.in_step.iter().map(|step| step.time)));
+        parcel.push_list(&Vec::from_iter(self.in_step.iter().map(|step| step.comm)));
+    }
+
+    pub fn unpack(unpacker: &mut Unpacker) -> Self {
+        let waits = unpacker.list();
+        let dependencies = unpacker.list();
+        let times = unpacker.list();
+        let in_step = times.into_iter().zip(unpacker.list()).map(|(time, comm)| InStep { time, comm }).collect();
+        LaneFound { waits, dependencies, in_step }
+    }
 }
 
 /// A moment at which all members of a communicator were in step.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct InStep {
     pub time: Tick,
     /// [`Wait::NO_COMM`] stands for all processes.
@@ -43,6 +63,7 @@ pub struct Arrival {
 }
 
 /// Several lanes that wait for each other, or a root that waits for them all.
+#[derive(Serialize, Deserialize)]
 pub struct Synchronisation {
     /// Into [`Found::arrivals`], in order of time.
     pub arrivals: Range<usize>,
@@ -50,8 +71,11 @@ pub struct Synchronisation {
     pub since: Tick,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Found {
     first_lane: u32,
+    /// They have been taken by the time that the rest goes to another rank.
+    #[serde(skip)]
     pub lanes: Vec<LaneFound>,
     pub synchronisations: Vec<Synchronisation>,
     pub arrivals: Vec<Site>,

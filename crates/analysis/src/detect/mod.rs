@@ -16,6 +16,7 @@ mod unrecorded;
 mod wrong_order;
 
 use model::{Call, Cancel, FunctionId, IndexVec, LaneId, Process};
+use rayon::prelude::*;
 use store::{Site, Trace};
 
 use crate::roles::Role;
@@ -47,21 +48,31 @@ impl<'a> Detector<'a> {
         found
     }
 
-    /// In parts, which each have all lanes.
-    pub fn among_processes(self) -> Vec<Found> {
-        let (mut parts, others) = rayon::join(|| collectives::find(self), || self.without_collective_records());
-        parts.push(others);
-        parts
+    /// In parts, which each have all lanes. Each of so many `ranks` gets a run of them.
+    pub fn among_processes(self, rank: usize, ranks: usize) -> Vec<Found> {
+        let mut parts: Vec<_> = collectives::parts(self.trace).map(Some).collect();
+        parts.push(None);
+        let of_part = |&operations: &Option<_>| {
+            let mut found = Found::for_lanes(0..self.trace.lanes.len() as u32);
+            match operations {
+                Some(operations) => collectives::find(self, operations, &mut found),
+                None => self.find_without_collective_records(&mut found),
+            }
+            found
+        };
+        parts[parts.len() * rank / ranks..parts.len() * (rank + 1) / ranks]
+            .par_iter()
+            .with_max_len(1)
+            .map(of_part)
+            .collect()
     }
 
-    fn without_collective_records(self) -> Found {
-        let mut found = Found::for_lanes(0..self.trace.lanes.len() as u32);
-        unrecorded::find(self, &mut found);
+    fn find_without_collective_records(self, found: &mut Found) {
+        unrecorded::find(self, found);
         if !self.trace.windows.is_empty() {
-            epochs::find(self, &mut found);
-            locks::find_on_windows(self, &mut found);
+            epochs::find(self, found);
+            locks::find_on_windows(self, found);
         }
-        found
     }
 
     /// Of the innermost call that is open after so many of a lane's entries.

@@ -9,6 +9,7 @@ use model::{Cancel, Failure, Priority, Progress, Source};
 
 use crate::dispatch::Dispatch;
 use crate::idle_work::IdleWork;
+use crate::index::IndexInUse;
 use crate::loading::{PhaseLog, with_reports};
 use crate::responder::Responder;
 use crate::run::Run;
@@ -52,7 +53,9 @@ impl Engine {
         let progress = Progress::new(responder.cancel.clone());
         let run = with_reports::<Open, _, _>(responder, &progress, || {
             let loaded = opening::load(question, self.cache_folder.as_deref(), &progress)?;
-            Ok(Arc::new(Run::new(loaded, &layers, &progress)))
+            IndexInUse::while_whole(loaded.index.clone().as_deref(), || {
+                Ok(Arc::new(Run::new(opening::adjust(loaded, question, &progress)?, &layers, &progress)))
+            })
         })?;
         responder.cancel.check()?;
         self.last_load.set(run.phase_log.clone());
@@ -102,9 +105,18 @@ impl Source for Engine {
                 responder.reply::<HoldIdleWork>(());
                 Ok(())
             }
-            about_run => Dispatch { run: &*self.run.get()?, responder }.answer(&about_run),
+            about_run => answer(&*self.run.get()?, &about_run, responder),
         }
     }
+}
+
+/// Nothing that was read from a lost index reaches the asker.
+fn answer(run: &Run, query: &Query, Responder { priority, cancel, receive }: Responder) -> Result<(), Failure> {
+    let index = run.index.as_deref();
+    let mut receive_if_whole =
+        |reply| if index.is_some_and(IndexInUse::is_lost) { cancel.set() } else { receive(reply) };
+    let responder = Responder { priority, cancel, receive: &mut receive_if_whole };
+    IndexInUse::while_whole(index, || Dispatch { run, responder }.answer(query))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use analysis::start_up::after_start_up;
 use legend::Layers;
 use model::{Cancelled, ClockOptions, Phase, Progress, RepairWhen, Storage};
 use store::build::correct_clocks;
-use store::{ColumnFile, Spill, Trace};
+use store::{ColumnFile, Job, MappedFile, Spill, Trace};
 
 use super::sections::{Section, Sections};
 use crate::scope::Scope;
@@ -30,50 +30,66 @@ impl From<Cancelled> for ContentsError {
     }
 }
 
-/// Appends all sections. No column of the file outlives the call.
+/// Appends all sections, with the help of the other ranks if it leads a `job`. No column of the file outlives the call.
 ///
 /// # Safety
 ///
-/// `columns` writes to `file`, and nothing else does.
+/// `columns` writes to `file`, and nothing but the job does.
 pub(super) unsafe fn append_all(
     trace: Trace,
     columns: &Arc<ColumnFile>,
     file: &File,
+    job: Option<&Job>,
     progress: &Progress,
 ) -> Result<Sections, ContentsError> {
-    progress.begin(Phase::Indexing)?;
+    progress.check()?;
     let recorded = Section::append(columns, &trace)?;
     drop(trace);
     // Mapped anew it is read-only, so a repair copies what it moves.
     // SAFETY: the columns that could write to these bytes are gone, and `columns` only appends.
-    let mut trace: Trace = unsafe { recorded.map(file) }.map_err(|flaw| io::Error::other(flaw.describe()))?;
-    let repaired = append_repaired(&mut trace, columns, progress)?;
+    let mut trace: Trace =
+        recorded.map(&unsafe { MappedFile::new(file) }?).map_err(|flaw| io::Error::other(flaw.describe()))?;
+    if trace.contradictions().count > 0 {
+        progress.begin(Phase::Repair)?;
+        repair(&mut trace, columns)?;
+        if let Some(job) = job {
+            trace = job.broadcast(Some(trace))?;
+        }
+    }
+    let repaired = trace.repair.is_some().then(|| Section::append(columns, &trace)).transpose()?;
 
     progress.begin(Phase::Analysis)?;
     let spill = Spill::to(columns);
-    let analysis = Analysis::new(&trace, &spill, progress.cancel());
+    let analysis = match job {
+        Some(job) => Analysis::together(&trace, &spill, job),
+        None => Ok(Analysis::new(&trace, &spill, progress.cancel()).ok()),
+    };
     spill.finish()?;
-    let analysis = Arc::new(analysis?);
+    let analysis = Arc::new(analysis?.ok_or(Cancelled)?);
+    progress.begin(Phase::Findings)?;
     let scope = scope_of(trace, &analysis, progress)?;
     let diagnosis = findings::diagnosis(&scope, scope.catalogue.after_start_up)?;
+    progress.begin(Phase::Indexing)?;
     let analysis = Section::append(columns, &*analysis)?;
     Ok(Sections { recorded, repaired, analysis, findings: Section::append(columns, &diagnosis)? })
 }
 
-fn append_repaired(
-    trace: &mut Trace,
-    columns: &Arc<ColumnFile>,
-    progress: &Progress,
-) -> Result<Option<Section>, ContentsError> {
-    if trace.contradictions().count == 0 {
-        return Ok(None);
+/// The part in [`append_all`] of a rank other than the leader.
+pub(super) fn assist(mut trace: Trace, columns: &ColumnFile, job: &Job) -> io::Result<()> {
+    if trace.contradictions().count > 0 {
+        trace = job.broadcast(None)?;
     }
-    progress.begin(Phase::Repair)?;
+    let spill = Spill::to(columns);
+    let outcome = Analysis::together(&trace, &spill, job);
+    spill.finish()?;
+    outcome.map(drop)
+}
+
+fn repair(trace: &mut Trace, columns: &ColumnFile) -> io::Result<()> {
     let clocks = ClockOptions { repair: RepairWhen::ItMatters, offsets: Vec::new() };
     let spill = Spill::to(columns);
     correct_clocks(trace, &clocks, |trace| after_start_up(trace).ticks(), &spill).map_err(io::Error::other)?;
-    spill.finish()?;
-    Ok(trace.repair.is_some().then(|| Section::append(columns, trace)).transpose()?)
+    spill.finish()
 }
 
 /// Findings without a filter are the same under every legend.

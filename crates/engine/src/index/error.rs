@@ -28,6 +28,8 @@ pub(crate) enum IndexError {
          Set XDG_CACHE_HOME to a folder that can."
     )]
     CacheNotWritten { cache: PathBuf, cause: io::ErrorKind },
+    #[error("This rank cannot open the index in {folder}: {cause}.\nName a folder that all nodes share with --folder.")]
+    NotShared { folder: PathBuf, cause: io::Error },
     #[error("There is no cache folder. Set HOME or XDG_CACHE_HOME.")]
     NoCache,
     #[error("{archive} has no index. `tracelane index --list` shows those that exist.")]

@@ -6,12 +6,16 @@ mod contents;
 mod error;
 mod format;
 mod hashes;
+mod in_use;
 mod partial;
 mod reading;
 mod sections;
 #[cfg(test)]
 mod tests;
+mod together;
 mod writing;
 
+pub(crate) use in_use::IndexInUse;
 pub(crate) use reading::{Mapped, open};
+pub use together::index_together;
 pub(crate) use writing::{build, estimated_bytes};

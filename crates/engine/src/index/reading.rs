@@ -1,19 +1,23 @@
 //! Maps a trace from its index, with the analysis where that is of the same times.
 
 use std::fs::File;
+use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use analysis::Analysis;
 use model::query::{Diagnosis, IndexFlaw};
 use model::{ClockOptions, RepairReason, RepairWhen};
-use store::Trace;
+use store::{MappedFile, Trace};
 
 use super::format::Header;
 use super::hashes::path_in;
+use super::in_use::IndexInUse;
 use super::sections::Sections;
 use crate::recording::Recording;
 
 pub(crate) struct Mapped {
+    pub file: Arc<IndexInUse>,
     pub trace: Trace,
     /// Whether the clocks are as the options ask, with nothing left to fit.
     pub has_settled_clocks: bool,
@@ -29,23 +33,24 @@ pub(super) fn sections_of(header: &Header, file: &File, recording: &Recording) -
 
 /// Nothing if `cache` has no index of this archive.
 pub(crate) fn open(cache: &Path, recording: &Recording, clocks: &ClockOptions) -> Result<Option<Mapped>, IndexFlaw> {
-    let Ok(file) = File::open(path_in(cache, recording.anchor())) else { return Ok(None) };
+    let path = path_in(cache, recording.anchor());
+    let Ok(file) = File::open(&path) else { return Ok(None) };
     let sections = sections_of(&Header::read(&file).ok_or(IndexFlaw::Damaged)?, &file, recording)?;
     // SAFETY: an index gets its name once it is complete, and is then only ever replaced whole or deleted. Like any
-    // mapped file, it relies on other programs to leave it alone.
-    let mut mapped = unsafe { map(&file, &sections, clocks) }?;
+    // mapped file, it relies on other programs to leave it alone; one that cuts it is caught by `IndexInUse`.
+    let columns = unsafe { MappedFile::new(&file) }.map_err(|error| match error.kind() {
+        io::ErrorKind::OutOfMemory => IndexFlaw::Unmappable,
+        _ => IndexFlaw::Damaged,
+    })?;
+    let mut mapped = map(Arc::new(IndexInUse::new(&path, file, columns)), &sections, clocks)?;
     mapped.trace.facts.anchor = recording.anchor().into();
     Ok(Some(mapped))
 }
 
-/// # Safety
-///
-/// The file must stay as it is.
-unsafe fn map(file: &File, sections: &Sections, clocks: &ClockOptions) -> Result<Mapped, IndexFlaw> {
+fn map(file: Arc<IndexInUse>, sections: &Sections, clocks: &ClockOptions) -> Result<Mapped, IndexFlaw> {
     let is_untyped = clocks.offsets.is_empty();
     let repaired = sections.repaired.as_ref().filter(|_| is_untyped && clocks.repair != RepairWhen::Never);
-    // SAFETY: the caller's promise.
-    let mut trace: Trace = unsafe { repaired.unwrap_or(&sections.recorded).map(file) }?;
+    let mut trace: Trace = repaired.unwrap_or(&sections.recorded).map(&file.columns)?;
     if let Some(repair) = trace.repair.as_mut().filter(|_| clocks.repair == RepairWhen::Always) {
         repair.reason = RepairReason::Asked;
     }
@@ -54,9 +59,7 @@ unsafe fn map(file: &File, sections: &Sections, clocks: &ClockOptions) -> Result
     let is_analysed =
         keeps_times && repaired.is_some() == sections.repaired.is_some() && sections.analysis.is_current::<Analysis>();
     let is_diagnosed = is_analysed && sections.findings.is_current::<Diagnosis>();
-    // SAFETY: as above.
-    let analysis = is_analysed.then(|| unsafe { sections.analysis.map(file) }).transpose()?;
-    // SAFETY: as above.
-    let diagnosis = is_diagnosed.then(|| unsafe { sections.findings.map(file) }).transpose()?;
-    Ok(Mapped { trace, has_settled_clocks, analysis, diagnosis })
+    let analysis = is_analysed.then(|| sections.analysis.map(&file.columns)).transpose()?;
+    let diagnosis = is_diagnosed.then(|| sections.findings.map(&file.columns)).transpose()?;
+    Ok(Mapped { file, trace, has_settled_clocks, analysis, diagnosis })
 }

@@ -1,6 +1,5 @@
 //! The parts of an index, each with a version of its own.
 
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,9 +8,8 @@ use analysis::Analysis;
 use model::query::{Diagnosis, IndexFlaw};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use store::{ColumnFile, Trace};
+use store::{ColumnFile, MappedFile, Trace};
 
-use super::format::read_at;
 use super::hashes::hash;
 
 /// Raise a version when the layout or the meaning of its section changes. A test notices most such changes.
@@ -60,20 +58,12 @@ impl Section {
         self.version == T::VERSION
     }
 
-    /// # Safety
-    ///
-    /// Nothing may write to the file's present bytes, or shorten it, while the value lives.
-    pub unsafe fn map<T: Stored>(&self, file: &File) -> Result<T, IndexFlaw> {
+    pub fn map<T: Stored>(&self, file: &MappedFile) -> Result<T, IndexFlaw> {
         if !self.is_current::<T>() {
             return Err(IndexFlaw::OtherVersion);
         }
-        let encoded = read_at(file, self.place.clone()).filter(|encoded| hash(encoded) == self.hash);
-        let encoded = encoded.ok_or(IndexFlaw::Damaged)?;
-        // SAFETY: the caller's promise.
-        match unsafe { store::with_columns_from(file, || postcard::from_bytes(&encoded)) } {
-            Ok(Ok(value)) => Ok(value),
-            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Err(IndexFlaw::Unmappable),
-            Ok(Err(_)) | Err(_) => Err(IndexFlaw::Damaged),
-        }
+        let encoded =
+            file.bytes_at(&self.place).filter(|encoded| hash(encoded) == self.hash).ok_or(IndexFlaw::Damaged)?;
+        file.with_columns(|| postcard::from_bytes(encoded)).map_err(|_| IndexFlaw::Damaged)
     }
 }

@@ -1,14 +1,14 @@
 //! Reads an archive into a new index.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use model::query::BuiltIndex;
 use model::{Cancelled, Progress};
 use store::build::{BuildError, Options};
-use store::{ColumnFile, Lane, Trace};
+use store::{ColumnFile, Job, Lane, Trace};
 use tempfile::NamedTempFile;
 
 use super::contents::{self, ContentsError};
@@ -24,6 +24,16 @@ pub(crate) struct Built {
     pub events: u64,
 }
 
+/// An index that has its file, under a temporary name.
+pub(super) struct Draft<'a> {
+    recording: &'a Recording,
+    cache: &'a Path,
+    folder: PathBuf,
+    partial: NamedTempFile,
+    /// Taken first, so that an archive that changes while it is read makes the index stale.
+    fingerprint: u64,
+}
+
 /// Writes the index into `folder`, or else into `cache`, where later opens find it either way.
 pub(crate) fn build(
     recording: &Recording,
@@ -31,34 +41,59 @@ pub(crate) fn build(
     folder: Option<&Path>,
     progress: &Progress,
 ) -> Result<Built, IndexError> {
-    let folder = std::path::absolute(folder.unwrap_or(cache)).unwrap_or_default();
-    let not_written = |cause| IndexError::of_writing(&folder, cause);
-    prepare_folders(recording, cache, &folder)?;
-    let partial = partial::create(&folder).map_err(not_written)?;
-    // Taken first, so that an archive that changes while it is read makes the index stale.
-    let fingerprint = fingerprint(recording);
-    let file = partial.as_file().try_clone().map_err(not_written)?;
-    // SAFETY: the file is new, and no one looks for it under its temporary name. It is renamed only after all its
-    // columns are dropped.
-    let columns = Arc::new(unsafe { ColumnFile::new(file, Header::size(recording.anchor())) });
-    let trace = read_into(&columns, recording, &folder, progress)?;
+    let draft = Draft::begin(recording, cache, folder)?;
+    let file = draft.file().try_clone().map_err(|cause| IndexError::of_writing(&draft.folder, cause))?;
+    // SAFETY: the file is new, and no one looks for it under its temporary name.
+    unsafe { draft.complete(&Arc::new(ColumnFile::new(file, Header::size(recording.anchor()))), None, progress) }
+}
 
-    let events = trace.lanes.iter().map(|lane| lane.events).sum();
-    let diagnostics = trace.diagnostics.clone();
-    // SAFETY: as above.
-    let sections = unsafe { contents::append_all(trace, &columns, partial.as_file(), progress) };
-    let sections = sections.map_err(|error| match error {
-        ContentsError::NotWritten(cause) => not_written(cause),
-        ContentsError::Cancelled => Cancelled.into(),
-    })?;
-    let encoded = append_list(&columns, &sections).map_err(not_written)?;
-    let header = Header::new(partial.as_file(), recording.anchor(), fingerprint, encoded).map_err(not_written)?;
-    let target = path_in(&folder, recording.anchor());
-    publish(partial, &header, &target, cache).map_err(not_written)?;
-    progress.finish();
+impl<'a> Draft<'a> {
+    pub fn begin(recording: &'a Recording, cache: &'a Path, folder: Option<&Path>) -> Result<Self, IndexError> {
+        let folder = std::path::absolute(folder.unwrap_or(cache)).unwrap_or_default();
+        prepare_folders(recording, cache, &folder)?;
+        let partial = partial::create(&folder).map_err(|cause| IndexError::of_writing(&folder, cause))?;
+        Ok(Draft { recording, cache, folder, partial, fingerprint: fingerprint(recording) })
+    }
 
-    let bytes = target.metadata().map_or(0, |file| file.len());
-    Ok(Built { index: BuiltIndex { path: target.into(), bytes, diagnostics }, events })
+    fn file(&self) -> &File {
+        self.partial.as_file()
+    }
+
+    pub fn path(&self) -> &Path {
+        self.partial.path()
+    }
+
+    /// The file is renamed only after all its columns are dropped.
+    ///
+    /// # Safety
+    ///
+    /// `columns` writes to the draft's file, and nothing but the `job` does.
+    pub unsafe fn complete(
+        self,
+        columns: &Arc<ColumnFile>,
+        job: Option<&Job>,
+        progress: &Progress,
+    ) -> Result<Built, IndexError> {
+        let not_written = |cause| IndexError::of_writing(&self.folder, cause);
+        let anchor = self.recording.anchor();
+        let trace = read_into(columns, self.recording, job, &self.folder, progress)?;
+        let events = trace.lanes.iter().map(|lane| lane.events).sum();
+        let diagnostics = trace.diagnostics.clone();
+        // SAFETY: the caller's promise.
+        let sections = unsafe { contents::append_all(trace, columns, self.file(), job, progress) };
+        let sections = sections.map_err(|error| match error {
+            ContentsError::NotWritten(cause) => not_written(cause),
+            ContentsError::Cancelled => Cancelled.into(),
+        })?;
+        let encoded = append_list(columns, &sections).map_err(not_written)?;
+        let header = Header::new(self.file(), anchor, self.fingerprint, encoded).map_err(not_written)?;
+        let target = path_in(&self.folder, anchor);
+        publish(self.partial, &header, &target, self.cache).map_err(not_written)?;
+        progress.finish();
+
+        let bytes = target.metadata().map_or(0, |file| file.len());
+        Ok(Built { index: BuiltIndex { path: target.into(), bytes, diagnostics }, events })
+    }
 }
 
 /// About how large the trace's index would be. It changes nothing.
@@ -85,13 +120,16 @@ fn prepare_folders(recording: &Recording, cache: &Path, folder: &Path) -> Result
     fs::create_dir_all(folder).map_err(|cause| IndexError::of_writing(folder, cause))
 }
 
-fn read_into(
+pub(super) fn read_into(
     columns: &ColumnFile,
     recording: &Recording,
+    job: Option<&Job>,
     folder: &Path,
     progress: &Progress,
 ) -> Result<Trace, IndexError> {
-    let loaded = recording.read(progress, &Options { spill_to: Some(columns), ..Options::default() });
+    // There is nothing cheaper to advise, so address space is not guessed at: it may run out, which is reported too.
+    let memory = Some(platform::memory::resident_room());
+    let loaded = recording.read(progress, &Options { spill_to: Some(columns), memory, job, ..Options::default() });
     loaded.map_err(|error| match error {
         ReadError::Build(BuildError::SpillFailed(cause)) => IndexError::of_writing(folder, cause),
         ReadError::Build(BuildError::OutOfMemory { .. }) => IndexError::OutOfMemory,
@@ -101,6 +139,7 @@ fn read_into(
 
 fn append_list(columns: &ColumnFile, sections: &Sections) -> io::Result<EncodedList> {
     let encoded = postcard::to_stdvec(sections).map_err(io::Error::other)?;
+    columns.skip_to_end();
     Ok(EncodedList { place: columns.append(&encoded)?, hash: hash(&encoded) })
 }
 

@@ -6,6 +6,7 @@ mod numbered;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use analysis::Analysis;
 use analysis::start_up::after_start_up;
@@ -14,13 +15,14 @@ use model::{ClockOptions, Diagnostic, Failure, Phase, Place, Progress, RepairWhe
 use store::build::{Options, correct_clocks};
 use store::{Spill, Trace};
 
-use crate::index::{self, Mapped};
+use crate::index::{self, IndexInUse, Mapped};
 use crate::recording::Recording;
 use example::Example;
 
 pub(crate) struct Loaded {
     pub trace: Trace,
     pub storage: Storage,
+    pub index: Option<Arc<IndexInUse>>,
     /// An index may hold these two. The findings are for the run after start-up, with no filter.
     pub analysis: Option<Analysis>,
     pub diagnosis: Option<Diagnosis>,
@@ -30,17 +32,21 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub fn in_memory(mut trace: Trace) -> Loaded {
         let storage = Storage::InMemory { index_bytes: index::estimated_bytes(&mut trace) };
-        Loaded { trace, storage, analysis: None, diagnosis: None, has_settled_clocks: false }
+        Loaded { trace, storage, index: None, analysis: None, diagnosis: None, has_settled_clocks: false }
     }
 }
 
 /// Without a `cache` folder, no index is used or built.
 pub(crate) fn load(open: &Open, cache: Option<&Path>, progress: &Progress) -> Result<Loaded, Failure> {
-    let mut loaded = match &open.input {
+    Ok(match &open.input {
         Input::Path(path) => load_recording(&Recording::locate(path, false)?, open, cache, progress)?,
         Input::Merged(path) => load_recording(&Recording::locate(path, true)?, open, cache, progress)?,
         Input::Example => read(&Recording::locate(&Example::write()?.anchor, false)?, Part::default(), progress)?,
-    };
+    })
+}
+
+/// Sets the clocks and the functions as `open` asks.
+pub(crate) fn adjust(mut loaded: Loaded, open: &Open, progress: &Progress) -> Result<Loaded, Failure> {
     let clocks = &open.clocks;
     let may_repair = clocks.repair == RepairWhen::ItMatters && loaded.trace.contradictions().count > 0;
     if !loaded.has_settled_clocks && (may_repair || clocks.repair == RepairWhen::Always || !clocks.offsets.is_empty()) {
@@ -86,8 +92,8 @@ fn map_or_read(
     let mapped = index::open(cache, recording, clocks);
     progress.finish();
     match mapped {
-        Ok(Some(Mapped { trace, has_settled_clocks, analysis, diagnosis })) => {
-            Ok(Loaded { trace, storage: Storage::Indexed, analysis, diagnosis, has_settled_clocks })
+        Ok(Some(Mapped { file, trace, has_settled_clocks, analysis, diagnosis })) => {
+            Ok(Loaded { trace, storage: Storage::Indexed, index: Some(file), analysis, diagnosis, has_settled_clocks })
         }
         Ok(None) => read(recording, Part::default(), progress),
         Err(flaw) => {

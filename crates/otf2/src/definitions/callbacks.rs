@@ -96,13 +96,13 @@ fn register(callbacks: *mut sys::OTF2_GlobalDefReaderCallbacks) {
             all.location_groups.push(LocationGroupDefinition { id, name, is_accelerator, node, creator })
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetLocationCallback,
-        |all, id: u64, name: u32, kind: u8, _events: u64, group: u32| {
+        |all, id: u64, name: u32, kind: u8, events: u64, group: u32| {
             let kind = match u32::from(kind) {
                 sys::OTF2_LOCATION_TYPE_ACCELERATOR_STREAM => LocationType::Accelerator,
                 sys::OTF2_LOCATION_TYPE_METRIC => LocationType::Metric,
                 _ => LocationType::Thread,
             };
-            all.locations.push(LocationDefinition { id, name, kind, group })
+            all.locations.push(LocationDefinition { id, name, kind, events, group })
         });
     on!(callbacks, OTF2_GlobalDefReaderCallbacks_SetRegionCallback,
         |all, id: u32, name: u32, _canonical: u32, description: u32, role: u8, paradigm: u8, _flags: u32, file: u32,

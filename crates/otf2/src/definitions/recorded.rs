@@ -140,6 +140,8 @@ pub struct LocationDefinition {
     pub id: u64,
     pub name: u32,
     pub kind: LocationType,
+    /// Zero where the producer did not count them.
+    pub events: u64,
     pub group: u32,
 }
 

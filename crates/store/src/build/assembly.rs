@@ -1,7 +1,9 @@
 //! The phases of a build, from the definitions to the finished trace.
 
 use model::query::Part;
-use model::{Clock, Contradictions, Diagnostic, IndexVec, LaneId, Location, Phase, Place, Progress, Span, Tick};
+use model::{
+    Clock, Contradictions, Diagnostic, IndexVec, LaneId, Location, Phase, Place, Process, Progress, Span, Tick,
+};
 use rayon::prelude::*;
 
 use super::batches::{self, Batch};
@@ -12,8 +14,8 @@ use super::definitions::Definitions;
 use super::error::BuildError;
 use super::source::{EventSource, LaneReader};
 use super::tables::CommUsage;
-use super::{clocks, collectives, matching, requests};
-use crate::{ColumnFile, Lane, Trace};
+use super::{clocks, collectives, matching, requests, share};
+use crate::{ColumnFile, Job, Lane, Trace};
 
 #[derive(Default)]
 pub struct Options<'a> {
@@ -22,6 +24,14 @@ pub struct Options<'a> {
     pub spill_to: Option<&'a ColumnFile>,
     /// The bytes that it may take, in place of those that are free.
     pub memory: Option<u64>,
+    /// Each of its ranks reads a share, and all get the whole trace, mapped from the file that they spill to.
+    pub job: Option<&'a Job>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Messages {
+    Unpaired,
+    Paired,
 }
 
 /// `free_memory` is asked unless the options name a limit.
@@ -41,7 +51,22 @@ pub fn build<S: EventSource>(
     }
     let memory = options.memory.unwrap_or_else(free_memory);
     let batches = read_events(&definitions, source, progress, options, memory)?;
-    Ok(assemble(definitions, batches, progress)?)
+    progress.begin(Phase::Matching).map_err(BuildError::from)?;
+    Ok(match options.job {
+        None => assemble(definitions, batches, Messages::Unpaired, progress)?,
+        Some(job) => assemble_together(definitions, batches, job, progress)?,
+    })
+}
+
+fn assemble_together(
+    definitions: Definitions,
+    batches: Vec<Batch>,
+    job: &Job,
+    progress: &Progress,
+) -> Result<Trace, BuildError> {
+    let shares = job.gather(share::pair(batches, &definitions.processes, job)).map_err(BuildError::SpillFailed)?;
+    let trace = shares.map(|shares| assemble(definitions, shares, Messages::Paired, progress)).transpose()?;
+    job.broadcast(trace).map_err(BuildError::SpillFailed)
 }
 
 fn read_events<S: EventSource>(
@@ -61,8 +86,15 @@ fn read_events<S: EventSource>(
     let projected_bytes = if spill_to.is_some() { 0 } else { total_bytes };
     let budget = Budget::new(memory, projected_bytes, &definitions.facts.anchor);
     let range = range_of(part, definitions, source)?;
+    let mut processes = 0..definitions.processes.len() as u32;
+    if let Some(job) = options.job {
+        let bytes_of =
+            |process: &Process| process.lane_ids().map(|lane| input_bytes[lane]).fold(0, u64::saturating_add);
+        job.divide(&Vec::from_iter(definitions.processes.iter().map(bytes_of))).map_err(BuildError::SpillFailed)?;
+        processes = job.share();
+    }
     let context = BuildContext { definitions, input_bytes, budget, progress, part, range, spill_to: *spill_to };
-    batches::read_all(&context, source)
+    batches::read_all(&context, source, processes)
 }
 
 /// The part's range in ticks, if it has one. It takes a look at each lane's first event to find time zero.
@@ -85,8 +117,12 @@ fn range_of<S: EventSource>(part: &Part, definitions: &Definitions, source: &S) 
 }
 
 /// Links the processes to each other.
-fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progress) -> Result<Trace, BuildError> {
-    progress.begin(Phase::Matching)?;
+fn assemble(
+    mut definitions: Definitions,
+    batches: Vec<Batch>,
+    messages: Messages,
+    progress: &Progress,
+) -> Result<Trace, BuildError> {
     let mut usage = CommUsage::default();
     let mut lanes = IndexVec::with_capacity(definitions.locations.len());
     let mut orders = Vec::with_capacity(definitions.processes.len());
@@ -99,16 +135,20 @@ fn assemble(mut definitions: Definitions, batches: Vec<Batch>, progress: &Progre
     let diagnostics = &mut definitions.diagnostics;
     definitions.counters.relabel_gauges(&mut lanes.raw, diagnostics);
     requests::report_unfinished(&orders, &mut definitions.processes, &lanes, diagnostics);
-    matching::pair(&mut lanes, &definitions.processes, &orders);
+    if messages == Messages::Unpaired {
+        matching::pair(lanes.iter_mut(), &definitions.processes, &orders);
+    }
     let orders: Vec<_> = orders.into_iter().map(|order| order.collectives).collect();
 
     progress.begin(Phase::Collectives)?;
     // Assembling takes only one core.
     let (collectives, surveys) = rayon::join(
         || collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics),
-        || matching::Surveys::new(&lanes, &definitions.processes),
+        || (messages == Messages::Unpaired).then(|| matching::Surveys::new(&lanes, &definitions.processes)),
     );
-    surveys.apply(&mut lanes, diagnostics);
+    if let Some(surveys) = surveys {
+        surveys.apply(&mut lanes, diagnostics);
+    }
     drop(orders);
     for collective in collectives.operations.iter() {
         usage.add_collective(collective);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use model::{LaneId, ProcessId};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::built_lane::{BuiltLane, ProcessLanes};
 use super::context::BuildContext;
@@ -16,6 +17,7 @@ use super::source::{EventSource, LaneReader};
 /// Few enough to keep every core busy.
 const BATCH_BYTES: u64 = 4 << 20;
 
+#[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
     pub lanes: Vec<BuiltLane>,
     /// For each of its processes.
@@ -23,8 +25,11 @@ pub struct Batch {
 }
 
 /// The lanes stay in the batches that they were read in, since each is large to move.
-pub fn read_all<S: EventSource>(context: &BuildContext, source: &S) -> Result<Vec<Batch>, S::Error> {
-    let processes = 0..context.definitions.processes.len() as u32;
+pub fn read_all<S: EventSource>(
+    context: &BuildContext,
+    source: &S,
+    processes: Range<u32>,
+) -> Result<Vec<Batch>, S::Error> {
     let batches = split(context, processes, S::LANES_PER_READER, |process| lanes_of(context, process));
     batches.into_par_iter().with_max_len(1).map(|processes| read_batch(context, source, processes)).collect()
 }

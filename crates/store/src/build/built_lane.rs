@@ -3,22 +3,27 @@
 use std::ops::{Index, IndexMut};
 
 use model::{CommId, Diagnostic, Diagnostics, Idx, LaneId, Place, RecordRef, Span, Traffic};
+use serde::{Deserialize, Serialize};
 
 use super::channels::Channel;
 use super::request_log::LogEntry;
 use crate::schema::AnyFields;
 use crate::{Lane, Record, Site};
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct CommTraffic {
     pub comm: CommId,
     pub traffic: Traffic,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct BuiltLane {
     pub(super) id: LaneId,
     pub(super) lane: Lane,
+    #[serde(skip)]
     pub(super) log: Vec<LogEntry>,
     /// The channel of each matched probe in `log`.
+    #[serde(skip)]
     pub(super) probed: Vec<Channel>,
     /// What the budget holds for it.
     pub(super) claimed: u64,

@@ -1,12 +1,14 @@
 //! One process's sends, or its receives, grouped by channel.
 
+use bytemuck::{Pod, Zeroable};
 use model::{CommId, Idx, ProcessId, RecordRef};
 use rustc_hash::FxHashMap;
 
 use crate::{MessageEnd, partition_point_near};
 
 /// The messages that MPI keeps in order, as one of their two processes sees them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
 pub struct Channel {
     pub peer: ProcessId,
     pub comm: CommId,
@@ -19,6 +21,7 @@ struct Run {
     end: usize,
 }
 
+#[derive(Default)]
 pub struct Channels {
     /// Sorted by channel.
     runs: Vec<Run>,

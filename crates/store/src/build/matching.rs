@@ -1,15 +1,21 @@
 //! Pairs sends with receives: on each channel, first with first.
 
-use model::{Diagnostic, Diagnostics, Idx, IndexVec, LaneId, Place, Process, ProcessId, Side, Span};
+use model::{Diagnostic, Diagnostics, Idx, IndexVec, LaneId, Place, Process, ProcessId, RecordRef, Side, Span, Tick};
 use rayon::prelude::*;
 
 use super::channels::Channel;
 use super::requests::ProcessOrder;
 use crate::{Extents, Lane, MessageEnd};
 
-pub fn pair(lanes: &mut IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, Process>, orders: &[ProcessOrder]) {
+/// `lanes` are those of whole processes. `orders` has one for every process.
+pub fn pair<'a>(
+    lanes: impl Iterator<Item = &'a mut Lane>,
+    processes: &IndexVec<ProcessId, Process>,
+    orders: &[ProcessOrder],
+) {
     // Each process writes only to its lanes, so every pair is found twice and nothing is shared.
-    let by_process: Vec<_> = lanes.raw.chunk_by_mut(|a, b| a.location.process == b.location.process).collect();
+    let mut lanes: Vec<_> = lanes.collect();
+    let by_process: Vec<_> = lanes.chunk_by_mut(|a, b| a.location.process == b.location.process).collect();
     by_process.into_par_iter().for_each(|lanes| {
         let process = lanes[0].location.process;
         let first_lane = LaneId(processes[process].lanes.start);
@@ -20,10 +26,8 @@ pub fn pair(lanes: &mut IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, 
 }
 
 /// Gives partners to the ends on one `side` of a process's `lanes`.
-fn find_partners(process: ProcessId, first_lane: LaneId, lanes: &mut [Lane], side: Side, orders: &[ProcessOrder]) {
-    let order = &orders[process.index()];
-    let channels = if side == Side::Send { &order.sends } else { &order.receives };
-    for (channel, ends) in channels.iter() {
+fn find_partners(process: ProcessId, first_lane: LaneId, lanes: &mut [&mut Lane], side: Side, orders: &[ProcessOrder]) {
+    for (channel, ends) in orders[process.index()].channels(side).iter() {
         let Some(peer) = orders.get(channel.peer.index()) else { continue };
         let opposite = if side == Side::Send { &peer.receives } else { &peer.sends };
         let partners = opposite.on(Channel { peer: process, ..channel }, orders.len());
@@ -35,10 +39,18 @@ fn find_partners(process: ProcessId, first_lane: LaneId, lanes: &mut [Lane], sid
     }
 }
 
-struct Survey {
+pub struct Survey {
     send_extents: Extents,
     unmatched_receives: Vec<u32>,
     diagnostics: Diagnostics,
+}
+
+impl Survey {
+    pub fn apply(self, lane: &mut Lane, diagnostics: &mut Diagnostics) {
+        lane.send_extents = self.send_extents;
+        lane.unmatched_receives = self.unmatched_receives.into();
+        diagnostics.merge(self.diagnostics);
+    }
 }
 
 /// Each lane's index of its messages, and those that are left over or run backwards.
@@ -46,22 +58,26 @@ pub struct Surveys(Vec<Survey>);
 
 impl Surveys {
     pub fn new(lanes: &IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, Process>) -> Self {
-        Surveys(
-            (0..lanes.len()).into_par_iter().map(|lane| survey(LaneId::from_usize(lane), lanes, processes)).collect(),
-        )
+        let received_at = |_, partner: RecordRef| lanes[partner.lane].receives[partner.index as usize].time;
+        let of_lane = |(id, lane)| survey(LaneId::from_usize(id), lane, processes, received_at);
+        Surveys(lanes.raw.par_iter().enumerate().map(of_lane).collect())
     }
 
     pub fn apply(self, lanes: &mut IndexVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
         let Surveys(surveys) = self;
         for (lane, survey) in lanes.iter_mut().zip(surveys) {
-            lane.send_extents = survey.send_extents;
-            lane.unmatched_receives = survey.unmatched_receives.into();
-            diagnostics.merge(survey.diagnostics);
+            survey.apply(lane, diagnostics);
         }
     }
 }
 
-fn survey(id: LaneId, lanes: &IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, Process>) -> Survey {
+/// `received_at` is given a send's index and its partner.
+pub fn survey(
+    id: LaneId,
+    lane: &Lane,
+    processes: &IndexVec<ProcessId, Process>,
+    received_at: impl Fn(usize, RecordRef) -> Tick,
+) -> Survey {
     let mut diagnostics = Diagnostics::default();
     let mut report = |kind, direction: &str, end: &MessageEnd| {
         diagnostics.add(kind, || {
@@ -70,19 +86,21 @@ fn survey(id: LaneId, lanes: &IndexVec<LaneId, Lane>, processes: &IndexVec<Proce
             Place::at(id, end.time, format!("{direction} {peer}, tag {}, communicator {}", end.tag, end.comm))
         });
     };
-    let send_extents = Extents::new(&lanes[id].sends, |send| {
+    let mut surveyed = 0;
+    let send_extents = Extents::new(&lane.sends, |send| {
+        surveyed += 1;
         let Some(partner) = send.partner.some() else {
             report(Diagnostic::UnmatchedSend, "to", send);
             return Span::at(send.time);
         };
-        let received = lanes[partner.lane].receives[partner.index as usize].time;
+        let received = received_at(surveyed - 1, partner);
         if received < send.time {
             report(Diagnostic::ReceiveBeforeSend, "to", send);
         }
         Span::between(send.time, received)
     });
     let mut unmatched_receives = Vec::new();
-    for (index, receive) in (0..).zip(lanes[id].receives.iter()) {
+    for (index, receive) in (0..).zip(lane.receives.iter()) {
         if receive.partner.some().is_none() {
             report(Diagnostic::UnmatchedReceive, "from", receive);
             unmatched_receives.push(index);

@@ -20,6 +20,7 @@ mod matching;
 mod record_links;
 mod request_log;
 mod requests;
+mod share;
 mod source;
 mod tables;
 

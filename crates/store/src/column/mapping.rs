@@ -1,6 +1,7 @@
 //! Typed slices of mapped memory. Only this file can make one, and it cuts each from the mapping's bytes with checked
 //! operations, so each is in range, aligned and a whole number of items long.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use memmap2::{Mmap, MmapMut, MmapRaw};
 pub(crate) const ALIGNMENT: usize = 8;
 
 /// A whole file. Its slices may overlap, since none can write.
+#[derive(Clone)]
 pub(crate) struct ReadOnlyMapping {
     map: Arc<Mmap>,
 }
@@ -29,6 +31,10 @@ unsafe impl<T: Send + Sync> Sync for ReadOnlySlice<T> {}
 impl ReadOnlyMapping {
     pub(crate) fn new(map: Mmap) -> Self {
         ReadOnlyMapping { map: Arc::new(map) }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.map
     }
 
     /// The items at these bytes of the file, if they can be items.
@@ -96,6 +102,33 @@ impl WritableMapping {
     }
 }
 
+/// A whole file. It hands out each of its bytes once, in any order.
+pub(crate) struct ClaimedMapping {
+    part: Arc<FilePart>,
+    /// The end of each slice, by its start.
+    claimed: BTreeMap<usize, usize>,
+}
+
+impl ClaimedMapping {
+    pub(crate) fn new(map: MmapMut) -> Self {
+        ClaimedMapping { part: Arc::new(FilePart { map: map.into(), offset: 0 }), claimed: BTreeMap::new() }
+    }
+
+    /// The items at these bytes of the file, if they can be items, and no slice has any of them.
+    pub(crate) fn claim<T: Pod>(&mut self, place: Range<u64>) -> Option<WritableSlice<T>> {
+        let start = usize::try_from(place.start).ok().filter(|start| start.is_multiple_of(ALIGNMENT))?;
+        let end = usize::try_from(place.end).ok().filter(|&end| start < end && end <= self.part.map.len())?;
+        if self.claimed.range(..end).next_back().is_some_and(|(_, &reached)| reached > start) {
+            return None;
+        }
+        self.claimed.insert(start, end);
+        // SAFETY: these bytes are in the mapping, which `part` keeps, and nothing else refers to them.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.part.map.as_mut_ptr().add(start), end - start) };
+        let items: &mut [T] = bytemuck::try_cast_slice_mut(bytes).ok()?;
+        Some(WritableSlice { items: NonNull::from(items), part: self.part.clone() })
+    }
+}
+
 impl<T> WritableSlice<T> {
     #[inline]
     pub(crate) fn items(&self) -> &[T] {
@@ -138,6 +171,15 @@ mod tests {
         assert_eq!(count(16, 8), None, "backwards");
         assert_eq!(count(4, 12), None, "not aligned");
         assert_eq!(count(8, 20), None, "not whole items");
+    }
+
+    #[test]
+    fn no_byte_is_claimed_twice() {
+        let mut mapping = ClaimedMapping::new(counting_bytes(48));
+        let mut first_byte = |start, end| mapping.claim::<u8>(start..end).map(|slice| slice.items()[0]);
+        assert_eq!(first_byte(16, 32), Some(16));
+        assert_eq!([first_byte(8, 17), first_byte(24, 40), first_byte(0, 48), first_byte(40, 56)], [None; 4]);
+        assert_eq!([first_byte(8, 16), first_byte(32, 48)], [Some(8), Some(32)]);
     }
 
     #[test]

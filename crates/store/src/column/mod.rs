@@ -85,6 +85,10 @@ impl<T: Pod> Column<T> {
         Column { storage: Storage::ReadOnly(slice) }
     }
 
+    pub(crate) fn writable(slice: WritableSlice<T>) -> Self {
+        Column { storage: Storage::Writable(slice) }
+    }
+
     /// Copies a mapped column into memory first.
     pub fn in_memory(&mut self) -> &mut Vec<T> {
         match self.storage {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{with_columns_from, with_columns_into};
+use super::encoding::{MappedFile, with_columns_into};
 use super::writer::ColumnFile;
 use crate::column::Column;
 
@@ -36,7 +36,7 @@ fn write_sample(file: &File) -> Vec<u8> {
 
 fn decode<T: DeserializeOwned>(file: &File, encoded: &[u8]) -> postcard::Result<T> {
     // SAFETY: the file has no name, and no test writes to it after this.
-    unsafe { with_columns_from(file, || postcard::from_bytes(encoded)) }.unwrap()
+    unsafe { MappedFile::new(file) }.unwrap().with_columns(|| postcard::from_bytes(encoded))
 }
 
 #[test]

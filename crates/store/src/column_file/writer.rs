@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
 
 use memmap2::MmapOptions;
 
+use super::space::Space;
+use crate::Ranks;
 use crate::column::Spillable;
 use crate::column::mapping::{ALIGNMENT, WritableMapping};
 use crate::lane::Lane;
@@ -15,7 +17,7 @@ use crate::lane::Lane;
 /// A file that columns are appended to, from any thread.
 pub struct ColumnFile {
     file: File,
-    end: AtomicU64,
+    space: Space,
 }
 
 impl ColumnFile {
@@ -26,12 +28,30 @@ impl ColumnFile {
     /// `file` must not be in append mode. For as long as this or any column spilled to it lives, nothing else, in any
     /// process, may shorten the file, or write its bytes after the reserved ones. It may map only those of dropped columns.
     pub unsafe fn new(file: File, reserved: u64) -> Self {
-        ColumnFile { file, end: reserved.next_multiple_of(ALIGNMENT as u64).into() }
+        ColumnFile { file, space: Space::Alone { end: reserved.next_multiple_of(ALIGNMENT as u64).into() } }
+    }
+
+    /// For a file that all `ranks` append to.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::new`], except that each of the other ranks has one like it.
+    pub unsafe fn shared(file: File, reserved: u64, ranks: Arc<dyn Ranks>) -> Self {
+        ColumnFile { file, space: Space::shared(ranks, reserved) }
+    }
+
+    /// What is appended next lies after all that any rank has appended so far.
+    pub fn skip_to_end(&self) {
+        self.space.start_anew();
+    }
+
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
     }
 
     /// The offset of so many bytes, which no other call is given.
     fn reserve(&self, length: usize) -> u64 {
-        self.end.fetch_add(length.next_multiple_of(ALIGNMENT) as u64, Relaxed)
+        self.space.reserve(length.next_multiple_of(ALIGNMENT) as u64)
     }
 
     pub fn append(&self, bytes: &[u8]) -> io::Result<Range<u64>> {

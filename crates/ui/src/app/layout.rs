@@ -1,10 +1,11 @@
 //! One frame of the window.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
 use eframe::egui::{self, ViewportCommand};
 use model::query::Access;
-use model::{ViewOptions, text};
+use model::{Failure, ViewOptions, text};
 
 use super::menus::menus;
 use super::state::{App, Opening};
@@ -18,8 +19,45 @@ const SAVE_INTERVAL: f64 = 1.5;
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        platform::fatal::save_if_stopping(|| self.remember());
+        let is_remote = self.session.as_ref().is_some_and(|session| session.is_remote());
+        // Another machine's reply may decode and still be nonsense.
+        match panic::catch_unwind(AssertUnwindSafe(|| self.frame(ui))) {
+            Ok(()) => {}
+            Err(payload) if !is_remote => panic::resume_unwind(payload),
+            Err(_) => {
+                self.jobs.discard(self.session.take());
+                self.opening = Some(Opening::Failed(Failure::UnfitReply));
+                ui.ctx().request_repaint();
+            }
+        }
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.window_fill.to_normalized_gamma_f32()
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if self.stopwatch.is_on {
+            console::say(&self.stopwatch.summary("\n"));
+        }
+        self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
+        self.remember();
+        self.store.close();
+        if let Some(unsaved) = self.store.unsaved() {
+            console::say(&format!("warning: {}", unsaved.message));
+        }
+    }
+}
+
+impl App {
+    fn frame(&mut self, ui: &mut egui::Ui) {
         let started = Instant::now();
         let context = ui.ctx().clone();
+        if context.input(|input| input.viewport().close_requested()) {
+            self.remember();
+            self.rescue.before_quitting(&context, &mut self.store);
+        }
         self.finish_loading();
         widgets::follow_focus(ui, &mut self.focused);
         for action in Action::pressed(&context, self.was_typing) {
@@ -27,6 +65,7 @@ impl eframe::App for App {
         }
         let from_menus = egui::Panel::top("menus").show(ui, |ui| self.menu_bar(ui)).inner;
         self.show_notices(ui);
+        self.rescue.ui(ui, &self.store, &self.jobs);
         self.stopwatch.ui(ui);
         let from_page = self.page(ui, started);
         let from_session = self.session.as_mut().and_then(|session| session.for_the_window.take()).map(Choice::Act);
@@ -54,21 +93,6 @@ impl eframe::App for App {
         self.remember_soon(&context);
     }
 
-    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
-        visuals.window_fill.to_normalized_gamma_f32()
-    }
-
-    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        if self.stopwatch.is_on {
-            console::say(&self.stopwatch.summary("\n"));
-        }
-        self.store.settings.preferences.scale = self.jobs.context.zoom_factor();
-        self.remember();
-        self.store.close();
-    }
-}
-
-impl App {
     fn menu_bar(&mut self, ui: &mut egui::Ui) -> Option<Choice> {
         let bar = ui.horizontal_wrapped(|ui| {
             let chosen = ui.scope(|ui| menus(ui, self.session.as_ref(), &mut self.store.settings)).inner;
@@ -133,12 +157,15 @@ impl App {
         }
     }
 
-    /// Saves a moment after the user's last input, so that a killed window loses next to nothing.
+    /// Saves a bookmark at once, and all else a moment after the user's last input, so that a killed window loses next to nothing.
     fn remember_soon(&mut self, context: &egui::Context) {
         let now = context.input(|input| input.time);
         let had_input = context.input(|input| !input.events.is_empty());
         if had_input || matches!(self.opening, Some(Opening::UnderWay(_))) {
             self.save_due.get_or_insert(now + SAVE_INTERVAL);
+        }
+        if self.session.as_ref().is_some_and(|session| session.has_bookmarks_beyond(&self.store.settings)) {
+            self.save_due = Some(now);
         }
         match self.save_due {
             Some(due) if now >= due => {

@@ -3,6 +3,7 @@
 mod layout;
 mod load;
 mod menus;
+mod rescue;
 mod state;
 
 pub use state::App;

@@ -8,6 +8,7 @@ use model::query::{Access, Input, Part};
 use model::{Connect, Failure, ViewOptions};
 
 use super::load::{Load, Loader, Role};
+use super::rescue::Rescue;
 use crate::actions::Action;
 use crate::clocks::{ClockChange, is_repaired};
 use crate::dialogs::{FileDialogs, OpenDialog, Wanted};
@@ -40,6 +41,7 @@ pub struct App {
     pub(super) open_dialog: OpenDialog,
     /// What the open dialog is asking for.
     asked_role: Role,
+    pub(super) rescue: Rescue,
     pub(super) shows_keys: bool,
     pub(super) notices: Vec<String>,
     pub(super) title: String,
@@ -64,6 +66,7 @@ impl App {
             alternatives: Alternatives::default(),
             open_dialog: OpenDialog::new(file_dialogs),
             asked_role: Role::Main,
+            rescue: Rescue::default(),
             shows_keys: false,
             notices: Vec::new(),
             title: String::new(),
@@ -161,7 +164,10 @@ impl App {
         if let Some(session) = &self.session {
             session.remember(&mut self.store.settings);
         }
-        self.store.save();
+        if self.store.save() {
+            // To say so if it fails.
+            self.jobs.context.request_repaint_after_secs(1.0);
+        }
     }
 
     pub(super) fn choose(&mut self, choice: Choice) {
@@ -199,8 +205,14 @@ impl App {
                 self.asked_role = Role::Main;
                 self.open_dialog.type_path();
             }
+            Action::OpenRemote => {
+                self.asked_role = Role::Main;
+                self.open_dialog
+                    .type_remote_path(self.store.settings.archives.iter().map(|archive| archive.anchor.as_ref()));
+            }
             Action::OpenExample => self.open(Origin::new(Input::Example, ViewOptions::default())),
             Action::RepairClocks => self.toggle_clock_repair(),
+            Action::Reload => self.reload(),
             Action::BuildIndex => self.build_index(),
             Action::ToggleTimes => self.stopwatch.is_on ^= true,
             Action::Close => self.close(),
@@ -236,6 +248,19 @@ impl App {
     pub(super) fn reopen_with_view(&mut self, file: PathBuf) {
         self.reopen_with(|options| {
             *options = ViewOptions { legend: options.legend.take(), view_file: Some(file), ..ViewOptions::default() };
+        });
+    }
+
+    fn reload(&mut self) {
+        let second = self.session.as_ref().and_then(|session| session.comparison.as_ref());
+        self.to_compare =
+            second.map(|comparison| Input::Merged(comparison.second.view.catalogue().facts.anchor.clone()));
+        let is_whole = self.session.as_ref().is_some_and(|session| session.settings_key().is_some());
+        // The view as it is now is remembered, and must not give way to the options that it started with.
+        self.reopen_with(|options| {
+            if is_whole {
+                *options = options.without_narrowing()
+            }
         });
     }
 

@@ -1,6 +1,6 @@
 //! Asking what to open: the desktop's dialog, or a typed path with completions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eframe::egui;
 use model::text;
@@ -14,6 +14,7 @@ use crate::work::{Job, Jobs};
 pub enum Wanted {
     Archive,
     View,
+    Remote,
 }
 
 impl Wanted {
@@ -24,13 +25,14 @@ impl Wanted {
             Wanted::Archive => {
                 PromptLabels { title: "Open an archive", field: "Path of the .otf2 file or its folder", accept: "Open" }
             }
+            Wanted::Remote => PromptLabels { title: "Open a remote archive", field: "host:path", accept: "Open" },
             Wanted::View => PromptLabels { title: "Open a view", field: "Path of the view file", accept: "Open" },
         }
     }
 
     fn endings(self) -> &'static [&'static str] {
         match self {
-            Wanted::Archive => &["otf2", "json", "gz", "sqlite"],
+            Wanted::Archive | Wanted::Remote => &["otf2", "json", "gz", "sqlite", "tar", "tgz", "zip"],
             Wanted::View => &[Self::VIEW_ENDING],
         }
     }
@@ -108,6 +110,21 @@ impl OpenDialog {
         self.completions = Completions::default();
     }
 
+    /// Offers the hosts of the `recent` archives, and those archives.
+    pub fn type_remote_path<'a>(&mut self, recent: impl Iterator<Item = &'a Path>) {
+        let archives: Vec<_> = recent.filter(|anchor| anchor.is_relative()).collect();
+        let mut paths = Vec::<PathBuf>::new();
+        for host in archives.iter().filter_map(|anchor| Some(format!("{}:", anchor.to_str()?.split_once(":/")?.0))) {
+            if !paths.contains(&host.clone().into()) {
+                paths.push(host.into());
+            }
+        }
+        paths.extend(archives.into_iter().map(PathBuf::from));
+        self.wanted = Wanted::Remote;
+        self.type_path();
+        self.completions.paths = paths;
+    }
+
     /// Returns the path, once one is chosen.
     pub fn ui(&mut self, jobs: &Jobs) -> Option<PathBuf> {
         match Job::finish(&mut self.browsing) {
@@ -119,9 +136,11 @@ impl OpenDialog {
             Some(Browsed::Cancelled) | None => {}
         }
         let prompt = self.prompt.as_mut()?;
-        self.completions.follow(&prompt.text, self.wanted, jobs);
+        if self.wanted != Wanted::Remote {
+            self.completions.follow(&prompt.text, self.wanted, jobs);
+        }
         let outcome = prompt.ui(&jobs.context, self.wanted.labels(), |ui| {
-            if self.file_dialogs == FileDialogs::TypedOnly {
+            if self.file_dialogs == FileDialogs::TypedOnly && self.wanted != Wanted::Remote {
                 ui.weak(NO_FILE_DIALOG);
             }
             self.completions.ui(ui)

@@ -167,6 +167,8 @@ impl Session {
             | Action::ToggleTimes
             | Action::Open
             | Action::OpenPath
+            | Action::OpenRemote
+            | Action::Reload
             | Action::OpenExample
             | Action::Close
             | Action::Quit

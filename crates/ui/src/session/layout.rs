@@ -37,6 +37,7 @@ impl Session {
 
     pub fn ui(&mut self, ui: &mut egui::Ui, preferences: &mut Preferences, file_dialogs: FileDialogs) {
         self.advance(preferences);
+        self.show_outages(ui);
         for Requests { run, all } in self.parts(ui, preferences) {
             for request in all {
                 self.carry_out(run, request, preferences);
@@ -45,6 +46,16 @@ impl Session {
         }
         self.ask_for_bookmark(ui.ctx());
         self.ask_where_to_save(ui.ctx(), file_dialogs);
+    }
+
+    fn show_outages(&mut self, ui: &mut egui::Ui) {
+        let [of_first, of_second] = &mut self.outage_bars;
+        let first = of_first.ui(ui, &self.run.connection, "first outage");
+        let second = self
+            .comparison
+            .as_ref()
+            .and_then(|comparison| of_second.ui(ui, &comparison.second.connection, "second outage"));
+        self.for_the_window = self.for_the_window.or(first).or(second);
     }
 
     /// Takes in the answers that have come since the last frame.

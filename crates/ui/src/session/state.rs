@@ -15,6 +15,7 @@ use crate::clocks::{ClockChange, ClockForm};
 use crate::comparison::Comparison;
 use crate::dialogs::{Prompt, SaveDialog};
 use crate::frame::Request;
+use crate::outage_bar::OutageBar;
 use crate::run_pane::RunPane;
 use crate::settings::{Preferences, Settings, Tab};
 use crate::steps::StepsPane;
@@ -34,6 +35,8 @@ pub struct Session {
     pub clock_change: Option<ClockChange>,
     /// The run that the sidebar, the panels and the keys are about.
     pub active: Run,
+    /// For each run.
+    pub(super) outage_bars: [OutageBar; 2],
     pub(super) steps: StepsPane,
     pub(super) shows_steps: bool,
     pub(super) toolbar: Toolbar,
@@ -59,6 +62,7 @@ impl Session {
         Session {
             active: Run::First,
             toolbar,
+            outage_bars: Default::default(),
             opening_view: None,
             reopen_with_view: None,
             run,
@@ -103,6 +107,17 @@ impl Session {
 
     pub fn settings_key(&self) -> Option<String> {
         self.origin.settings_key(self.run.view.catalogue())
+    }
+
+    /// A local anchor is absolute, and any other starts with its host.
+    pub fn is_remote(&self) -> bool {
+        let second = self.comparison.as_ref().map(|comparison| &comparison.second);
+        std::iter::once(&self.run).chain(second).any(|pane| pane.view.catalogue().facts.anchor.is_relative())
+    }
+
+    pub fn has_bookmarks_beyond(&self, settings: &Settings) -> bool {
+        let remembered = |key: String| settings.archive(&key).map_or(0, |memory| memory.bookmarks.len());
+        self.settings_key().is_some_and(|key| self.run.view.bookmarks().len() > remembered(key))
     }
 
     pub fn remember(&self, settings: &mut Settings) {

@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use platform::output::SaveError;
 use serde::{Deserialize, Serialize};
 
 use super::values::Settings;
@@ -46,22 +47,11 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// None if the file must be left alone.
-    pub fn load(&self) -> Option<Settings> {
+    /// One that cannot be read is left alone for as long as that lasts, since each write reads it first.
+    pub fn load(&self) -> Settings {
         let path = self.path.display();
-        let tell = |error: &_| self.tell(format!("{path} cannot be read, so nothing will be remembered: {error}."));
-        self.read().inspect_err(tell).ok()
-    }
-
-    /// Stores each of `versions` as it comes, until one cannot be written.
-    pub fn keep_up_with(&self, mut before: Settings, versions: mpsc::Receiver<Settings>) {
-        for after in versions {
-            if let Err(error) = self.merge(&before, &after) {
-                let path = self.path.display();
-                return self.tell(format!("{path} cannot be written, so changes will not be remembered: {error}."));
-            }
-            before = after;
-        }
+        let tell = |error: &_| self.tell(format!("{path} cannot be read, so nothing is remembered: {error}."));
+        self.read().inspect_err(tell).unwrap_or_default()
     }
 
     fn tell(&self, notice: String) {
@@ -89,7 +79,8 @@ impl SettingsFile {
         Ok(())
     }
 
-    fn merge(&self, before: &Settings, after: &Settings) -> io::Result<()> {
+    /// Repeats in the file what changed from `before` to `after`.
+    pub fn merge(&self, before: &Settings, after: &Settings) -> io::Result<()> {
         let path = &self.path;
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let lock = File::create(path.with_extension("lock"))?;
@@ -98,8 +89,18 @@ impl SettingsFile {
         let mut settings = self.read()?;
         let before = if path.exists() { before } else { &Settings::default() };
         settings.take_changes(before, after);
-        platform::output::replace(path, |out| {
-            Ok(serde_json::to_writer_pretty(out, &Versioned { version: VERSION, settings: &settings })?)
-        })
+        platform::output::replace(path, |out| write(&settings, out))
     }
+}
+
+fn write(settings: &Settings, out: &mut dyn io::Write) -> io::Result<()> {
+    Ok(serde_json::to_writer_pretty(out, &Versioned { version: VERSION, settings })?)
+}
+
+/// A whole settings file, in a place of the user's choice.
+pub fn save_copy(settings: &Settings, path: &Path) -> Result<(), SaveError> {
+    if path.exists() {
+        return Err(SaveError::Unwritable { path: path.into(), error: io::Error::other("it exists already") });
+    }
+    platform::output::save(Path::new(""), path, |out| write(settings, out))
 }

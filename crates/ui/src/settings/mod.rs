@@ -7,6 +7,8 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod values;
+mod writer;
 
+pub use file::save_copy;
 pub use store::SettingsStore;
 pub use values::{Preferences, Settings, Tab, ThemeChoice};

@@ -1,65 +1,77 @@
 //! The window's copy of the settings: read before the window opens, and written by another thread.
 
+use std::fs;
 use std::path::PathBuf;
-use std::sync::mpsc;
-use std::thread::JoinHandle;
+use std::sync::{Arc, mpsc};
+
+use eframe::egui::mutex::Mutex;
 
 use super::file::SettingsFile;
 use super::values::Settings;
+use super::writer::{Unsaved, Writer};
 
-struct Writer {
-    versions: mpsc::Sender<Settings>,
-    thread: JoinHandle<()>,
-}
-
-impl Writer {
-    fn start(file: SettingsFile, loaded: Settings) -> Self {
-        let (versions, to_write) = mpsc::channel();
-        Writer { versions, thread: std::thread::spawn(move || file.keep_up_with(loaded, to_write)) }
-    }
-}
+/// Holds the message with which the last window had to end.
+const NOTE: &str = "last-stop.txt";
 
 pub struct SettingsStore {
     /// Where the user's own legend is too.
     pub folder: Option<PathBuf>,
     pub settings: Settings,
     saved: Settings,
-    /// None where there is no configuration folder, or the file must be left alone.
+    /// None where there is no configuration folder.
     writer: Option<Writer>,
+    unsaved: Arc<Mutex<Option<Unsaved>>>,
     notices: mpsc::Receiver<String>,
 }
 
 impl SettingsStore {
     pub fn open(folder: Option<PathBuf>) -> Self {
         let (sender, notices) = mpsc::channel();
+        if let Some(note) = folder.as_ref().map(|folder| folder.join(NOTE))
+            && let Ok(message) = fs::read_to_string(&note)
+        {
+            _ = sender.send(format!("The last window had to close. {}", message.replace('\n', " ")));
+            _ = fs::remove_file(note);
+        }
         let file = folder.as_ref().map(|folder| SettingsFile { path: folder.join("settings.json"), notices: sender });
-        let loaded = file.as_ref().and_then(SettingsFile::load);
-        let settings = loaded.clone().unwrap_or_default();
-        let writer = file.zip(loaded).map(|(file, loaded)| Writer::start(file, loaded));
-        SettingsStore { folder, saved: settings.clone(), settings, writer, notices }
+        let settings = file.as_ref().map(SettingsFile::load).unwrap_or_default();
+        let unsaved = Arc::<Mutex<_>>::default();
+        let writer = file.map(|file| Writer::start(file, settings.clone(), unsaved.clone()));
+        SettingsStore { folder, saved: settings.clone(), settings, writer, unsaved, notices }
+    }
+
+    pub(crate) fn note_for_next_window(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(|folder| folder.join(NOTE))
     }
 
     pub fn take_notices(&self) -> Vec<String> {
         self.notices.try_iter().collect()
     }
 
-    /// Returns at once. Changes reach the file in the order in which they were saved.
-    pub fn save(&mut self) {
-        if let Some(writer) = &self.writer
-            && self.settings != self.saved
-        {
-            self.saved = self.settings.clone();
-            // A writer that has given up has said so.
-            _ = writer.versions.send(self.settings.clone());
+    /// As of the last attempt to write.
+    pub fn unsaved(&self) -> Option<Unsaved> {
+        self.unsaved.lock().clone()
+    }
+
+    /// Returns at once, with whether there was a change. Changes reach the file in the order in which they were saved.
+    pub fn save(&mut self) -> bool {
+        let Some(writer) = self.writer.as_ref().filter(|_| self.settings != self.saved) else { return false };
+        self.saved = self.settings.clone();
+        writer.write(self.settings.clone());
+        true
+    }
+
+    /// Tries now, and waits for the outcome.
+    pub fn flush(&mut self) {
+        if let Some(writer) = &self.writer {
+            _ = writer.write(self.settings.clone()).recv();
         }
     }
 
-    /// Waits until all that was saved is in the file. Nothing is saved afterwards.
+    /// Waits for a last attempt to write all that was saved. Nothing is saved afterwards.
     pub fn close(&mut self) {
-        if let Some(Writer { versions, thread }) = self.writer.take() {
-            drop(versions);
-            // A panic has been reported already.
-            _ = thread.join();
+        if let Some(writer) = self.writer.take() {
+            writer.close();
         }
     }
 }

@@ -88,17 +88,32 @@ fn saving_does_not_wait_for_the_file_and_keeps_its_order() {
 }
 
 #[test]
-fn a_file_that_cannot_be_written_gets_one_message() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut store = open(folder.path());
-    fs::create_dir(folder.path().join("settings.lock")).unwrap();
-    for name in ["a", "b"] {
-        store.settings.touch(name);
-        store.save();
+fn a_failed_write_is_tried_again_at_the_next_change_and_at_exit() {
+    for changes_again in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = open(folder.path());
+        let obstacle = folder.path().join("settings.lock");
+        fs::create_dir(&obstacle).unwrap();
+        store.settings.touch("a");
+        store.flush();
+        assert!(
+            store
+                .unsaved()
+                .is_some_and(|unsaved| unsaved.message.contains("cannot be written") && !unsaved.has_annotations)
+        );
+        store.settings.touch("a").bookmarks.push(SavedBookmark { name: "slow".into(), from_s: 0.0, to_s: 1.0 });
+        store.flush();
+        assert!(store.unsaved().unwrap().has_annotations);
+        fs::remove_dir(obstacle).unwrap();
+        if changes_again {
+            store.settings.touch("b");
+            store.flush();
+        } else {
+            store.close();
+        }
+        assert!(store.unsaved().is_none());
+        assert_eq!(open(folder.path()).settings, store.settings);
     }
-    store.close();
-    let notices = store.take_notices();
-    assert!(notices.len() == 1 && notices[0].contains("changes will not be remembered"), "{notices:?}");
 }
 
 #[test]

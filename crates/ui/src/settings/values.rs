@@ -124,6 +124,14 @@ impl Settings {
         &mut self.archives[0]
     }
 
+    pub(super) fn has_annotations_beyond(&self, other: &Settings) -> bool {
+        let blank = ArchiveMemory::default();
+        self.archives.iter().any(|archive| {
+            let known = other.archive(&archive.anchor).unwrap_or(&blank);
+            archive.notes != known.notes || archive.bookmarks.iter().any(|bookmark| !known.bookmarks.contains(bookmark))
+        })
+    }
+
     /// Repeats here what changed from `before` to `after`, and so keeps what another window has stored meanwhile.
     pub(super) fn take_changes(&mut self, before: &Settings, after: &Settings) {
         if after.preferences != before.preferences {

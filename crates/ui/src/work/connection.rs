@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use model::{Asker, Failure, Priority, Question, Source};
 
+use super::Outage;
 use super::jobs::{Job, Jobs};
 
 /// It lends its source only to jobs, so the window's thread can neither ask it nor be the one to free it.
@@ -14,6 +15,7 @@ struct Shared {
     /// None only while it is dropped.
     source: Option<Arc<dyn Source>>,
     jobs: Jobs,
+    outage: Arc<Outage>,
 }
 
 impl Drop for Shared {
@@ -24,11 +26,15 @@ impl Drop for Shared {
 
 impl Connection {
     pub fn new(source: Arc<dyn Source>, jobs: Jobs) -> Self {
-        Connection(Arc::new(Shared { source: Some(source), jobs }))
+        Connection(Arc::new(Shared { source: Some(source), jobs, outage: Arc::default() }))
     }
 
     pub fn jobs(&self) -> &Jobs {
         &self.0.jobs
+    }
+
+    pub fn outage(&self) -> &Outage {
+        &self.0.outage
     }
 
     pub fn start<T: Send + 'static>(
@@ -37,9 +43,10 @@ impl Connection {
         work: impl FnOnce(&Asker) -> Result<T, Failure> + Send + 'static,
     ) -> Job<T> {
         let source = self.0.source.clone();
+        let outage = self.0.outage.clone();
         self.jobs().start_cancellable(move |cancel| {
             let source = source.ok_or(Failure::NotOpen)?;
-            work(&Asker { source, priority, cancel })
+            outage.observe(|| work(&Asker { source, priority, cancel }))
         })
     }
 

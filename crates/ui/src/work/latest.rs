@@ -57,11 +57,13 @@ pub struct Latest<T: Task> {
     last: Option<Arc<Answered<T>>>,
     /// It is not asked again, which would repeat its notice in every frame.
     failed: Option<T>,
+    /// Of the connection, when it was last asked.
+    recoveries: usize,
 }
 
 impl<T: Task> Default for Latest<T> {
     fn default() -> Self {
-        Latest { running: Vec::new(), waiting_since: Instant::now(), last: None, failed: None }
+        Latest { running: Vec::new(), waiting_since: Instant::now(), last: None, failed: None, recoveries: 0 }
     }
 }
 
@@ -89,6 +91,10 @@ impl<T: Task> Latest<T> {
         superseded: Superseded,
     ) -> Option<Arc<Answered<T>>> {
         self.collect();
+        let recoveries = connection.outage().recoveries();
+        if std::mem::replace(&mut self.recoveries, recoveries) != recoveries {
+            self.failed = None;
+        }
         if self.is_settled(&question) {
             self.running.clear();
         } else if self.running.last().is_none_or(|newest| newest.question != question) && self.make_room(superseded) {

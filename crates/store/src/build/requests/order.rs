@@ -1,16 +1,27 @@
 //! The order in which a process started its communication.
 
-use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Process, ProcessId, RecordRef};
+use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Process, ProcessId, RecordRef, Side};
+use serde::{Deserialize, Serialize};
 
 use crate::Lane;
 use crate::build::channels::Channels;
 
+/// Its channels stay with the rank that read them.
+#[derive(Default, Serialize, Deserialize)]
 pub struct ProcessOrder {
+    #[serde(skip)]
     pub sends: Channels,
+    #[serde(skip)]
     pub receives: Channels,
     pub collectives: Vec<RecordRef>,
     pub(super) completed_receive_requests: bool,
     pub(super) unfinished_receives: Diagnostics,
+}
+
+impl ProcessOrder {
+    pub fn channels(&self, side: Side) -> &Channels {
+        if side == Side::Send { &self.sends } else { &self.receives }
+    }
 }
 
 /// Reports receives that never completed. If none at all did in a whole trace and sends are left over, the producer

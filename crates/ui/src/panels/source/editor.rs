@@ -14,6 +14,8 @@ pub enum EditorError {
     OpenQuote,
     #[error("Type your editor's command first, since the desktop might run a file of this kind.")]
     UnknownKind,
+    #[error("The file is on another machine, where your editor cannot open it.")]
+    Remote,
     #[error("`{program}` cannot be started: {cause}. Type your editor's command.")]
     NotStarted { program: String, cause: io::Error },
 }
@@ -39,8 +41,11 @@ fn words(template: &str, file: &Path, line: u32) -> Result<Vec<OsString>, Editor
     Ok(typed.iter().map(filled).collect())
 }
 
-/// `file` is absolute, so that it cannot be taken for an option.
+/// Only an absolute `file` is opened, which cannot be taken for an option.
 pub fn open(template: &str, file: &Path, line: u32) -> Result<(), EditorError> {
+    if file.is_relative() {
+        return Err(EditorError::Remote);
+    }
     let words = words(template, file, line)?;
     let started = Command::new(&words[0]).args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
     let mut editor =
