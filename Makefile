@@ -50,14 +50,16 @@ lint:
 	$(CARGO) clippy --release --locked --workspace --features mpi --all-targets -- -D warnings
 	$(CARGO) clippy --release --locked --all-targets --no-default-features -- -D warnings
 
+# MUTATIONS is the number for each of the six kinds of input.
 fuzz:
-	@scripts/install-packages build
-	MUTATIONS=$(or $(MUTATIONS),5000) $(CARGO) test --release --locked --test commands_direct -- mutation --nocapture
+	@scripts/install-packages test
+	MUTATIONS=$(or $(MUTATIONS),2000) $(CARGO) test --release --locked --workspace --features mpi \
+		--test commands_direct --test window -- mutation:: --skip relayed:: --nocapture
 
-# BENCH picks parts: load formats window shapes huge. The last needs 40 GB of disk.
+# BENCH picks parts: load formats window remote shapes mpi huge. The last two need 40 GB of disk.
 bench:
 	@scripts/install-packages test
-	$(CARGO) bench --locked --workspace --features mpi --bench table -- $(or $(BENCH),load formats window shapes)
+	$(CARGO) bench --locked --workspace --features mpi --bench table -- $(or $(BENCH),load formats window remote shapes)
 
 install: build
 	@scripts/install-packages run

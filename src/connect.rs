@@ -37,5 +37,9 @@ pub fn to_engine() -> Result<Connect, BadDelay> {
 /// Its sources also open `host:path`. `askpass` asks for passwords where there is no terminal.
 pub fn anywhere(local: Connect, arguments: &RemoteArguments, askpass: Option<PathBuf>) -> Connect {
     let RemoteArguments { remote_program: program, threads } = arguments.clone();
-    remote::routed(local, remote::Options { program, threads, askpass, folder: platform::folders::configuration() })
+    let ssh = std::env::var("TRACELANE_SSH").unwrap_or_default();
+    remote::routed(
+        local,
+        remote::Options { ssh, program, threads, askpass, folder: platform::folders::configuration() },
+    )
 }

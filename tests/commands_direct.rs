@@ -1,5 +1,7 @@
 //! The commands' tests, as users run the binary.
 
+#[cfg(target_os = "linux")]
+mod cluster;
 mod commands;
 
 const RELAY_MS: &str = "";

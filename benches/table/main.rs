@@ -3,13 +3,19 @@
 mod formats;
 mod huge;
 mod load;
+mod mpi;
+mod remote;
 mod shapes;
+mod slow_link;
 mod timing;
 mod window;
 
 use timing::{folder, run};
 
 fn main() {
+    if std::env::args().nth(1).is_some_and(|first| first == slow_link::ARGUMENT) {
+        return slow_link::stand_in_for_ssh();
+    }
     std::fs::create_dir_all(folder()).unwrap();
     let flags =
         "$(pkg-config --cflags --libs otf2 || echo $(otf2-config --cflags; otf2-config --ldflags; otf2-config --libs))";
@@ -23,6 +29,8 @@ fn main() {
             "formats" => formats::measure(),
             "window" => window::measure(),
             "shapes" => shapes::measure(),
+            "remote" => remote::measure(),
+            "mpi" => mpi::measure(),
             "huge" => huge::measure(),
             _ => {}
         }

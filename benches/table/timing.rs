@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
 
 /// Inputs are kept here from run to run.
 pub fn folder() -> PathBuf {
@@ -27,25 +27,35 @@ pub struct Run {
     pub said: String,
 }
 
+#[derive(Default)]
+pub struct Memory {
+    pub peak: f64,
+    pub anonymous: f64,
+}
+
+impl Memory {
+    pub fn observe(&mut self, process: u32) {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
+        let bytes = |key: &str| {
+            let figure =
+                status.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok());
+            figure.unwrap_or(0.0) * 1024.0
+        };
+        self.peak = self.peak.max(bytes("VmHWM:"));
+        self.anonymous = self.anonymous.max(bytes("RssAnon:"));
+    }
+}
+
 /// Runs a shell line, in which `$0` is tracelane.
 pub fn run(line: &str) -> Run {
     let started = Instant::now();
     let mut child = command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut peak = 0.0_f64;
-    let mut anonymous = 0.0_f64;
+    let mut memory = Memory::default();
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let bytes = |key: &str| {
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse::<f64>().ok())
-                .unwrap_or(0.0)
-                * 1024.0
-        };
-        peak = peak.max(bytes("VmHWM:"));
-        anonymous = anonymous.max(bytes("RssAnon:"));
+        memory.observe(child.id());
         std::thread::sleep(Duration::from_millis(4));
     }
+    let Memory { peak, anonymous } = memory;
     let seconds = started.elapsed().as_secs_f64();
     let output = child.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr).into_owned();

@@ -7,6 +7,11 @@ use crate::timing::{Run, command, folder, render, row, run, stencil, time_after}
 
 /// Opens an archive, zooms in, pans and zooms out twice, and quits.
 pub fn drive(name: &str) -> Run {
+    drive_with(name, &format!("\"$0\" {name}"))
+}
+
+/// `launch` is what follows `env` in a shell line.
+pub fn drive_with(name: &str, launch: &str) -> Run {
     let server = Command::new("Xvfb")
         .args(["-displayfd", "1", "-screen", "0", "1500x920x24"])
         .stdout(Stdio::piped())
@@ -25,7 +30,7 @@ pub fn drive(name: &str) -> Run {
         .spawn()
         .unwrap();
     let outcome =
-        run(&format!("env -u WAYLAND_DISPLAY DISPLAY=:{display} WINIT_X11_SCALE_FACTOR=1 \"$0\" {name} --timings"));
+        run(&format!("env -u WAYLAND_DISPLAY DISPLAY=:{display} WINIT_X11_SCALE_FACTOR=1 {launch} --timings"));
     for child in [&mut driver, &mut server] {
         _ = child.kill();
         _ = child.wait();

@@ -18,7 +18,7 @@ const EVENTS: [&str; 9] = [
     r#"{}"#,
 ];
 
-fn whole() -> String {
+pub fn whole() -> String {
     format!(r#"{{"before": {{"x": "]}}"}}, "traceEvents": [{}], "after": 1}}"#, EVENTS.join(",\n"))
 }
 

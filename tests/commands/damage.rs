@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use synthetic::{Collective, Record};
+
 use super::sandbox::{BINARY, Outcome, Sandbox};
 
 #[test]
@@ -149,4 +151,40 @@ fn every_way_of_pointing_at_an_archive_opens_it() {
             "{path}"
         );
     }
+}
+
+#[test]
+fn an_event_file_from_another_run_is_named() {
+    let sandbox = Sandbox::with_example();
+    let mut other = synthetic::example();
+    let end = other.locations[3].records.last().unwrap().0;
+    other.call(3, "relax_grid", end..end + 5, &[]);
+    other.write(&sandbox.path("other")).unwrap();
+    sandbox.put("run/traces/3.evt", sandbox.read("other/traces/3.evt"));
+    let outcome = sandbox.run("info run --format json");
+    outcome.says(0, &["3.evt holds", "are declared"]);
+    assert_eq!(outcome.json()["diagnostics"]["event_count_differs"], 1);
+}
+
+#[test]
+fn an_incomplete_collective_names_who_is_absent() {
+    let sandbox = Sandbox::new();
+    let mut archive = synthetic::Archive::mpi(4, 4);
+    let barrier =
+        Collective { operation: synthetic::BARRIER, comm: synthetic::WORLD, root: synthetic::UNDEFINED, bytes: 0 };
+    for rank in [0, 1, 3] {
+        archive.call(rank, "MPI_Barrier", 0..9, &[(1, Record::CollectiveBegin), (8, Record::CollectiveEnd(barrier))]);
+    }
+    archive.call(2, "work", 0..9, &[]);
+    archive.write(&sandbox.path("run")).unwrap();
+    let info = sandbox.run("info run").out;
+    let place = info.lines().find(|line| line.contains("3 of 4 members, without rank 2")).unwrap();
+    assert!(!place.to_lowercase().contains("rank 0"), "{place}");
+}
+
+#[test]
+fn a_rank_that_cannot_be_one_is_called_what_it_is() {
+    let sandbox = Sandbox::with_example();
+    sandbox.run("profile run --ranks -1").says(2, &["`-1` is negative"]);
+    sandbox.run("profile run --ranks 0-99999999999").says(2, &["99999999999 is too large"]);
 }

@@ -1,29 +1,9 @@
 //! The real window under Xvfb, and the files that make a double-click open it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Command, Stdio};
 
-use super::sandbox::{BINARY, Outcome, Sandbox};
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
-/// Repeats `attempt` until it gives something. The number of attempts only keeps a failure from hanging.
-#[track_caller]
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let found = (0..600).find_map(|_| {
-        std::thread::sleep(Duration::from_millis(200));
-        attempt()
-    });
-    found.unwrap_or_else(|| panic!("{what} never happened"))
-}
+use super::sandbox::{BINARY, Outcome, Running, Sandbox, eventually};
 
 #[test]
 fn the_real_window_opens_zooms_and_filters() {

@@ -2,55 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::process::Stdio;
 
+use super::every_report::{self, REPORTS};
 use super::sandbox::{BINARY, Outcome, Sandbox};
-
-const REPORTS: &[&str] = &[
-    "info run --format json",
-    "profile run --format json",
-    "messages run --unmatched --format json",
-    "collectives run --format json",
-    "matrix run --format json",
-    "transfers run --format json",
-    "devices run --format json",
-    "counters run --format json",
-    "io run --format json",
-    "events run --format json",
-    "findings run --format json",
-    "findings run --repair-clocks --format json",
-    "waits run --per-rank --format json",
-    "causes run --format json",
-    "critical-path run --format json",
-    "efficiency run --parts 5 --format json",
-    "call-tree run --format json",
-    "report run -o -",
-    "compare run run --format json",
-    "compare run run --by-path --format json",
-    "glossary run",
-    "export run -o -",
-];
-
-fn index_files(sandbox: &Sandbox, folder: &str) -> Vec<PathBuf> {
-    fs::read_dir(sandbox.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
-}
-
-fn uses_index(sandbox: &Sandbox) -> bool {
-    !sandbox.run("info run --timings").err.contains("definitions")
-}
 
 #[test]
 fn every_report_is_the_same_with_an_index() {
-    let mut skewed = synthetic::example();
-    for (time, _) in &mut skewed.locations[2].records {
-        *time += 3_000_000;
-    }
-    let empty = synthetic::Archive::mpi(1, 1);
-    for archive in [synthetic::example(), skewed, synthetic::medley(), synthetic::tangle(2, 20_000), empty] {
+    for archive in every_report::archives() {
         let sandbox = Sandbox::new();
         archive.write(&sandbox.path("run")).unwrap();
         sandbox.run("index run").says(0, &[]);
-        assert!(uses_index(&sandbox));
+        assert!(sandbox.uses_index());
         for command in REPORTS {
             let report = |flag| sandbox.run(&format!("{command} {flag}"));
             let mapped = report("");
@@ -81,7 +45,7 @@ fn no_report_is_left_out_of_that_comparison() {
 fn a_stale_cut_or_foreign_index_is_ignored() {
     let sandbox = Sandbox::with_example();
     sandbox.run("index run").says(0, &[]);
-    let path = &index_files(&sandbox, "cache/tracelane")[0];
+    let path = &sandbox.files_in("cache/tracelane")[0];
     let whole = sandbox.run("profile run").out;
     let sound = fs::read(path).unwrap();
     let flipped = |at: usize| [&sound[..at], &[!sound[at]], &sound[at + 1..]].concat();
@@ -107,20 +71,19 @@ fn a_full_disk_a_killed_writer_and_two_at_once_leave_nothing_half_written() {
     let sandbox = Sandbox::with_example();
     let limited = "trap '' XFSZ; ulimit -f 20; exec \"$0\" index run";
     Outcome::of(sandbox.command("sh").args(["-c", limited, BINARY])).says(1, &["index cannot be written"]);
-    assert_eq!(index_files(&sandbox, "cache/tracelane").len(), 0);
+    assert_eq!(sandbox.files_in("cache/tracelane").len(), 0);
     assert_eq!(
         Outcome::of(sandbox.command("sh").args(["-c", "ulimit -c 0; ulimit -f 20; exec \"$0\" index run", BINARY]))
             .code,
         None
     );
-    assert!(index_files(&sandbox, "cache/tracelane").len() == 1 && !uses_index(&sandbox));
+    assert!(sandbox.files_in("cache/tracelane").len() == 1 && !sandbox.uses_index());
     std::thread::scope(|threads| {
         for _ in 0..3 {
             threads.spawn(|| sandbox.run("index run").says(0, &[]));
         }
     });
-    let sizes = index_files(&sandbox, "cache/tracelane").into_iter().map(|path| path.metadata().unwrap().len());
-    assert!(sizes.filter(|&bytes| bytes > 0).count() == 1 && uses_index(&sandbox));
+    assert!(sandbox.files_in("cache/tracelane").len() == 1 && sandbox.uses_index());
 }
 
 #[test]
@@ -129,12 +92,12 @@ fn an_index_elsewhere_is_found_listed_and_deleted() {
     sandbox.run("index run --folder run/traces/new").says(1, &["inside the archive"]);
     sandbox.run("index run --folder first").says(0, &[]);
     sandbox.run("index run --folder scratch").says(0, &[]);
-    assert_eq!(index_files(&sandbox, "first").len(), 0);
-    assert!(uses_index(&sandbox) && index_files(&sandbox, "scratch").len() == 1);
+    assert_eq!(sandbox.files_in("first").len(), 0);
+    assert!(sandbox.uses_index() && sandbox.files_in("scratch").len() == 1);
     assert!(sandbox.run("index --list").out.contains("current"));
     fs::remove_dir_all(sandbox.path("run")).unwrap();
     sandbox.run("index run --delete").says(0, &[]);
-    assert_eq!([index_files(&sandbox, "scratch").len(), sandbox.run("index --list").out.len()], [0, 0]);
+    assert_eq!([sandbox.files_in("scratch").len(), sandbox.run("index --list").out.len()], [0, 0]);
     sandbox.run("index run --delete").says(1, &["has no index"]);
 }
 
@@ -159,4 +122,22 @@ fn a_cache_that_cannot_be_written_is_named_before_any_work() {
     sandbox.put("cache/tracelane", "a file in the way");
     sandbox.run("index run --folder scratch").says(1, &["cache folder", "XDG_CACHE_HOME"]);
     assert!(!sandbox.path("scratch").exists());
+}
+
+#[test]
+fn an_index_that_is_cut_in_use_is_named() {
+    let sandbox = Sandbox::new();
+    synthetic::tangle(3, 400_000).write(&sandbox.path("run")).unwrap();
+    sandbox.run("index run").says(0, &[]);
+    let index = &sandbox.files_in("cache/tracelane")[0];
+    let mut export = sandbox.command(BINARY);
+    let mut export =
+        export.args(["export", "run", "-o", "-"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The full pipe holds it in the middle of its work.
+    let mut output = export.stdout.take().unwrap();
+    output.read_exact(&mut [0]).unwrap();
+    fs::File::options().write(true).open(index).unwrap().set_len(100).unwrap();
+    io::copy(&mut output, &mut io::sink()).unwrap();
+    let name = index.file_name().unwrap().to_str().unwrap();
+    Outcome::from(export.wait_with_output().unwrap()).says(1, &[name, "cut or removed", "tracelane index"]);
 }

@@ -8,14 +8,16 @@ mod comparing;
 mod damage;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod desktop;
+pub mod every_report;
 mod export;
 mod index;
 mod launches;
 mod merging;
 mod mutation;
 mod nsight;
+mod packed;
 mod pytorch;
 mod reports;
-mod sandbox;
+pub mod sandbox;
 mod sharing;
 mod snapshots;

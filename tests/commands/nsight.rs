@@ -5,7 +5,7 @@ use serde_json::json;
 use super::sandbox::Sandbox;
 
 /// Rank 1 launches a kernel, waits for it, and then sends to rank 0, which waits. The ranks' sessions start 1 ms apart.
-fn write_rank(sandbox: &Sandbox, rank: i64) {
+pub fn write_rank(sandbox: &Sandbox, rank: i64) {
     let process = (1 << 48) + ((50 + rank) << 24);
     let thread = process + 50 + rank;
     let own = match rank {

@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command, Output};
+use std::time::Duration;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
 
@@ -12,14 +13,19 @@ pub struct Outcome {
     pub err: String,
 }
 
-impl Outcome {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+impl From<Output> for Outcome {
+    fn from(output: Output) -> Self {
         Outcome {
             code: output.status.code(),
             out: String::from_utf8(output.stdout).unwrap(),
             err: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
     }
 
     #[track_caller]
@@ -70,12 +76,27 @@ impl Sandbox {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    pub fn put_script(&self, name: &str, lines: &str) {
+        // A file that this process has open for writing cannot be run, and another test's fork may keep it open.
+        self.put(&format!("{name}.text"), format!("#!/bin/sh\n{lines}\n"));
+        Outcome::of(self.command("install").args([&format!("{name}.text"), name])).says(0, &[]);
+    }
+
+    pub fn files_in(&self, folder: &str) -> Vec<PathBuf> {
+        std::fs::read_dir(self.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+    }
+
+    /// For the archive `run`.
+    pub fn uses_index(&self) -> bool {
+        !self.run("info run --timings").err.contains("definitions")
+    }
+
     /// With no display, and none of the user's own files.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.env("XDG_CONFIG_HOME", self.path("config")).env("XDG_CACHE_HOME", self.path("cache"));
-        command.env("TRACELANE_RELAY_MS", crate::RELAY_MS);
+        command.env_remove("TRACELANE_SSH").env("TRACELANE_RELAY_MS", crate::RELAY_MS);
         command
     }
 
@@ -83,4 +104,23 @@ impl Sandbox {
     pub fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(self.command(BINARY).args(arguments.split_whitespace()))
     }
+}
+
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// Repeats `attempt` until it gives something. The number of attempts only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let found = (0..2400).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        attempt()
+    });
+    found.unwrap_or_else(|| panic!("{what} never happened"))
 }

@@ -37,15 +37,22 @@ impl Spy {
         self.log.lock().unwrap()
     }
 
+    /// The program `ssh` beside `cache` stands in for the real one.
     pub fn connect(&self, cache: PathBuf, relay_ms: Option<u64>) -> Connect {
+        let options = remote::Options { ssh: cache.with_file_name("ssh").display().to_string(), ..Default::default() };
+        let anywhere = remote::routed(self.local(cache, relay_ms), options);
         let spy = self.clone();
-        Arc::new(move || {
+        Arc::new(move || Arc::new(WindowSide { source: anywhere(), spy: spy.clone() }))
+    }
+
+    fn local(&self, cache: PathBuf, relay_ms: Option<u64>) -> Connect {
+        let spy = self.clone();
+        Arc::new(move || -> Arc<dyn Source> {
             let engine = Arc::new(EngineSide { engine: Engine::new(Some(cache.clone())), spy: spy.clone() });
-            let source: Arc<dyn Source> = match relay_ms {
+            match relay_ms {
                 Some(delay) => Arc::new(Relay::new(engine, Duration::from_millis(delay))),
                 None => engine,
-            };
-            Arc::new(WindowSide { source, spy: spy.clone() })
+            }
         })
     }
 

@@ -102,6 +102,11 @@ impl Recording {
         }
     }
 
+    /// A pack has one anchor, and so one index, whether or not its archives are merged.
+    pub fn may_be_merged(&self) -> bool {
+        if let Recording::Packed(pack) = self { pack.merges } else { matches!(self, Recording::Merged { .. }) }
+    }
+
     pub fn archives(&self) -> &[ArchivePaths] {
         match self {
             Recording::Otf2(paths) => std::slice::from_ref(paths),
@@ -135,6 +140,7 @@ impl Recording {
         progress.check().map_err(|cancelled| ReadError::Build(cancelled.into()))?;
         let mut trace = loaded?;
         trace.facts.anchor = self.anchor().into();
+        trace.facts.is_merged |= matches!(self, Recording::Merged { .. });
         Ok(trace)
     }
 }

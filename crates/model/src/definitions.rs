@@ -99,6 +99,8 @@ pub struct Marker {
 pub struct Facts {
     /// An OTF2 anchor, a file of another format, or the folder that holds several.
     pub anchor: SourcePath,
+    /// Whether several OTF2 archives were made one run.
+    pub is_merged: bool,
     /// Of the format.
     pub version: String,
     pub creator: String,

@@ -12,6 +12,8 @@ use crate::ssh::Ssh;
 
 #[derive(Default)]
 pub struct Options {
+    /// A program, or a command line, that stands in for ssh. Empty for ssh itself.
+    pub ssh: String,
     pub program: Option<String>,
     pub threads: Option<usize>,
     /// What asks for a password where there is no terminal.

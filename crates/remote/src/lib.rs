@@ -3,6 +3,7 @@
 mod address;
 mod distrust;
 mod hosts;
+mod limits;
 mod link;
 mod routing;
 mod server;

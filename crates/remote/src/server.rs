@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use model::query::{BuildIndex, Query};
 use model::{Cancel, Connect, Failure, Priority, Source, SourcePath};
 
+use crate::limits;
 use crate::routing::archive_in;
 use crate::wire::{self, Content, QueryId, Request, Response, SessionId};
 
@@ -82,7 +83,7 @@ impl Server<'_> {
         self.running.retain(|_, running| !running.thread.is_finished());
         let has_room = self.running.len() < MOST_QUERIES
             && (self.sessions.len() < MOST_SESSIONS || self.sessions.contains_key(&session));
-        if !has_room || self.running.contains_key(&id) {
+        if !has_room || self.running.contains_key(&id) || !limits::admit(&query) {
             return send(&self.output, id, Content::End(Err(Failure::Protocol)));
         }
         if let Some(path) = archive_in(&mut query) {

@@ -26,12 +26,11 @@ fn remote_command(program: &str, threads: Option<usize>) -> String {
     format!("{} serve{}", whole.trim(), threads.map(|threads| format!(" --threads {threads}")).unwrap_or_default())
 }
 
-fn command() -> Command {
-    let replacement = std::env::var("TRACELANE_SSH").unwrap_or_default();
-    let words = if Path::new(&replacement).is_file() {
-        vec![replacement]
+fn command(replacement: &str) -> Command {
+    let words = if Path::new(replacement).is_file() {
+        vec![replacement.into()]
     } else {
-        shlex::split(&replacement).unwrap_or_default()
+        shlex::split(replacement).unwrap_or_default()
     };
     let mut command = Command::new(words.first().map_or("ssh", String::as_str));
     match words.split_first() {
@@ -71,7 +70,7 @@ fn listen(errors: Option<ChildStderr>, last_lines: &Mutex<VecDeque<String>>) {
 
 impl Ssh {
     pub fn start(host: &str, program: &str, options: &Options) -> Result<Ssh, Failure> {
-        let mut command = command();
+        let mut command = command(&options.ssh);
         command.arg(host.replace(['[', ']'], "")).arg(remote_command(program, options.threads));
         let can_ask_itself = std::fs::File::open("/dev/tty").is_ok() || std::env::var_os("SSH_ASKPASS").is_some();
         if let Some(askpass) = options.askpass.as_ref().filter(|_| !can_ask_itself) {

@@ -44,7 +44,7 @@ pub(crate) fn open(cache: &Path, recording: &Recording, clocks: &ClockOptions) -
     })?;
     let mut mapped = map(Arc::new(IndexInUse::new(&path, file, columns)), &sections, clocks)?;
     mapped.trace.facts.anchor = recording.anchor().into();
-    Ok(Some(mapped))
+    Ok((recording.may_be_merged() || !mapped.trace.facts.is_merged).then_some(mapped))
 }
 
 fn map(file: Arc<IndexInUse>, sections: &Sections, clocks: &ClockOptions) -> Result<Mapped, IndexFlaw> {

@@ -20,7 +20,7 @@ pub(crate) struct Pack {
     /// The file, or a path that goes on inside it to pick one of several archives.
     pub anchor: PathBuf,
     format: Format,
-    merges: bool,
+    pub merges: bool,
 }
 
 impl Pack {

@@ -18,6 +18,7 @@ fn facts(run: &Run, anchor: &Path, zero: i64) -> Facts {
     const FIRST_DATE: u64 = 1_000_000_000_000_000_000;
     let date = u64::try_from(run.origin.saturating_add(zero)).ok().filter(|&date| date > FIRST_DATE);
     Facts {
+        is_merged: false,
         anchor: anchor.into(),
         version: String::new(),
         creator: run.producer.into(),

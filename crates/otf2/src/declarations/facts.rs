@@ -16,6 +16,7 @@ pub fn facts(archive: &Archive, recorded: &GlobalDefinitions) -> Facts {
     let Version { major, minor, patch } = anchor.version;
     let date = recorded.clock.as_ref().and_then(|clock| clock.unix_nanoseconds);
     Facts {
+        is_merged: false,
         anchor: archive.paths.anchor.clone().into(),
         version: format!("{major}.{minor}.{patch}"),
         creator: anchor.creator.clone(),

@@ -97,6 +97,7 @@ fn definitions() -> Definitions {
     comms.declare(WORLD, CommDeclaration { name: "world".into(), local: world, remote: None });
     Definitions {
         facts: Facts {
+            is_merged: false,
             anchor: SourcePath::default(),
             version: String::new(),
             creator: "a script".into(),

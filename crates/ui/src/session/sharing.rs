@@ -60,9 +60,7 @@ fn command_line(view: &View, origin: &Origin, second: Option<&View>) -> String {
     }
     words.extend(is_repaired(catalogue).then(|| "--repair-clocks".into()));
     words.extend((origin.options.repair_clocks == Some(false)).then(|| "--no-repair-clocks".into()));
-    let is_merged =
-        matches!(origin.input, Input::Merged(_)) && !platform::has_extension(&catalogue.facts.anchor, &["otf2"]);
-    words.extend(is_merged.then(|| "--merge".into()));
+    words.extend(catalogue.facts.is_merged.then(|| "--merge".into()));
     words.extend(origin.options.joins_numbered.then(|| "--join-numbered".into()));
     let words: Vec<_> = words.iter().map(|word| text::printable(word)).collect();
     shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()

@@ -1,0 +1,60 @@
+//! `tracelane-mpi index` on a billion events, with one thread for each rank.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use crate::timing::{Memory, command, folder, row, run, stencil};
+
+struct Job {
+    seconds: f64,
+    /// Of the rank that took most.
+    memory: Memory,
+}
+
+fn index(name: &str, ranks: usize) -> Job {
+    run("\"$0\" index --delete-all");
+    run("sync");
+    let note = |rank| folder().join(format!("rank-{rank}"));
+    for rank in 0..ranks {
+        _ = fs::remove_file(note(rank));
+    }
+    let line = format!(
+        "mpirun --allow-run-as-root --oversubscribe -n {ranks} sh -c \
+         'echo $$ >rank-$OMPI_COMM_WORLD_RANK; exec \"$0\" index {name} --threads 1 --timings' \"$0-mpi\""
+    );
+    let started = Instant::now();
+    let mut job = command(&line).stdout(Stdio::null()).spawn().unwrap();
+    let mut memory = Memory::default();
+    while job.try_wait().unwrap().is_none() {
+        for id in (0..ranks).filter_map(|rank| fs::read_to_string(note(rank)).ok()?.trim().parse().ok()) {
+            memory.observe(id);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(job.wait().unwrap().success(), "{line}");
+    Job { seconds: started.elapsed().as_secs_f64(), memory }
+}
+
+pub fn measure() {
+    stencil("1G", 256, 75_000);
+    run("./bare_read 1G/traces.otf2");
+    let [one, two, four] = [1, 2, 4].map(|ranks| index("1G", ranks));
+    row(
+        "1G: 2 ranks' speed over 1 rank's",
+        one.seconds / two.seconds,
+        format!("{:.0} s and {:.0} s", two.seconds, one.seconds),
+    );
+    row(
+        "1G: memory that no file backs, the largest of 4 ranks over 1 rank",
+        four.memory.anonymous / one.memory.anonymous,
+        format!(
+            "{:.2} and {:.2} GB; with mapped files {:.2} and {:.2} GB",
+            four.memory.anonymous / 1e9,
+            one.memory.anonymous / 1e9,
+            four.memory.peak / 1e9,
+            one.memory.peak / 1e9
+        ),
+    );
+    run("\"$0\" index --delete-all");
+}
