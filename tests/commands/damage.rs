@@ -153,17 +153,39 @@ fn every_way_of_pointing_at_an_archive_opens_it() {
     }
 }
 
+/// The example, with the first so many event files from a longer run.
+fn mixed_runs(creator: &str, foreign_files: usize) -> Outcome {
+    let sandbox = Sandbox::new();
+    let mut archive = synthetic::example();
+    archive.creator = creator.into();
+    archive.write(&sandbox.path("run")).unwrap();
+    for location in 0..archive.locations.len() {
+        let end = archive.locations[location].records.last().unwrap().0;
+        archive.call(location, "relax_grid", end..end + 5, &[]);
+    }
+    archive.write(&sandbox.path("other")).unwrap();
+    for id in archive.locations.iter().take(foreign_files).map(|location| location.id) {
+        sandbox.put(&format!("run/traces/{id}.evt"), sandbox.read(&format!("other/traces/{id}.evt")));
+    }
+    sandbox.run("info run --format json")
+}
+
 #[test]
 fn an_event_file_from_another_run_is_named() {
-    let sandbox = Sandbox::with_example();
-    let mut other = synthetic::example();
-    let end = other.locations[3].records.last().unwrap().0;
-    other.call(3, "relax_grid", end..end + 5, &[]);
-    other.write(&sandbox.path("other")).unwrap();
-    sandbox.put("run/traces/3.evt", sandbox.read("other/traces/3.evt"));
-    let outcome = sandbox.run("info run --format json");
-    outcome.says(0, &["3.evt holds", "are declared"]);
-    assert_eq!(outcome.json()["diagnostics"]["event_count_differs"], 1);
+    for creator in ["a tracer", ""] {
+        let outcome = mixed_runs(creator, 1);
+        outcome.says(0, &["0.evt holds", "are declared"]);
+        assert_eq!(outcome.json()["diagnostics"]["event_count_differs"], 1);
+    }
+    assert_eq!(mixed_runs("a tracer", 8).json()["diagnostics"]["event_count_differs"], 8);
+}
+
+#[test]
+fn counts_that_a_producer_gets_wrong_are_not_held_against_its_files() {
+    for outcome in [mixed_runs("APEX version 2.6", 1), mixed_runs("", usize::MAX)] {
+        assert!(outcome.json()["diagnostics"].get("event_count_differs").is_none_or(|count| count == 0));
+        assert!(!outcome.err.contains("declared"), "{}", outcome.err);
+    }
 }
 
 #[test]

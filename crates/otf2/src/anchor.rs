@@ -90,10 +90,6 @@ fn parse_fields(mut fields: Fields) -> Option<Anchor> {
 }
 
 impl Anchor {
-    pub fn has_true_event_counts(&self) -> bool {
-        true
-    }
-
     pub fn read(path: &Path) -> Result<Self, OpenError> {
         let mut bytes = Vec::new();
         File::open(path)

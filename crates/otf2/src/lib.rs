@@ -8,6 +8,7 @@ mod damage;
 mod declarations;
 mod definitions;
 mod error;
+mod event_counts;
 mod events;
 mod ffi;
 mod framing;

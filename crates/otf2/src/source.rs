@@ -12,6 +12,7 @@ use store::schema::AnyFields;
 
 use crate::archive::Archive;
 use crate::error::LoadError;
+use crate::event_counts::{self, Declared};
 use crate::events::EventSink;
 use crate::location_reader::{EventsRead, LocationReader};
 use crate::merging::{Merged, Part, Shift};
@@ -76,15 +77,22 @@ impl<'a> ArchiveEvents<'a> {
 }
 
 fn declared_events(merged: &Merged) -> FxHashMap<u64, u64> {
-    let mut declared = FxHashMap::default();
-    // The first definition of an id holds.
-    for location in merged.definitions.locations.iter().rev() {
-        declared.insert(location.id, location.events);
+    let mut by_part: Vec<_> = merged.parts.iter().map(|_| Vec::new()).collect();
+    let mut seen = FxHashSet::default();
+    for location in &merged.definitions.locations {
+        // The first definition of an id holds.
+        if seen.insert(location.id) && location.events > 0 {
+            let origin = Origin::of_id(location.id, &merged.parts);
+            by_part[origin.part].push(Declared { location: origin.id, events: location.events });
+        }
     }
-    declared.retain(|&id, events| {
-        *events > 0 && merged.parts[Origin::of_id(id, &merged.parts).part].archive.anchor.has_true_event_counts()
-    });
-    declared
+    let mut counts = FxHashMap::default();
+    for (part, declared) in merged.parts.iter().zip(by_part) {
+        if event_counts::are_reliable(&part.archive, &declared) {
+            counts.extend(declared.iter().map(|one| (one.location + part.shift.locations, one.events)));
+        }
+    }
+    counts
 }
 
 fn report_stray_files(paths: &ArchivePaths, defined: &FxHashSet<u64>, diagnostics: &mut Diagnostics) {
