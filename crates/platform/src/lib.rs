@@ -4,6 +4,7 @@ mod archive_paths;
 mod cgroup;
 pub mod fatal;
 pub mod folders;
+pub mod frugal;
 mod mapping_guard;
 pub mod memory;
 pub mod output;

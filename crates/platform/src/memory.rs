@@ -55,6 +55,11 @@ pub(crate) fn prepare_for_limits() {
         // SAFETY: it takes no pointer. Each thread that calls C would otherwise map 64 MiB.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if *crate::frugal::IS_TIGHT {
+        // SAFETY: it takes no pointer. Blocks of up to 32 MiB would otherwise stay mapped when they are freed.
+        unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10) };
+    }
     let groups = cgroup::limited_groups();
     if !groups.is_empty() && memory_figures().is_some_and(|system| system.total_swap() == 0) {
         _ = thread::Builder::new().spawn(move || watch(&groups));

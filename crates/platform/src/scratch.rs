@@ -50,7 +50,7 @@ impl Scratch {
         // SAFETY: it takes no pointer.
         if unsafe { libc::posix_fallocate(self.file.as_raw_fd(), offset as i64, length as i64) } != 0 {
             fatal::stop(
-                "The index's folder has no room for the scratch file.\nMake room, or name another place with --folder.",
+                "The index cannot be written: its folder has no room for the scratch file.\nMake room, or name another place with --folder.",
             );
         }
         self.map.as_mut_ptr().wrapping_add(offset)

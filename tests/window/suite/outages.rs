@@ -53,7 +53,8 @@ fn a_dropped_connection_keeps_the_view_and_comes_back() {
     window.press(Key::B);
     window.enter("slow step");
     shell(&window, "kill -9 $(cat server)");
-    window.zoom_to(0.0..0.5);
+    window.zoom_to(0.25..0.75);
+    assert_eq!(window.range(), [15, 25]);
     assert!(!window.shows("is lost") && window.picture().request.geometry.span == window.view().span());
 
     shell(&window, "touch down; kill -9 $(cat server)");
@@ -67,7 +68,7 @@ fn a_dropped_connection_keeps_the_view_and_comes_back() {
     });
     window.settle();
     assert_eq!(window.picture().request.geometry.span, window.view().span());
-    assert_eq!((window.range(), window.view().bookmarks().len()), ([15, 20], 1));
+    assert_eq!((window.range(), window.view().bookmarks().len()), ([20, 25], 1));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 use model::query::{Access, Input, Open};
 use model::{Cancel, ClockOptions, Diagnostic, Failure, Phase, Progress, RepairWhen};
 
-use crate::opening::load;
+use crate::opening::{adjust, load};
 
 fn question(path: &Path, access: Access) -> Open {
     Open::new(Input::Path(path.into()), access)
@@ -35,7 +35,8 @@ fn the_archive_is_read_unless_a_sound_index_is_wanted_and_found() {
 fn the_example_loads_and_its_clocks_are_repaired_on_request() {
     let clocks = ClockOptions { repair: RepairWhen::Always, offsets: Vec::new() };
     let open = Open { clocks, ..Open::new(Input::Example, Access::PreferIndex) };
-    let trace = load(&open, None, &Progress::default()).unwrap().trace;
+    let progress = Progress::default();
+    let trace = adjust(load(&open, None, &progress).unwrap(), &open, &progress).unwrap().trace;
     assert_eq!(trace.facts.title(), "synthetic example");
     assert!(trace.repair.is_some());
 }
