@@ -40,7 +40,8 @@ fn no_cap_aborts_a_command() {
             if outcome.code == Some(0) {
                 assert_eq!(outcome.out, expected, "{command} under {cap}");
             } else {
-                outcome.says(1, &["memory", "tracelane"]);
+                outcome.says(1, &["memory", "Raise", "ulimit -v"]);
+                assert!(!outcome.err.contains("tracelane index"), "an index needs as much address space");
             }
             statuses.extend(outcome.code);
         }
@@ -49,12 +50,12 @@ fn no_cap_aborts_a_command() {
 }
 
 #[test]
-fn the_index_that_is_advised_fits_under_the_same_cap() {
+fn an_index_of_a_million_messages_is_built_and_used_under_400_mb() {
     let sandbox = Sandbox::new();
     ping_pong(1_000_000).write(&sandbox.path("run")).unwrap();
-    capped(&sandbox, 400_000, "findings run").says(1, &["tracelane index"]);
     capped(&sandbox, 400_000, "index run").says(0, &[]);
     let indexed = capped(&sandbox, 400_000, "findings run");
     indexed.says(0, &[]);
+    assert!(sandbox.uses_index());
     assert_eq!(indexed.out, sandbox.run("findings run --no-index").out);
 }

@@ -45,6 +45,14 @@ impl From<ImportError> for ReadError {
     }
 }
 
+fn memory_advice() -> &'static str {
+    if platform::memory::is_address_space_scarcest() {
+        "Raise `ulimit -v`, or load only some ranks or a time range in the window. An index counts against that limit too."
+    } else {
+        "Index it with `tracelane index`, which needs far less, or load only some ranks or a time range in the window."
+    }
+}
+
 impl From<ReadError> for Failure {
     fn from(error: ReadError) -> Self {
         let message = error.to_string();
@@ -54,7 +62,9 @@ impl From<ReadError> for Failure {
                 anchors: anchors.into_iter().map(Into::into).collect(),
                 message,
             },
-            ReadError::Build(BuildError::OutOfMemory { .. }) => Failure::TooLarge { message },
+            ReadError::Build(BuildError::OutOfMemory { .. }) => {
+                Failure::TooLarge { message: format!("{message}\n{}", memory_advice()) }
+            }
             ReadError::Build(BuildError::Cancelled) | ReadError::Pack(PackError::Cancelled) => Failure::Cancelled,
             _ => Failure::CannotOpen { message },
         }

@@ -70,13 +70,22 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Guarded<A> {
 
 #[cold]
 pub fn out_of_memory() -> ! {
+    if memory::address_space_limit().is_some() {
+        stop(
+            "This needs more memory than `ulimit -v` lets the process map.\nRaise that limit. An index counts against it too.",
+        );
+    }
+    out_of_resident_memory()
+}
+
+pub(crate) fn out_of_resident_memory() -> ! {
     stop(match WORK.get() {
         Some(Work::Indexing) => {
-            "Indexing needs more memory than this process may take.\nRaise its limit (`ulimit -v`, or the job's), or spread the \
+            "Indexing needs more memory than this process may take.\nRaise the job's limit, or spread the \
              work over more nodes with tracelane-mpi."
         }
         _ => {
-            "This needs more memory than the process may take.\nRaise its limit (`ulimit -v`, or the job's). Or, if the archive \
+            "This needs more memory than the process may take.\nRaise the job's limit. Or, if the archive \
              has no index yet, build one with `tracelane index`, which mostly needs less."
         }
     })

@@ -13,7 +13,12 @@ pub fn available() -> u64 {
     resident_room().min(unmapped_address_space())
 }
 
-/// The same without `ulimit -v`.
+/// If so, an index is no way out, since mapped files take address space too.
+pub fn is_address_space_scarcest() -> bool {
+    unmapped_address_space() < resident_room()
+}
+
+/// [`available`] without `ulimit -v`.
 pub fn resident_room() -> u64 {
     let free = memory_figures().map(|system| system.available_memory()).filter(|&bytes| bytes > 0);
     cgroup::limited_groups().iter().map(LimitedGroup::room).chain(free).min().unwrap_or(u64::MAX)
@@ -76,7 +81,7 @@ fn watch(groups: &[LimitedGroup]) {
             let room = group.room();
             let is_largest = || of_this_process(Process::memory).is_some_and(|bytes| bytes > group.limit / 4);
             if room < MOST_MARGIN.min(group.limit / 16) && is_largest() {
-                fatal::out_of_memory();
+                fatal::out_of_resident_memory();
             }
             least = least.min(room);
         }

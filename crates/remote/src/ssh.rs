@@ -97,7 +97,8 @@ impl Ssh {
 
     pub fn last_words(&mut self) -> String {
         self.await_end();
-        Vec::from(self.last_lines.lock().unwrap_or_else(PoisonError::into_inner).clone()).join(" ")
+        let words = Vec::from(self.last_lines.lock().unwrap_or_else(PoisonError::into_inner).clone()).join(" ");
+        if words.ends_with(char::is_alphanumeric) { format!("{words}.") } else { words }
     }
 
     /// For one whose output has ended with no greeting.

@@ -3,6 +3,9 @@
 use eframe::egui::{self, Key, ViewportCommand};
 use model::text;
 
+use crate::settings::Preferences;
+use crate::style;
+
 struct Question<'a> {
     prompt: &'a str,
     typed: String,
@@ -42,7 +45,10 @@ pub fn ask_for_ssh(prompt: &str) -> Option<String> {
     eframe::run_native(
         "ssh asks",
         eframe::NativeOptions { viewport, ..Default::default() },
-        Box::new(|_| Ok(Box::new(question))),
+        Box::new(|creation| {
+            style::install(&creation.egui_ctx, &Preferences::default());
+            Ok(Box::new(question))
+        }),
     )
     .ok()?;
     answer

@@ -60,6 +60,7 @@ fn a_dropped_connection_keeps_the_view_and_comes_back() {
     shell(&window, "touch down; kill -9 $(cat server)");
     window.zoom_to(0.5..1.0);
     assert!(window.shows("The connection to far is lost") && window.shows("Reconnect"));
+    assert!(window.shows("The panels return") && !window.shows("Save CSV"));
     assert_ne!(window.picture().request.geometry.span, window.view().span());
     shell(&window, "rm down");
     wait_until(|| {

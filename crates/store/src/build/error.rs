@@ -7,12 +7,8 @@ use model::{Cancelled, text};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
-    #[error(
-        "{anchor} needs about {} of memory, and {} is available.\nIndex it with `tracelane index`, which needs far \
-         less, or load only some ranks or a time range in the window.",
-        text::bytes(*needed),
-        text::bytes(*available)
-    )]
+    /// Whoever knows which limit it is adds the advice.
+    #[error("{anchor} needs about {} of memory, and {} is available.", text::bytes(*needed), text::bytes(*available))]
     OutOfMemory { anchor: PathBuf, needed: u64, available: u64 },
     #[error(transparent)]
     PastLimit(#[from] PastLimit),

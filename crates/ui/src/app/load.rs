@@ -89,7 +89,7 @@ fn load(asker: &Asker, question: Open, status: &LoadStatus) -> Result<Arc<Catalo
     let mut catalogue = None;
     asker.stream(question, |answer| {
         match answer {
-            Loading::Progress(report) => *status.progress.lock() = report,
+            Loading::Progress(report) => *status.progress.lock() = Some(report),
             Loading::LaneNames(names) => {
                 status.lane_names.get_or_init(|| names);
             }

@@ -140,7 +140,9 @@ impl OpenDialog {
             self.completions.follow(&prompt.text, self.wanted, jobs);
         }
         let outcome = prompt.ui(&jobs.context, self.wanted.labels(), |ui| {
-            if self.file_dialogs == FileDialogs::TypedOnly && self.wanted != Wanted::Remote {
+            if self.wanted == Wanted::Remote {
+                ui.weak("As for scp: me@login:/scratch/run. The same version of tracelane must be installed there.");
+            } else if self.file_dialogs == FileDialogs::TypedOnly {
                 ui.weak(NO_FILE_DIALOG);
             }
             self.completions.ui(ui)

@@ -12,7 +12,7 @@ use super::page::{Choice, page};
 /// What a load has reported so far.
 #[derive(Default)]
 pub struct LoadStatus {
-    pub progress: Mutex<ProgressReport>,
+    pub progress: Mutex<Option<ProgressReport>>,
     /// Each lane's process and location.
     pub lane_names: OnceLock<Vec<[Arc<str>; 2]>>,
 }
@@ -32,9 +32,12 @@ pub fn loading(
             Input::Example => "The synthetic example".into(),
         });
         let progress = *status.progress.lock();
-        progress_bar(ui, progress);
+        match progress {
+            Some(progress) => progress_bar(ui, progress),
+            None => _ = ui.weak("Waiting for the login or the file system"),
+        }
         let cancel = ui.button("Cancel").on_hover_text("Stop loading (Escape)");
-        let alternatives = alternatives.filter(|_| progress.total_bytes > LARGE_BYTES);
+        let alternatives = alternatives.filter(|_| progress.is_some_and(|progress| progress.total_bytes > LARGE_BYTES));
         let chosen = alternatives.and_then(|alternatives| alternatives.ui(ui));
         if let Some(names) = status.lane_names.get() {
             lane_list(ui, names);

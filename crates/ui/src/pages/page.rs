@@ -43,7 +43,7 @@ pub fn page(
 
 pub fn open_buttons(ui: &mut egui::Ui) -> Option<Choice> {
     let mut chosen = None;
-    for action in [Action::Open, Action::OpenPath, Action::OpenExample] {
+    for action in [Action::Open, Action::OpenPath, Action::OpenRemote, Action::OpenExample] {
         if ui.button(action.label()).on_hover_text(action.tooltip(ui.ctx())).clicked() {
             chosen = Some(Choice::Act(action));
         }

@@ -115,6 +115,9 @@ impl Session {
         let RunPane { view, connection, timeline, sidebar, .. } = self.pane_of(run);
         let mut frame = FrameContext::new(view, connection, state);
         let strips = timeline.pictures.shown.as_ref().map_or(&[][..], |picture| &picture.strip_scales);
+        if connection.outage().cause().is_some() {
+            ui.disable();
+        }
         ui.push_id(run as u8, |ui| sidebar.ui(ui, &mut frame, strips));
         Requests { run, all: frame.requests }
     }
@@ -125,7 +128,12 @@ impl Session {
         let second = self.comparison.as_ref().map(|comparison| comparison.for_changes(&self.run.view));
         let RunPane { view, connection, analyst, panels, .. } = self.pane_of(run);
         let mut frame = FrameContext::new(view, connection, state);
-        panels.ui(ui, &mut frame, preferences, analyst, second);
+        if connection.outage().cause().is_some() {
+            // The last figures would pass for those of whatever range is visible by now.
+            ui.centered_and_justified(|ui| ui.weak("The panels return once the archive answers again."));
+        } else {
+            panels.ui(ui, &mut frame, preferences, analyst, second);
+        }
         Requests { run, all: frame.requests }
     }
 
