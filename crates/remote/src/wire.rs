@@ -80,7 +80,19 @@ pub fn read_frame<T: DeserializeOwned>(input: &mut impl Read, most_bytes: u64) -
 
 #[cfg(test)]
 mod tests {
+    use model::FunctionId;
+    use model::query::{Cell, RowData};
+
     use super::*;
+
+    #[test]
+    fn a_row_keeps_its_cells() {
+        let functions = [7, 300, 0].map(FunctionId);
+        let mixed = Cell { functions, shares: [200, 90, 5], leads: [255, 3, 40], has_edge: true };
+        let cells = vec![Cell::default(), mixed, mixed, Cell { has_edge: false, ..mixed }, mixed];
+        let framed = frame(&RowData { cells: cells.clone(), ..RowData::default() }).unwrap();
+        assert_eq!(read_frame::<RowData>(&mut &framed[..], 1000).unwrap().cells, cells);
+    }
 
     #[test]
     fn a_frame_beyond_the_limit_is_refused_packed_or_not() {

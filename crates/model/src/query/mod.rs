@@ -1,6 +1,7 @@
 //! Every question that a source answers, and its answer. docs/architecture.md says how large an answer may be.
 
 mod buckets;
+mod cell_planes;
 mod charts;
 mod comparison;
 mod counters;

@@ -141,6 +141,7 @@ pub struct TimelineData {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct RowData {
     /// For each bucket. A plot and a heat map have none.
+    #[serde(with = "super::cell_planes")]
     pub cells: Vec<Cell>,
     /// The lane that stands for several.
     pub representative: Option<LaneId>,
