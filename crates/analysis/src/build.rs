@@ -3,19 +3,20 @@
 use std::mem;
 use std::sync::OnceLock;
 
-use model::{CallPathId, Cancel, Cancelled, FunctionId, IndexVec, Process};
+use model::{CallPathId, Cancel, Cancelled, FunctionId, IndexVec, LaneId, Process};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use store::{Spill, Trace};
+use store::{Column, Spill, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
-use crate::delays::{Delays, causal_order};
+use crate::delays::{Delay, Delays, Linker, causal_order};
 use crate::detect::Detector;
 use crate::detected::Detected;
 use crate::path::critical_path;
 use crate::roles::Role;
 use crate::traffic::{self, PathTraffic};
+use crate::waits::LaneWaits;
 
 pub(crate) type LaneTraffic = FxHashMap<CallPathId, PathTraffic>;
 
@@ -46,6 +47,7 @@ impl<'a> Basis<'a> {
     pub fn link(
         self,
         detected: Detected,
+        complete: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &mut Vec<Column<Delay>>) -> Result<(), Cancelled> + Send,
         count_traffic: impl FnOnce(&Self) -> Vec<LaneTraffic> + Send,
         spill: &Spill,
     ) -> Result<Analysis, Cancelled> {
@@ -54,7 +56,7 @@ impl<'a> Basis<'a> {
 
         // Parts of linking and all of ordering take one core, and the rest fills the others.
         let link = || {
-            let mut delays = Delays::new(trace, &mut waits, detected.found, &detected.in_step.into(), spill, cancel)?;
+            let mut delays = Delays::new(&mut waits, detected.found, complete, spill, cancel)?;
             let order = causal_order(&waits, &mut delays, cancel)?;
             Ok((delays, order))
         };
@@ -85,6 +87,10 @@ impl Analysis {
         let take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
         let mut detected = Detected::new(basis.detector(), &trace.processes.raw, take, spill)?;
         detected.found.extend(among);
-        basis.link(detected, |basis| basis.traffic_of(&trace.processes.raw), spill)
+        let in_step = mem::take(&mut detected.in_step);
+        let complete = move |waits: &_, lanes: &mut Vec<_>| {
+            Linker { trace, waits, first_lane: 0, in_step: &in_step }.complete(lanes, spill, cancel)
+        };
+        basis.link(detected, complete, |basis| basis.traffic_of(&trace.processes.raw), spill)
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Detected {
     pub teams: Vec<Team>,
     pub waits: Vec<LaneWaits>,
     pub dependencies: Vec<Column<Dependency>>,
+    /// It stays with the rank that found it.
+    #[serde(skip)]
     pub in_step: Vec<Vec<InStep>>,
     pub idle: Vec<SpanSums>,
     pub holdups: Vec<Column<Holdup>>,

@@ -1,16 +1,18 @@
-//! The analysis by the ranks of a job: each finds its own processes' waits, and the leader links them.
+//! The analysis by the ranks of a job: each finds its own processes' waits and completes their delays, and the leader does the rest.
 
 use std::io;
 use std::mem;
 
-use model::{Cancel, IndexVec, LaneId, MapItems, Topology};
+use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Topology};
 use serde::{Deserialize, Serialize};
-use store::{Job, Spill, Trace};
+use store::{Column, Job, Spill, Trace};
 
 use crate::analysis::Analysis;
 use crate::build::{Basis, LaneTraffic};
-use crate::detect::{Found, LaneFound};
+use crate::delays::{Delay, Linker};
+use crate::detect::{Found, InStep, LaneFound};
 use crate::detected::Detected;
+use crate::waits::LaneWaits;
 
 /// What one rank has found.
 #[derive(Default, Serialize, Deserialize)]
@@ -45,20 +47,67 @@ fn deliver(trace: &Trace, among: &mut [Found], job: &Job) -> IndexVec<LaneId, Ve
     delivered
 }
 
+fn stopped(_: Cancelled) -> io::Error {
+    io::ErrorKind::Interrupted.into()
+}
+
+/// One rank's part in completing the delays.
+struct Share<'a> {
+    trace: &'a Trace,
+    job: &'a Job,
+    /// For each of its lanes.
+    in_step: Vec<Vec<InStep>>,
+    spill: &'a Spill<'a>,
+}
+
+impl Share<'_> {
+    fn owner_of(&self, lane: LaneId) -> usize {
+        self.job.owner_of(self.trace.location(lane).process).unwrap_or(0)
+    }
+
+    fn complete(&self, waits: &IndexVec<LaneId, LaneWaits>, lanes: &mut [Column<Delay>]) -> io::Result<()> {
+        let Share { trace, job, in_step, spill } = self;
+        let first_lane = trace.lanes.indices().take_while(|&lane| self.owner_of(lane) < job.rank()).count();
+        Linker { trace, waits, first_lane, in_step }.complete(lanes, spill, &Cancel::default()).map_err(stopped)
+    }
+
+    fn lead(self, waits: &IndexVec<LaneId, LaneWaits>, lanes: &mut Vec<Column<Delay>>) -> io::Result<()> {
+        let mut by_rank: Vec<_> = (0..self.job.rank_count()).map(|_| Vec::new()).collect();
+        for (lane, delays) in self.trace.lanes.indices().zip(lanes.drain(..)) {
+            by_rank[self.owner_of(lane)].push(delays);
+        }
+        let mut own = self.job.scatter(Some(by_rank))?;
+        // SAFETY: `waits` stays borrowed until the gathering, before which `assist` drops its copy.
+        unsafe { self.job.lend(waits) }?;
+        self.complete(waits, &mut own)?;
+        lanes.extend(self.job.gather(own)?.into_iter().flatten().flatten());
+        Ok(())
+    }
+
+    fn assist(self) -> io::Result<()> {
+        let mut own: Vec<Column<Delay>> = self.job.scatter(None)?;
+        let waits = self.job.borrow()?;
+        self.complete(&waits, &mut own)?;
+        drop(waits);
+        self.job.gather(own).map(drop)
+    }
+}
+
 impl Analysis {
     /// Only the leader gets it. It is the same as [`Self::new`] gives, and a failure of `spill` is told by that.
     pub fn together(trace: &Trace, spill: &Spill, job: &Job) -> io::Result<Option<Self>> {
         let cancel = Cancel::default();
-        let stopped = |_| io::Error::from(io::ErrorKind::Interrupted);
         let basis = Basis::new(trace, &cancel);
         let processes = &trace.processes.raw[job.share().start as usize..job.share().end as usize];
         let mut among = basis.detector().among_processes(job.rank(), job.rank_count());
         let mut delivered = deliver(trace, &mut among, job);
-        let detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)
+        let mut detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)
             .map_err(stopped)?;
+        let in_step = mem::take(&mut detected.in_step);
+        let share = Share { trace, job, in_step, spill };
         let Some(contributions) = job.gather(Contribution { detected, among, traffic: basis.traffic_of(processes) })?
         else {
-            return Ok(None);
+            return share.assist().map(|()| None);
         };
         let mut all = Contribution::default();
         for more in contributions {
@@ -67,6 +116,12 @@ impl Analysis {
             all.traffic.extend(more.traffic);
         }
         all.detected.found.extend(all.among);
-        basis.link(all.detected, |_| all.traffic, spill).map(Some).map_err(stopped)
+        let mut failure = None;
+        let complete = |waits: &_, lanes: &mut Vec<_>| {
+            failure = share.lead(waits, lanes).err();
+            if failure.is_some() { Err(Cancelled) } else { Ok(()) }
+        };
+        let analysis = basis.link(all.detected, complete, |_| all.traffic, spill);
+        failure.map_or(analysis.map(Some).map_err(stopped), Err)
     }
 }

@@ -1,7 +1,9 @@
 //! When two lanes were last in step: after a wait between them, or a synchronisation that both took part in.
 
-use model::{IndexVec, LaneId, ProcessId, Tick, Topology};
-use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use model::{Idx, IndexVec, LaneId, MapItems, ProcessId, Tick, Topology};
 use rustc_hash::FxHashMap;
 use store::{Trace, partition_point_near};
 
@@ -38,31 +40,40 @@ impl<'a> RecentSynchronisations<'a> {
     }
 }
 
-/// The ends of each lane's waits for each other lane alone, in order.
-pub struct WaitsBetween {
-    ends: IndexVec<LaneId, FxHashMap<LaneId, Vec<Tick>>>,
+/// The ends of each lane's waits for each other lane alone, in order. A lane's are gathered when they are first needed.
+pub struct WaitsBetween<'a> {
+    waits: &'a IndexVec<LaneId, LaneWaits>,
+    /// Only pairs with one of these lanes are kept.
+    wanted: Range<usize>,
+    ends: IndexVec<LaneId, OnceLock<FxHashMap<LaneId, Vec<Tick>>>>,
 }
 
 /// Where each pair of waiter and cause was last looked up.
 #[derive(Default)]
 pub struct PairHints(FxHashMap<(LaneId, LaneId), usize>);
 
-impl WaitsBetween {
-    pub fn new(waits: &IndexVec<LaneId, LaneWaits>) -> Self {
-        let of_lane = |lane: &LaneWaits| {
+impl<'a> WaitsBetween<'a> {
+    pub fn new(waits: &'a IndexVec<LaneId, LaneWaits>, wanted: Range<usize>) -> Self {
+        WaitsBetween { waits, wanted, ends: waits.map(|_| OnceLock::new()) }
+    }
+
+    fn ends_of(&self, waiter: LaneId) -> &FxHashMap<LaneId, Vec<Tick>> {
+        self.ends[waiter].get_or_init(|| {
+            let is_wanted = |lane: LaneId| self.wanted.contains(&lane.index());
             let mut ends = FxHashMap::<_, Vec<_>>::default();
-            for wait in lane.all.iter().filter(|wait| !wait.is_shared()) {
-                ends.entry(wait.cause).or_default().push(wait.span.end);
+            for wait in &self.waits[waiter].all {
+                if !wait.is_shared() && (is_wanted(waiter) || is_wanted(wait.cause)) {
+                    ends.entry(wait.cause).or_default().push(wait.span.end);
+                }
             }
             ends
-        };
-        WaitsBetween { ends: waits.raw.par_iter().map(of_lane).collect::<Vec<_>>().into() }
+        })
     }
 
     /// The last end of a wait of either for the other, up to `until`.
     pub fn last(&self, one: LaneId, other: LaneId, until: Tick, PairHints(hints): &mut PairHints) -> Option<Tick> {
         let mut last_of = |waiter: LaneId, cause| {
-            let ends = self.ends[waiter].get(&cause)?;
+            let ends = self.ends_of(waiter).get(&cause)?;
             let ended = hints.entry((waiter, cause)).or_default();
             *ended = partition_point_near(ends, *ended, |&end| end <= until);
             ends[..*ended].last().copied()

@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick, Topology, WaitKind, WaitRef};
-use rayon::prelude::*;
+use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Span, Tick, WaitRef};
 use serde::{Deserialize, Serialize};
-use store::{Column, Site, Spill, Spillable, Trace, partition_point_near, prefetch_ahead};
+use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead};
 
-use super::in_step::{PairHints, RecentSynchronisations, WaitsBetween};
-use crate::detect::{Found, InStep};
+use crate::detect::Found;
 use crate::waits::{LaneWaits, Wait};
 
 pub const NONE: u32 = u32::MAX;
@@ -75,12 +73,11 @@ pub(crate) struct Delays {
 }
 
 impl Delays {
-    /// `in_step` is indexed by main lane. It sets each wait's `link`.
+    /// It sets each wait's `link`. `complete` has each lane's delays go through a [`Linker`](super::Linker).
     pub fn new(
-        trace: &Trace,
         waits: &mut IndexVec<LaneId, LaneWaits>,
         found: Vec<Found>,
-        in_step: &IndexVec<LaneId, Vec<InStep>>,
+        complete: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &mut Vec<Column<Delay>>) -> Result<(), Cancelled>,
         spill: &Spill,
         cancel: &Cancel,
     ) -> Result<Delays, Cancelled> {
@@ -96,17 +93,7 @@ impl Delays {
         spill.columns([&mut delays.synchronisations.members as &mut dyn Spillable].into_iter())?;
         delays.add_single_waits(waits);
         cancel.check()?;
-        let between = WaitsBetween::new(waits);
-        let linker = Linker { trace, waits, between: &between, in_step };
-        let batch_length = Spill::batch_length(waits.len());
-        delays.lanes.raw.par_chunks_mut(batch_length).enumerate().try_for_each(|(batch, lanes)| {
-            for (lane, of_lane) in (batch * batch_length..).zip(&mut *lanes) {
-                of_lane.sort_by_key(|delay| delay.span.end);
-                linker.link(LaneId::from_usize(lane), of_lane);
-                cancel.check()?;
-            }
-            spill.columns(lanes.iter_mut().map(|of_lane| of_lane as _))
-        })?;
+        complete(waits, &mut delays.lanes.raw)?;
         let members = &mut *delays.synchronisations.members;
         for of_lane in &delays.lanes {
             for (index, delay) in (0..).zip(of_lane) {
@@ -197,50 +184,4 @@ impl Delays {
 struct Accrued {
     ticks: f64,
     waiters: usize,
-}
-
-struct Linker<'a> {
-    trace: &'a Trace,
-    waits: &'a IndexVec<LaneId, LaneWaits>,
-    between: &'a WaitsBetween,
-    in_step: &'a IndexVec<LaneId, Vec<InStep>>,
-}
-
-impl Linker<'_> {
-    /// Finds since when each of a lane's delays has built up, and how much of it the lane's own waiting explains.
-    fn link(&self, lane: LaneId, delays: &mut [Delay]) {
-        const DELAYS_AHEAD: usize = 8;
-        let trace = self.trace;
-        let mut synchronisations = RecentSynchronisations::new(&self.in_step[trace.main_lane_of(lane)]);
-        let mut pair_hints = PairHints::default();
-        let mut hint = 0;
-        for index in 0..delays.len() {
-            if let Some(later) = delays.get(index + DELAYS_AHEAD) {
-                self.waits[later.reference.lane].prefetch_up_to(later.reference.index as usize);
-            }
-            let delay = &mut delays[index];
-            let other = delay.reference.lane;
-            let wait = &self.waits[other].all[delay.reference.index as usize];
-            let mut since = delay.span.start.max(trace.clock.run.start);
-            // Threads of one team are in step at its barriers, whatever their process does with others.
-            if wait.kind() != WaitKind::OmpBarrier || delay.span.start == Tick(0) {
-                let synchronised = synchronisations.last_with(trace, trace.location(other).process, delay.span.end);
-                since = since.max(synchronised.unwrap_or_default());
-            }
-            if delay.member == NONE {
-                since = since.max(self.between.last(lane, other, wait.span.start, &mut pair_hints).unwrap_or_default());
-            }
-            delay.span.start = since.min(wait.span.start);
-
-            let upstream = self.waits[lane].around_near(delay.span, &mut hint);
-            let before_wait = Span { start: delay.span.start, end: wait.span.start };
-            let earlier = self.waits[other].around_near(before_wait, &mut (delay.reference.index as usize));
-            let waited = self.waits[lane].ticks_of(upstream.clone(), delay.span);
-            let waited_longer = waited.saturating_sub(self.waits[other].ticks_of(earlier, before_wait));
-            let lateness = delay.span.end.since(wait.span.start).max(1);
-            delay.direct = 1.0 - (waited_longer as f32 / lateness as f32).min(1.0);
-            delay.first_upstream = upstream.start as u32;
-            delay.upstream_end = upstream.end as u32;
-        }
-    }
 }

@@ -4,9 +4,11 @@
 //! longer itself.
 
 mod in_step;
+mod linker;
 mod linking;
 mod order;
 
+pub(crate) use linker::Linker;
 pub use linking::Delay;
 pub(crate) use linking::{Delays, NONE, Synchronisations};
 pub(crate) use order::causal_order;

@@ -98,20 +98,61 @@ impl Job {
         unsafe { with_writable_columns(&self.reopen()?, decode) }?.map(Some).map_err(io::Error::other)
     }
 
-    /// The leader passes a value, and all ranks get it with its columns read-only.
-    pub fn broadcast<T: Serialize + DeserializeOwned>(&self, value: Option<T>) -> io::Result<T> {
+    /// The leader passes a value for each rank. Each gets its own, and may change its columns.
+    pub fn scatter<T: Serialize + DeserializeOwned>(&self, values: Option<Vec<T>>) -> io::Result<T> {
         let mut outgoing = self.empty_parcels();
-        if let Some(value) = value {
-            let place = self.columns.append(&self.encode(value)?)?;
-            self.make_visible()?;
-            for parcel in &mut outgoing {
-                parcel.push([place.start, place.end]);
-            }
+        let mut values = values.into_iter().flatten();
+        let Some(own) = values.next() else {
+            let incoming = self.exchange(outgoing);
+            let decode = || postcard::from_bytes(&incoming[LEADER].bytes);
+            // SAFETY: the leader has dropped these columns, and told nobody else of them.
+            return unsafe { with_writable_columns(&self.reopen()?, decode) }?.map_err(io::Error::other);
+        };
+        for (parcel, value) in outgoing.iter_mut().skip(1).zip(values) {
+            // NFS writes whole pages back, so no two ranks may change the same one.
+            self.columns.skip_to_end();
+            parcel.bytes = self.encode(value)?;
         }
-        let [start, end] = self.exchange(outgoing)[LEADER].unpacker().value().ok_or(io::ErrorKind::InvalidData)?;
-        // SAFETY: the leader has dropped the columns that could write to these bytes.
+        self.make_visible()?;
+        self.exchange(outgoing);
+        Ok(own)
+    }
+
+    /// Tells all ranks where `encoded` lies in the file.
+    fn announce(&self, encoded: &[u8]) -> io::Result<Vec<Parcel>> {
+        let place = self.columns.append(encoded)?;
+        self.make_visible()?;
+        let mut parcel = Parcel::default();
+        parcel.push([place.start, place.end]);
+        Ok(self.exchange(vec![parcel; self.rank_count()]))
+    }
+
+    fn map_announced<T: DeserializeOwned>(&self, incoming: &[Parcel]) -> io::Result<T> {
+        let [start, end] = incoming[LEADER].unpacker().value().ok_or(io::ErrorKind::InvalidData)?;
+        // SAFETY: the leader has dropped the columns that could write to these bytes, or has promised not to use them.
         let mapped = unsafe { MappedFile::new(&self.reopen()?) }?;
         let encoded = mapped.bytes_at(&(start..end)).ok_or(io::ErrorKind::UnexpectedEof)?;
         mapped.with_columns(|| postcard::from_bytes(encoded)).map_err(io::Error::other)
+    }
+
+    /// The leader passes a value, and all ranks get it with its columns read-only.
+    pub fn broadcast<T: Serialize + DeserializeOwned>(&self, value: Option<T>) -> io::Result<T> {
+        match value {
+            Some(value) => self.map_announced(&self.announce(&self.encode(value)?)?),
+            None => self.borrow(),
+        }
+    }
+
+    /// The leader keeps its value, and the others [`Self::borrow`] it.
+    ///
+    /// # Safety
+    ///
+    /// Its columns must not change until the others have dropped theirs.
+    pub unsafe fn lend(&self, value: &impl Serialize) -> io::Result<()> {
+        self.announce(&self.encode(value)?).map(drop)
+    }
+
+    pub fn borrow<T: DeserializeOwned>(&self) -> io::Result<T> {
+        self.map_announced(&self.exchange(self.empty_parcels()))
     }
 }
