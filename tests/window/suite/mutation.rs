@@ -87,8 +87,9 @@ fn no_mutation_of_a_query_ends_the_server() {
     assert!(kinds.len() >= 14, "{}", kinds.len());
 
     let count = std::env::var("MUTATIONS").map_or(2 * FOR_EACH_SERVER, |count| count.parse().unwrap());
+    let count = count.next_multiple_of(FOR_EACH_SERVER);
     let mut answered = 0;
-    for seed in 0..count.div_ceil(FOR_EACH_SERVER) {
+    for seed in 0..count / FOR_EACH_SERVER {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut server = Server::start(&window);
         server.ask(&asked[0]).unwrap();
