@@ -3,5 +3,7 @@
 #[cfg(target_os = "linux")]
 mod cluster;
 mod commands;
+#[cfg(target_os = "linux")]
+mod processes;
 
 const RELAY_MS: &str = "";

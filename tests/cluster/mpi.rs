@@ -3,7 +3,8 @@
 use std::process::{Command, Stdio};
 
 use crate::commands::every_report::{self, REPORTS};
-use crate::commands::sandbox::{Outcome, Sandbox, eventually};
+use crate::commands::sandbox::{Outcome, Sandbox};
+use crate::processes::eventually;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_tracelane-mpi");
 

@@ -5,7 +5,8 @@ use std::process::{Child, Stdio};
 
 use super::sshd::Cluster;
 use crate::commands::every_report::REPORTS;
-use crate::commands::sandbox::{BINARY, Outcome, Sandbox, eventually};
+use crate::commands::sandbox::{BINARY, Outcome, Sandbox};
+use crate::processes::eventually;
 
 #[test]
 fn every_report_and_picture_is_the_same_from_afar() {

@@ -3,7 +3,8 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Command;
 
-use crate::commands::sandbox::{BINARY, Outcome, Running, Sandbox, eventually};
+use crate::commands::sandbox::{BINARY, Outcome, Sandbox};
+use crate::processes::{Running, eventually};
 
 pub struct Cluster {
     /// The far side's home, in which `bin` is the only folder on the PATH.

@@ -3,7 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use super::sandbox::{BINARY, Outcome, Running, Sandbox, eventually};
+use super::sandbox::{BINARY, Outcome, Sandbox};
+use crate::processes::{Running, eventually};
 
 #[test]
 fn the_real_window_opens_zooms_and_filters() {

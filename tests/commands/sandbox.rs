@@ -2,8 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::process::{Child, Command, Output};
-use std::time::Duration;
+use std::process::{Command, Output};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tracelane");
 
@@ -104,23 +103,4 @@ impl Sandbox {
     pub fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(self.command(BINARY).args(arguments.split_whitespace()))
     }
-}
-
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
-/// Repeats `attempt` until it gives something. The number of attempts only keeps a failure from hanging.
-#[track_caller]
-pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let found = (0..2400).find_map(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        attempt()
-    });
-    found.unwrap_or_else(|| panic!("{what} never happened"))
 }
