@@ -10,7 +10,7 @@ use store::{Column, Spill, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
-use crate::delays::{Delay, Delays, Linker, causal_order};
+use crate::delays::{Delay, Delays, Linker, Synchronisations, causal_order};
 use crate::detect::Detector;
 use crate::detected::Detected;
 use crate::path::critical_path;
@@ -47,7 +47,8 @@ impl<'a> Basis<'a> {
     pub fn link(
         self,
         detected: Detected,
-        complete: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &mut Vec<Column<Delay>>) -> Result<(), Cancelled> + Send,
+        find_delays: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &Synchronisations) -> Result<Vec<Column<Delay>>, Cancelled>
+        + Send,
         count_traffic: impl FnOnce(&Self) -> Vec<LaneTraffic> + Send,
         spill: &Spill,
     ) -> Result<Analysis, Cancelled> {
@@ -56,7 +57,7 @@ impl<'a> Basis<'a> {
 
         // Parts of linking and all of ordering take one core, and the rest fills the others.
         let link = || {
-            let mut delays = Delays::new(&mut waits, detected.found, complete, spill, cancel)?;
+            let mut delays = Delays::new(&mut waits, detected.found, find_delays, spill, cancel)?;
             let order = causal_order(&waits, &mut delays, cancel)?;
             Ok((delays, order))
         };
@@ -88,9 +89,9 @@ impl Analysis {
         let mut detected = Detected::new(basis.detector(), &trace.processes.raw, take, spill)?;
         detected.found.extend(among);
         let in_step = mem::take(&mut detected.in_step);
-        let complete = move |waits: &_, lanes: &mut Vec<_>| {
-            Linker { trace, waits, first_lane: 0, in_step: &in_step }.complete(lanes, spill, cancel)
+        let find_delays = move |waits: &_, synchronisations: &_| {
+            Linker { trace, waits, synchronisations, first_lane: 0, in_step: &in_step }.delays(spill, cancel)
         };
-        basis.link(detected, complete, |basis| basis.traffic_of(&trace.processes.raw), spill)
+        basis.link(detected, find_delays, |basis| basis.traffic_of(&trace.processes.raw), spill)
     }
 }

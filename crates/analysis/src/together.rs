@@ -1,4 +1,4 @@
-//! The analysis by the ranks of a job: each finds its own processes' waits and completes their delays, and the leader does the rest.
+//! The analysis by the ranks of a job: each finds its own processes' waits and delays, and the leader does the rest.
 
 use std::io;
 use std::mem;
@@ -9,7 +9,7 @@ use store::{Column, Job, Spill, Trace};
 
 use crate::analysis::Analysis;
 use crate::build::{Basis, LaneTraffic};
-use crate::delays::{Delay, Linker};
+use crate::delays::{Delay, Linker, Synchronisations};
 use crate::detect::{Found, InStep, LaneFound};
 use crate::detected::Detected;
 use crate::waits::LaneWaits;
@@ -51,7 +51,7 @@ fn stopped(_: Cancelled) -> io::Error {
     io::ErrorKind::Interrupted.into()
 }
 
-/// One rank's part in completing the delays.
+/// One rank's part in finding the delays.
 struct Share<'a> {
     trace: &'a Trace,
     job: &'a Job,
@@ -65,30 +65,32 @@ impl Share<'_> {
         self.job.owner_of(self.trace.location(lane).process).unwrap_or(0)
     }
 
-    fn complete(&self, waits: &IndexVec<LaneId, LaneWaits>, lanes: &mut [Column<Delay>]) -> io::Result<()> {
+    fn delays(
+        &self,
+        waits: &IndexVec<LaneId, LaneWaits>,
+        synchronisations: &Synchronisations,
+    ) -> io::Result<Vec<Column<Delay>>> {
         let Share { trace, job, in_step, spill } = self;
         let first_lane = trace.lanes.indices().take_while(|&lane| self.owner_of(lane) < job.rank()).count();
-        Linker { trace, waits, first_lane, in_step }.complete(lanes, spill, &Cancel::default()).map_err(stopped)
+        Linker { trace, waits, synchronisations, first_lane, in_step }
+            .delays(spill, &Cancel::default())
+            .map_err(stopped)
     }
 
-    fn lead(self, waits: &IndexVec<LaneId, LaneWaits>, lanes: &mut Vec<Column<Delay>>) -> io::Result<()> {
-        let mut by_rank: Vec<_> = (0..self.job.rank_count()).map(|_| Vec::new()).collect();
-        for (lane, delays) in self.trace.lanes.indices().zip(lanes.drain(..)) {
-            by_rank[self.owner_of(lane)].push(delays);
-        }
-        let mut own = self.job.scatter(Some(by_rank))?;
-        // SAFETY: `waits` stays borrowed until the gathering, before which `assist` drops its copy.
-        unsafe { self.job.lend(waits) }?;
-        self.complete(waits, &mut own)?;
-        lanes.extend(self.job.gather(own)?.into_iter().flatten().flatten());
-        Ok(())
+    /// Returns the delays of all lanes.
+    fn lead(
+        self,
+        waits: &IndexVec<LaneId, LaneWaits>,
+        synchronisations: &Synchronisations,
+    ) -> io::Result<Vec<Column<Delay>>> {
+        // SAFETY: both stay borrowed until the gathering, before which `assist` drops its copies.
+        unsafe { self.job.lend(&(waits, synchronisations)) }?;
+        let own = self.delays(waits, synchronisations)?;
+        Ok(self.job.gather(own)?.into_iter().flatten().flatten().collect())
     }
 
     fn assist(self) -> io::Result<()> {
-        let mut own: Vec<Column<Delay>> = self.job.scatter(None)?;
-        let waits = self.job.borrow()?;
-        self.complete(&waits, &mut own)?;
-        drop(waits);
+        let own = self.job.borrow().and_then(|(waits, synchronisations)| self.delays(&waits, &synchronisations))?;
         self.job.gather(own).map(drop)
     }
 }
@@ -117,11 +119,13 @@ impl Analysis {
         }
         all.detected.found.extend(all.among);
         let mut failure = None;
-        let complete = |waits: &_, lanes: &mut Vec<_>| {
-            failure = share.lead(waits, lanes).err();
-            if failure.is_some() { Err(Cancelled) } else { Ok(()) }
+        let find_delays = |waits: &_, synchronisations: &_| {
+            share.lead(waits, synchronisations).map_err(|error| {
+                failure = Some(error);
+                Cancelled
+            })
         };
-        let analysis = basis.link(all.detected, complete, |_| all.traffic, spill);
+        let analysis = basis.link(all.detected, find_delays, |_| all.traffic, spill);
         failure.map_or(analysis.map(Some).map_err(stopped), Err)
     }
 }

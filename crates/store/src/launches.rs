@@ -26,9 +26,13 @@ pub(crate) struct WorkId {
 }
 
 impl WorkId {
+    pub(crate) fn of_call(stream: LaneId, enter: u32) -> WorkId {
+        WorkId { stream, is_record: 0, index: enter }
+    }
+
     pub(crate) fn of(item: Item) -> Option<WorkId> {
         match item {
-            Item::Call(LaneCall { lane, call }) => Some(WorkId { stream: lane, is_record: 0, index: call.enter }),
+            Item::Call(LaneCall { lane, call }) => Some(WorkId::of_call(lane, call.enter)),
             Item::Record(RecordRef { lane, index }) => Some(WorkId { stream: lane, is_record: 1, index }),
             Item::Message(_) | Item::Collective(_) | Item::Marker(_) => None,
         }
@@ -76,12 +80,25 @@ impl Trace {
         Work { item: Item::Record(id), start, end: Site { time: record.span.end, ..start }, kernel: None }
     }
 
+    pub(crate) fn work(&self, WorkId { stream, is_record, index }: WorkId) -> Work {
+        match is_record {
+            0 => self.work_of_call(stream, self.lanes[stream].calls.call_entered_at(index as usize)),
+            _ => self.work_of_record(RecordRef { lane: stream, index }),
+        }
+    }
+
+    /// The kernels and copies among a stream's calls that start in `span`, in order of start.
+    pub(crate) fn working_calls_in(&self, stream: LaneId, span: Span) -> impl Iterator<Item = Call> {
+        let calls = &self.lanes[stream].calls;
+        let is_work =
+            |function: FunctionId| !self.functions[function].is_idle() && !self.functions[function].is_allocation();
+        calls.calls_among(calls.entries_in(span), calls.paths_of(is_work))
+    }
+
     /// What starts on a stream in `span`, in order of start.
     pub fn work_in(&self, stream: LaneId, span: Span) -> Vec<Work> {
         let lane = &self.lanes[stream];
-        let is_work =
-            |function: FunctionId| !self.functions[function].is_idle() && !self.functions[function].is_allocation();
-        let calls = lane.calls.calls_among(lane.calls.entries_in(span), lane.calls.paths_of(is_work));
+        let calls = self.working_calls_in(stream, span);
         let records = lane.records_in(span).map(|found| RecordRef { lane: stream, index: found.index });
         let copies =
             records.filter(|&id| self.transfer(id).is_some_and(|copy| copy.direction != Direction::BetweenRanks));
@@ -104,10 +121,7 @@ impl Trace {
         let launches: &[Launch] = if self.location(lane).device.is_some() { &[] } else { &self.lanes[lane].launches };
         let first = launches.partition_point(|launch| launch.enter < call.enter);
         let end = launches.partition_point(|launch| launch.enter <= call.enter);
-        launches[first..end].iter().map(|&Launch { work: WorkId { stream, is_record, index }, .. }| match is_record {
-            0 => self.work_of_call(stream, self.lanes[stream].calls.call_entered_at(index as usize)),
-            _ => self.work_of_record(RecordRef { lane: stream, index }),
-        })
+        launches[first..end].iter().map(|launch| self.work(launch.work))
     }
 
     /// The lane that an attribute of a record on `lane` names, if it names one of the same process.

@@ -1,26 +1,30 @@
-//! Completes the delays of some processes' lanes. It only reads the others' waits, so the ranks of a job can share it.
+//! Finds the delays of some processes' lanes. It only reads the others' waits, so the ranks of a job can share it.
 
 use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, Span, Tick, Topology, WaitKind};
 use rayon::prelude::*;
 use store::{Column, Spill, Trace};
 
 use super::in_step::{PairHints, RecentSynchronisations, WaitsBetween};
-use super::linking::{Delay, NONE};
+use super::linking::{Delay, NONE, bare_delays};
+use super::synchronisations::Synchronisations;
 use crate::detect::InStep;
 use crate::waits::LaneWaits;
 
 pub(crate) struct Linker<'a> {
     pub trace: &'a Trace,
     pub waits: &'a IndexVec<LaneId, LaneWaits>,
+    pub synchronisations: &'a Synchronisations,
     pub first_lane: usize,
-    /// For each lane from `first_lane` on.
+    /// For each lane whose delays are wanted, from `first_lane` on.
     pub in_step: &'a [Vec<InStep>],
 }
 
 impl Linker<'_> {
-    /// `lanes` start at `first_lane`. Each ends up in order of its delays' ends.
-    pub fn complete(&self, lanes: &mut [Column<Delay>], spill: &Spill, cancel: &Cancel) -> Result<(), Cancelled> {
-        let between = WaitsBetween::new(self.waits, self.first_lane..self.first_lane + lanes.len());
+    /// Each lane's are in order of their end.
+    pub fn delays(&self, spill: &Spill, cancel: &Cancel) -> Result<Vec<Column<Delay>>, Cancelled> {
+        let wanted = self.first_lane..self.first_lane + self.in_step.len();
+        let mut lanes = bare_delays(&wanted, self.waits, self.synchronisations);
+        let between = WaitsBetween::new(self.waits, wanted);
         let batch_length = Spill::batch_length(lanes.len());
         lanes.par_chunks_mut(batch_length).enumerate().try_for_each(|(batch, lanes)| {
             for (lane, of_lane) in (self.first_lane + batch * batch_length..).zip(&mut *lanes) {
@@ -29,7 +33,8 @@ impl Linker<'_> {
                 cancel.check()?;
             }
             spill.columns(lanes.iter_mut().map(|of_lane| of_lane as _))
-        })
+        })?;
+        Ok(lanes)
     }
 
     /// Finds since when each of a lane's delays has built up, and how much of it the lane's own waiting explains.

@@ -7,8 +7,10 @@ mod in_step;
 mod linker;
 mod linking;
 mod order;
+mod synchronisations;
 
 pub(crate) use linker::Linker;
 pub use linking::Delay;
-pub(crate) use linking::{Delays, NONE, Synchronisations};
+pub(crate) use linking::{Delays, NONE};
 pub(crate) use order::causal_order;
+pub(crate) use synchronisations::Synchronisations;

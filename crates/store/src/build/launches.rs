@@ -1,14 +1,14 @@
 //! Links each kernel and copy to the call that launched it: by correlation id, or else by stream and order.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use model::{Function, Item, LaneCall, LaneId, MapItems, Process, Topology};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::launches::WorkId;
 use crate::schema::{ParameterUnsignedInt, RecordKind};
-use crate::{AttributeValue, Launch, Trace, Work};
+use crate::{AttributeValue, Launch, Trace, Work, partition_point_near};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -58,8 +58,16 @@ pub fn link(trace: &mut Trace) {
         return;
     }
     let linker = Linker::new(trace);
-    let found: Vec<_> = trace.processes.raw.par_iter().flat_map_iter(|process| linker.of_process(process)).collect();
-    for launch in found {
+    let found: Vec<_> = trace.processes.raw.par_iter().map(|process| linker.of_process(process)).collect();
+    let mut counts = trace.lanes.map(|_| 0);
+    for launch in found.iter().flatten() {
+        counts[launch.work.stream()] += 1;
+        counts[launch.host] += 1;
+    }
+    for (lane, count) in trace.lanes.iter_mut().zip(counts) {
+        lane.launches.in_memory().reserve_exact(count);
+    }
+    for launch in found.into_iter().flatten() {
         trace.lanes[launch.work.stream()].launches.in_memory().push(launch);
         trace.lanes[launch.host].launches.in_memory().push(launch);
     }
@@ -94,24 +102,37 @@ impl<'a> Linker<'a> {
         let trace = self.trace;
         let (streams, threads): (Vec<_>, Vec<_>) =
             process.lane_ids().partition(|&lane| trace.location(lane).device.is_some());
+        if streams.iter().any(|&stream| self.correlations_on(stream).next().is_some()) {
+            return self.by_correlation(&threads, &streams);
+        }
         let mut work: Vec<_> = streams.iter().flat_map(|&stream| trace.work_in(stream, trace.clock.run)).collect();
         work.sort_by_key(|work| work.start.time);
-        let correlations = streams.iter().flat_map(|&stream| self.correlations_on(stream));
-        let correlation_of: FxHashMap<_, _> = correlations.map(|found| ((found.lane, found.enter), found.id)).collect();
-        if work.is_empty() {
-            Vec::new()
-        } else if correlation_of.is_empty() {
-            self.by_order(&threads, work)
-        } else {
-            let calls = threads.iter().flat_map(|&thread| self.correlations_on(thread));
-            let call_of: FxHashMap<_, _> = calls.map(|found| (found.id, found)).collect();
-            let link = |work: &Work| {
-                let Item::Call(LaneCall { lane, call }) = work.item else { return None };
-                let found = call_of.get(correlation_of.get(&(lane, call.enter))?)?;
-                launch(work, found.lane, found.enter)
-            };
-            work.iter().filter_map(link).collect()
+        if work.is_empty() { Vec::new() } else { self.by_order(&threads, work) }
+    }
+
+    /// Of several calls with one id, the last counts.
+    fn by_correlation(&self, threads: &[LaneId], streams: &[LaneId]) -> Vec<Launch> {
+        let trace = self.trace;
+        let mut calls: Vec<_> = threads.iter().flat_map(|&thread| self.correlations_on(thread)).collect();
+        calls.sort_unstable();
+        let mut launches = Vec::new();
+        let mut calls_passed = 0;
+        for &stream in streams {
+            let mut correlations = self.correlations_on(stream).peekable();
+            for call in trace.working_calls_in(stream, trace.clock.run) {
+                let passed = iter::from_fn(|| correlations.next_if(|found| found.enter <= call.enter));
+                let Some(own) = passed.last().filter(|found| found.enter == call.enter) else { continue };
+                calls_passed = partition_point_near(&calls, calls_passed, |found| found.id <= own.id);
+                if let Some(host) = calls[..calls_passed].last().filter(|found| found.id == own.id) {
+                    let work = WorkId::of_call(stream, call.enter);
+                    launches.push(Launch { work, host: host.lane, enter: host.enter });
+                }
+            }
         }
+        if streams.len() > 1 {
+            launches.sort_by_cached_key(|launch| trace.work(launch.work).start.time);
+        }
+        launches
     }
 
     fn correlations_on(&self, lane: LaneId) -> impl Iterator<Item = Correlation> {
@@ -197,6 +218,7 @@ impl<'a> Linker<'a> {
     }
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Correlation {
     id: u64,
     lane: LaneId,

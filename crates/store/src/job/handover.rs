@@ -98,26 +98,6 @@ impl Job {
         unsafe { with_writable_columns(&self.reopen()?, decode) }?.map(Some).map_err(io::Error::other)
     }
 
-    /// The leader passes a value for each rank. Each gets its own, and may change its columns.
-    pub fn scatter<T: Serialize + DeserializeOwned>(&self, values: Option<Vec<T>>) -> io::Result<T> {
-        let mut outgoing = self.empty_parcels();
-        let mut values = values.into_iter().flatten();
-        let Some(own) = values.next() else {
-            let incoming = self.exchange(outgoing);
-            let decode = || postcard::from_bytes(&incoming[LEADER].bytes);
-            // SAFETY: the leader has dropped these columns, and told nobody else of them.
-            return unsafe { with_writable_columns(&self.reopen()?, decode) }?.map_err(io::Error::other);
-        };
-        for (parcel, value) in outgoing.iter_mut().skip(1).zip(values) {
-            // NFS writes whole pages back, so no two ranks may change the same one.
-            self.columns.skip_to_end();
-            parcel.bytes = self.encode(value)?;
-        }
-        self.make_visible()?;
-        self.exchange(outgoing);
-        Ok(own)
-    }
-
     /// Tells all ranks where `encoded` lies in the file.
     fn announce(&self, encoded: &[u8]) -> io::Result<Vec<Parcel>> {
         let place = self.columns.append(encoded)?;

@@ -1,0 +1,111 @@
+//! The operations in which lanes wait for several others.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Tick};
+use serde::{Deserialize, Serialize};
+use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead};
+
+use super::linking::NONE;
+use crate::detect::Found;
+use crate::waits::{LaneWaits, Wait};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Member {
+    pub arrival: Tick,
+    pub lane: LaneId,
+    /// Into its lane's waits and delays. Either may be [`NONE`].
+    pub wait: u32,
+    pub delay: u32,
+    /// The waiting member that it is compared with, or [`NONE`] if none waits for it.
+    pub reference: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Synchronisations {
+    /// Those of each operation stand together, in order of arrival.
+    pub members: Column<Member>,
+    /// Where each operation's members end.
+    pub ends: Column<u32>,
+    /// When each operation's members were last in step, where only its detector can know that.
+    pub since: Column<Tick>,
+}
+
+/// A member's share of the waiting up to its arrival, and how many wait by then.
+struct Accrued {
+    ticks: f64,
+    waiters: usize,
+}
+
+impl Synchronisations {
+    /// Afterwards each wait that is still shared has its operation as its `link`.
+    pub fn new(
+        waits: &mut IndexVec<LaneId, LaneWaits>,
+        found: Vec<Found>,
+        spill: &Spill,
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
+        let members = Vec::with_capacity(found.iter().map(|part| part.arrivals.len()).sum()).into();
+        let mut all = Synchronisations { members, ..Self::default() };
+        let mut hints = waits.map(|_| 0);
+        for part in found {
+            for operation in &part.synchronisations {
+                all.add(&part.arrivals[operation.arrivals.clone()], waits, &mut hints);
+                all.since.in_memory().push(operation.since);
+            }
+            cancel.check()?;
+        }
+        for wait in waits.iter_mut().flat_map(|lane| lane.all.iter_mut()) {
+            if wait.is_shared() && wait.link == Wait::UNLINKED {
+                wait.unshare();
+            }
+        }
+        spill.columns([&mut all.members as &mut dyn Spillable, &mut all.ends, &mut all.since].into_iter())?;
+        Ok(all)
+    }
+
+    pub fn members_of(&self, operation: u32) -> Range<usize> {
+        let start = operation.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        start as usize..self.ends[operation as usize] as usize
+    }
+
+    /// Every member that comes while others wait has a delay. Each moment's waiting is shared by those yet to come.
+    fn add(&mut self, arrivals: &[Site], waits: &mut IndexVec<LaneId, LaneWaits>, hints: &mut IndexVec<LaneId, usize>) {
+        let members = self.members.in_memory();
+        let ends = self.ends.in_memory();
+        let end = arrivals[arrivals.len() - 1].time;
+        let mut waiters = Vec::with_capacity(arrivals.len());
+        let mut accrued = Vec::<Accrued>::with_capacity(arrivals.len());
+        let mut halfway = 0;
+        for (place, &Site { time, lane, .. }) in arrivals.iter().enumerate() {
+            let gap = place.checked_sub(1).map_or(0, |before| time.since(arrivals[before].time));
+            let more = gap as f64 * waiters.len() as f64 / (arrivals.len() - place) as f64;
+            let ticks = accrued.last().map_or(0.0, |last| last.ticks) + more;
+            accrued.push(Accrued { ticks, waiters: waiters.len() });
+            let mut member = Member { arrival: time, lane, wait: NONE, delay: NONE, reference: NONE };
+            if ticks > 0.0 {
+                // It is compared with the median of those that wait by the time half its cost has accrued.
+                while accrued[halfway].ticks < ticks / 2.0 {
+                    halfway += 1;
+                }
+                member.reference = waiters[(accrued[halfway].waiters - 1) / 2];
+            }
+            let all = &mut *waits[lane].all;
+            hints[lane] = partition_point_near(all, hints[lane], |wait| wait.span.start < time);
+            prefetch_ahead(all, hints[lane]);
+            let mut starting =
+                (hints[lane] as u32..).zip(&mut all[hints[lane]..]).take_while(|(_, wait)| wait.span.start == time);
+            if let Some((index, wait)) =
+                starting.find(|(_, wait)| wait.is_shared() && wait.span.end == end && wait.link == Wait::UNLINKED)
+            {
+                wait.link = ends.len() as u32;
+                member.wait = index;
+                waiters.push(members.len() as u32);
+            }
+            members.push(member);
+        }
+        ends.push(members.len() as u32);
+    }
+}
