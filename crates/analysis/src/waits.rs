@@ -29,7 +29,7 @@ pub struct Wait {
 
 impl Wait {
     pub const NO_COMM: CommId = CommId(u32::MAX);
-    pub(crate) const UNLINKED: u32 = u32::MAX;
+    const UNLINKED: u32 = u32::MAX;
 
     /// From `start` until `cause` comes. None unless that is later.
     #[inline]

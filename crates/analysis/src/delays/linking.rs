@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, Span, Tick, WaitRef};
+use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick, WaitRef};
+use rayon::prelude::*;
 use store::{Column, Spill};
 
 use super::synchronisations::Synchronisations;
@@ -39,6 +40,9 @@ impl Delay {
     }
 }
 
+/// What each wait's `link` is to be. The waits may lie in a file, where scattered changes are slow.
+pub(super) type Links = IndexVec<LaneId, Vec<u32>>;
+
 pub(crate) struct Delays {
     /// Each lane's are in order of their end.
     pub lanes: IndexVec<LaneId, Column<Delay>>,
@@ -54,17 +58,24 @@ impl Delays {
         spill: &Spill,
         cancel: &Cancel,
     ) -> Result<Delays, Cancelled> {
-        let mut synchronisations = Synchronisations::new(waits, found, spill, cancel)?;
+        let mut links = waits.map(|lane| vec![NONE; lane.all.len()]);
+        let mut synchronisations = Synchronisations::new(waits, &mut links, found, spill, cancel)?;
         let lanes = IndexVec::from(find(waits, &synchronisations)?);
-        let members = &mut *synchronisations.members;
+        let mut of_members = vec![NONE; synchronisations.members.len()];
         for of_lane in &lanes {
             for (index, delay) in (0..).zip(of_lane) {
                 match delay.member {
-                    NONE => waits[delay.reference.lane].all[delay.reference.index as usize].link = index,
-                    member => members[member as usize].delay = index,
+                    NONE => links[delay.reference.lane][delay.reference.index as usize] = index,
+                    member => of_members[member as usize] = index,
                 }
             }
         }
+        spill.change(&mut synchronisations.members, |index, member| member.delay = of_members[index])?;
+        waits
+            .raw
+            .par_iter_mut()
+            .zip(links.raw)
+            .try_for_each(|(of_lane, links)| spill.change(&mut of_lane.all, |index, wait| wait.link = links[index]))?;
         Ok(Delays { lanes, synchronisations })
     }
 }

@@ -7,9 +7,9 @@ use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Tick};
 use serde::{Deserialize, Serialize};
 use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead};
 
-use super::linking::NONE;
+use super::linking::{Links, NONE};
 use crate::detect::Found;
-use crate::waits::{LaneWaits, Wait};
+use crate::waits::LaneWaits;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -40,9 +40,10 @@ struct Accrued {
 }
 
 impl Synchronisations {
-    /// Afterwards each wait that is still shared has its operation as its `link`.
+    /// Each wait that is still shared afterwards has its operation in `links`.
     pub fn new(
         waits: &mut IndexVec<LaneId, LaneWaits>,
+        links: &mut Links,
         found: Vec<Found>,
         spill: &Spill,
         cancel: &Cancel,
@@ -52,13 +53,13 @@ impl Synchronisations {
         let mut hints = waits.map(|_| 0);
         for part in found {
             for operation in &part.synchronisations {
-                all.add(&part.arrivals[operation.arrivals.clone()], waits, &mut hints);
+                all.add(&part.arrivals[operation.arrivals.clone()], waits, links, &mut hints);
                 all.since.in_memory().push(operation.since);
             }
             cancel.check()?;
         }
-        for wait in waits.iter_mut().flat_map(|lane| lane.all.iter_mut()) {
-            if wait.is_shared() && wait.link == Wait::UNLINKED {
+        for (wait, &link) in waits.iter_mut().flat_map(|lane| lane.all.iter_mut()).zip(links.iter().flatten()) {
+            if link == NONE && wait.is_shared() {
                 wait.unshare();
             }
         }
@@ -72,7 +73,13 @@ impl Synchronisations {
     }
 
     /// Every member that comes while others wait has a delay. Each moment's waiting is shared by those yet to come.
-    fn add(&mut self, arrivals: &[Site], waits: &mut IndexVec<LaneId, LaneWaits>, hints: &mut IndexVec<LaneId, usize>) {
+    fn add(
+        &mut self,
+        arrivals: &[Site],
+        waits: &IndexVec<LaneId, LaneWaits>,
+        links: &mut Links,
+        hints: &mut IndexVec<LaneId, usize>,
+    ) {
         let members = self.members.in_memory();
         let ends = self.ends.in_memory();
         let end = arrivals[arrivals.len() - 1].time;
@@ -92,16 +99,15 @@ impl Synchronisations {
                 }
                 member.reference = waiters[(accrued[halfway].waiters - 1) / 2];
             }
-            let all = &mut *waits[lane].all;
+            let all = &*waits[lane].all;
             hints[lane] = partition_point_near(all, hints[lane], |wait| wait.span.start < time);
             prefetch_ahead(all, hints[lane]);
-            let mut starting =
-                (hints[lane] as u32..).zip(&mut all[hints[lane]..]).take_while(|(_, wait)| wait.span.start == time);
-            if let Some((index, wait)) =
-                starting.find(|(_, wait)| wait.is_shared() && wait.span.end == end && wait.link == Wait::UNLINKED)
-            {
-                wait.link = ends.len() as u32;
-                member.wait = index;
+            let mut starting = (hints[lane]..all.len()).take_while(|&index| all[index].span.start == time);
+            let is_it =
+                |&index: &usize| all[index].is_shared() && all[index].span.end == end && links[lane][index] == NONE;
+            if let Some(index) = starting.find(is_it) {
+                links[lane][index] = ends.len() as u32;
+                member.wait = index as u32;
                 waiters.push(members.len() as u32);
             }
             members.push(member);

@@ -22,7 +22,7 @@ impl Stored for Trace {
 }
 
 impl Stored for Analysis {
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 }
 
 impl Stored for Diagnosis {

@@ -100,6 +100,11 @@ impl<T: Pod> Column<T> {
         }
     }
 
+    /// As [`Self::place`], if those bytes are its alone.
+    pub(crate) fn writable_place(&self) -> Option<Range<u64>> {
+        self.place().filter(|_| matches!(self.storage, Storage::Writable(_)))
+    }
+
     /// Its bytes in the file that it is mapped from, if any.
     pub(crate) fn place(&self) -> Option<Range<u64>> {
         match &self.storage {

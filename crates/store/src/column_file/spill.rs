@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::OnceLock;
 
+use bytemuck::Pod;
 use model::Cancelled;
 
 use super::writer::ColumnFile;
-use crate::column::Spillable;
+use crate::column::{Column, Spillable};
 
 /// Where finished columns go. By default they stay in memory.
 #[derive(Default)]
@@ -28,7 +29,24 @@ impl<'a> Spill<'a> {
 
     /// After a failure the work should stop, and [`Self::finish`] says why.
     pub fn columns<'c>(&self, columns: impl Iterator<Item = &'c mut dyn Spillable>) -> Result<(), Cancelled> {
-        if let Some(Err(error)) = self.file.map(|file| file.spill_columns(columns.collect())) {
+        self.note(self.file.map_or(Ok(()), |file| file.spill_columns(columns.collect())))
+    }
+
+    /// Changes each item of a column that is in memory, or was spilled to this file. It fails as [`Self::columns`] does.
+    pub fn change<T: Pod>(&self, column: &mut Column<T>, change: impl Fn(usize, &mut T)) -> Result<(), Cancelled> {
+        if let Some(file) = self.file
+            && let Some(place) = column.writable_place()
+        {
+            return self.note(file.rewrite(column, place.start, change));
+        }
+        for (index, item) in column.iter_mut().enumerate() {
+            change(index, item);
+        }
+        Ok(())
+    }
+
+    fn note(&self, outcome: io::Result<()>) -> Result<(), Cancelled> {
+        if let Err(error) = outcome {
             self.failure.get_or_init(|| error);
         }
         self.failure.get().map_or(Ok(()), |_| Err(Cancelled))

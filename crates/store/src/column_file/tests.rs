@@ -6,8 +6,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{MappedFile, with_columns_into};
+use super::spill::Spill;
 use super::writer::ColumnFile;
-use crate::column::Column;
+use crate::column::{Column, Spillable};
 
 #[derive(Serialize, Deserialize)]
 struct Sample {
@@ -72,4 +73,21 @@ fn a_column_that_does_not_fit_its_file_is_an_error() {
     assert!(!is_accepted(4, 12));
     assert!(!is_accepted(0, 12));
     assert!(postcard::from_bytes::<Column<u64>>(&encoded(8, 16)).is_err(), "there is no file");
+}
+
+#[test]
+fn a_change_reaches_every_item_of_a_spilled_column_and_not_its_neighbour() {
+    const LONGER_THAN_A_BUFFER: usize = 300_001;
+    // SAFETY: the file has no name.
+    let file = unsafe { ColumnFile::new(tempfile::tempfile().unwrap(), 0) };
+    let spill = Spill::to(&file);
+    let mut long = Column::from(vec![1_u64; LONGER_THAN_A_BUFFER]);
+    let mut neighbour = Column::from(vec![7_u64]);
+    let mut in_memory = Column::from(vec![1_u64; 2]);
+    spill.columns([&mut long as &mut dyn Spillable, &mut neighbour].into_iter()).unwrap();
+    for column in [&mut long, &mut in_memory] {
+        spill.change(column, |index, item| *item += index as u64).unwrap();
+    }
+    assert!(long.place().is_some() && long.iter().copied().eq(1..=LONGER_THAN_A_BUFFER as u64));
+    assert_eq!([&*neighbour, &*in_memory], [&[7][..], &[1, 2]]);
 }

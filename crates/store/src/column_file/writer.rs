@@ -6,13 +6,16 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
+use bytemuck::Pod;
 use memmap2::MmapOptions;
 
 use super::space::Space;
 use crate::Ranks;
-use crate::column::Spillable;
 use crate::column::mapping::{ALIGNMENT, WritableMapping};
+use crate::column::{Column, Spillable};
 use crate::lane::Lane;
+
+const BUFFER_BYTES: usize = 1 << 20;
 
 /// A file that columns are appended to, from any thread.
 pub struct ColumnFile {
@@ -83,8 +86,26 @@ impl ColumnFile {
         Ok(())
     }
 
+    /// `column` is mapped from `offset` on. A change through the mapping would cost a slow fault for each page.
+    pub(super) fn rewrite<T: Pod>(
+        &self,
+        column: &mut Column<T>,
+        offset: u64,
+        change: impl Fn(usize, &mut T),
+    ) -> io::Result<()> {
+        let chunk_length = (BUFFER_BYTES / size_of::<T>()).max(1);
+        let mut out = PositionedWriter { file: &self.file, offset };
+        for first in (0..column.len()).step_by(chunk_length) {
+            let mut chunk = column[first..column.len().min(first + chunk_length)].to_vec();
+            for (index, item) in (first..).zip(&mut chunk) {
+                change(index, item);
+            }
+            out.write_all(bytemuck::cast_slice(&chunk))?;
+        }
+        Ok(())
+    }
+
     fn write_padded(&self, columns: &[&mut dyn Spillable], offset: u64) -> io::Result<()> {
-        const BUFFER_BYTES: usize = 1 << 20;
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, PositionedWriter { file: &self.file, offset });
         for column in columns {
             let bytes = column.bytes();
