@@ -15,6 +15,8 @@ struct Job {
 fn index(name: &str, ranks: usize) -> Job {
     run("\"$0\" index --delete-all");
     run("sync");
+    // The job before this one has pushed some of it out of the page cache.
+    run(&format!("cat {name}/traces/* >/dev/null"));
     let note = |rank| folder().join(format!("rank-{rank}"));
     for rank in 0..ranks {
         _ = fs::remove_file(note(rank));
@@ -38,7 +40,6 @@ fn index(name: &str, ranks: usize) -> Job {
 
 pub fn measure() {
     stencil("1G", 256, 75_000);
-    run("./bare_read 1G/traces.otf2");
     let [one, two, four] = [1, 2, 4].map(|ranks| index("1G", ranks));
     row(
         "1G: 2 ranks' speed over 1 rank's",

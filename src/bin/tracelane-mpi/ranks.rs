@@ -58,7 +58,9 @@ impl Ranks for MpiRanks {
     fn keep_to_share(&self, input_bytes: u64, folder: &Path) -> io::Result<()> {
         /// What `tracelane index` holds at most, for the benchmark's stencil.
         const INPUT_BYTES_FOR_EACH: u64 = 4;
+        /// MPI's own memory and the small allocations, which cannot go to the file.
+        const FIXED: u64 = 128 << 20;
         const LEAST: u64 = 16 << 20;
-        platform::scratch::beyond((input_bytes / INPUT_BYTES_FOR_EACH).max(LEAST), folder)
+        platform::scratch::beyond((input_bytes / INPUT_BYTES_FOR_EACH).saturating_sub(FIXED).max(LEAST), folder)
     }
 }
