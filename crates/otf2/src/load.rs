@@ -32,6 +32,9 @@ pub fn load_merged(all: &[ArchivePaths], progress: &Progress, options: &Options)
     if all.len() > 1 {
         tell_processes_apart(&mut definitions.processes.raw);
     }
-    let events = ArchiveEvents::survey(&merged, &definitions.locations, &mut definitions.diagnostics);
+    let mut events = ArchiveEvents::survey(&merged, &definitions.locations, &mut definitions.diagnostics);
+    if let Some(memory) = options.memory.filter(|_| options.spill_to.is_some()) {
+        events.make_room_for_index(memory);
+    }
     build::build(definitions, &events, progress, options, platform::memory::available)
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use store::build::{BuiltLane, CallRun, Event, EventAttribute, EventSource, LaneBuilder, LaneReader, PendingLane};
 use store::schema::AnyFields;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, open_regular};
 use crate::error::LoadError;
 use crate::event_counts::{self, Declared};
 use crate::events::EventSink;
@@ -24,6 +24,8 @@ pub struct ArchiveEvents<'a> {
     expects_local_definitions: Vec<bool>,
     /// By location, where the producer's count can be trusted.
     declared_events: FxHashMap<u64, u64>,
+    /// Whether each file is dropped from the page cache once it is read.
+    leaves_cache: bool,
 }
 
 /// A location as its own archive knows it.
@@ -72,7 +74,14 @@ impl<'a> ArchiveEvents<'a> {
             file_bytes: file_bytes.into(),
             expects_local_definitions,
             declared_events: declared_events(merged),
+            leaves_cache: false,
         }
+    }
+
+    /// An index is about as large as its archive. Where `memory` cannot hold both, the system would keep the archive,
+    /// which is not needed again, and the analysis would read the index back from the disk.
+    pub fn make_room_for_index(&mut self, memory: u64) {
+        self.leaves_cache = self.file_bytes.iter().copied().fold(0, u64::saturating_add) > memory / 3;
     }
 }
 
@@ -160,6 +169,11 @@ impl LaneReader for BatchReader<'_> {
             Ok(file) => files.read_events(location, file, &mut sink),
             Err(problem) => EventsRead { events: 0, problem: Some(problem) },
         };
+        if self.events.leaves_cache
+            && let Ok(file) = open_regular(&paths.events(location))
+        {
+            platform::memory::drop_from_cache(file.get_ref());
+        }
         let mut built = sink.builder.finish(read.events)?;
 
         if let Some(problem) = read.problem {
