@@ -69,9 +69,7 @@ impl Detected {
         let streams = Streams::new(trace, process, &team, roles);
         let mut found = detector.within_process(process, &team, &streams);
         for ((lane, mut of_lane), among) in process.lane_ids().zip(mem::take(&mut found.lanes)).zip(lanes) {
-            for more in among {
-                of_lane.append(more);
-            }
+            of_lane.extend(among);
             of_lane.in_step.sort();
             let waits = LaneWaits::new(of_lane.waits);
             self.dependencies.push(dependencies::complete(of_lane.dependencies, &waits));

@@ -25,23 +25,31 @@ struct Contribution {
 
 /// Brings what was found for each lane to the rank that has the lane. It stays in the order of the parts.
 fn deliver(trace: &Trace, among: &mut [Found], job: &Job) -> IndexVec<LaneId, Vec<LaneFound>> {
+    /// What travels is held three times over, so each round takes only some lanes.
+    const ROUNDS: usize = 16;
     let is_here = |lane| job.share().contains(&trace.location(lane).process.0);
-    let mut parcels = job.empty_parcels();
-    for lane in trace.lanes.indices().filter(|&lane| !is_here(lane)) {
-        let Some(owner) = job.owner_of(trace.location(lane).process) else { continue };
-        for found in among.iter_mut().map(|part| mem::take(part.lane(lane))).filter(|found| !found.is_empty()) {
-            parcels[owner].push(lane);
-            found.pack(&mut parcels[owner]);
-        }
-    }
     let mut delivered = trace.lanes.map(|_| Vec::new());
-    for (rank, parcel) in job.exchange(parcels).into_iter().enumerate() {
-        for lane in trace.lanes.indices().filter(|&lane| rank == job.rank() && is_here(lane)) {
-            delivered[lane].extend(among.iter_mut().map(|part| mem::take(part.lane(lane))));
+    for round in 0..ROUNDS {
+        let lanes = trace.lanes.indices().skip(round).step_by(ROUNDS);
+        let (own, of_others): (Vec<_>, Vec<_>) = lanes.partition(|&lane| is_here(lane));
+        let mut parcels = job.empty_parcels();
+        for lane in of_others {
+            let Some(owner) = job.owner_of(trace.location(lane).process) else { continue };
+            for found in among.iter_mut().map(|part| mem::take(part.lane(lane))).filter(|found| !found.is_empty()) {
+                parcels[owner].push(lane);
+                found.pack(&mut parcels[owner]);
+            }
         }
-        let mut unpacker = parcel.unpacker();
-        while let Some(lane) = unpacker.value::<LaneId>() {
-            delivered[lane].push(LaneFound::unpack(&mut unpacker));
+        for (rank, parcel) in job.exchange(parcels).into_iter().enumerate() {
+            if rank == job.rank() {
+                for &lane in &own {
+                    delivered[lane].extend(among.iter_mut().map(|part| mem::take(part.lane(lane))));
+                }
+            }
+            let mut unpacker = parcel.unpacker();
+            while let Some(lane) = unpacker.value::<LaneId>() {
+                delivered[lane].push(LaneFound::unpack(&mut unpacker));
+            }
         }
     }
     delivered

@@ -18,10 +18,17 @@ pub struct LaneFound {
 }
 
 impl LaneFound {
-    pub fn append(&mut self, more: LaneFound) {
-        self.waits.extend(more.waits);
-        self.dependencies.extend(more.dependencies);
-        self.in_step.extend(more.in_step);
+    /// It takes all the room at once, also that for each wait's dependency. A lane that is always last has very many.
+    pub fn extend(&mut self, parts: Vec<LaneFound>) {
+        let more_waits: usize = parts.iter().map(|part| part.waits.len()).sum();
+        let more_dependencies: usize = parts.iter().map(|part| part.dependencies.len()).sum();
+        self.dependencies.reserve_exact(more_dependencies + self.waits.len() + more_waits);
+        self.waits.reserve_exact(more_waits);
+        for part in parts {
+            self.waits.extend(part.waits);
+            self.dependencies.extend(part.dependencies);
+            self.in_step.extend(part.in_step);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
