@@ -14,7 +14,7 @@ use memmap2::{MmapOptions, MmapRaw};
 
 use crate::fatal;
 
-/// Smaller allocations follow the lanes and not the events. It is also a multiple of every size of page.
+/// Smaller allocations stay on the heap, and are not counted. It is also a multiple of every size of page.
 const LARGE: usize = 64 << 10;
 
 struct Scratch {
