@@ -97,7 +97,11 @@ fn main() -> ExitCode {
     let world = universe.world();
     let (post, ranks) = Post::new(&world);
     let outcome = post.serve_during(std::thread::spawn(move || index(&options, &Arc::new(ranks))));
-    let Err(message) = outcome else { return ExitCode::SUCCESS };
+    let message = match outcome {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(failure)) => failure.to_string(),
+        Err(_) => "The work failed, which is a bug in tracelane.".into(),
+    };
     if world.rank() == 0 {
         say(&format!("tracelane-mpi: {message}"));
     } else {

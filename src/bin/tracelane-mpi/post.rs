@@ -6,7 +6,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use model::Failure;
 use mpi::point_to_point::MatchedReceiveVec;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, Source};
@@ -46,7 +45,7 @@ impl<'a> Post<'a> {
     }
 
     /// `work` owns the ranks, and so ends the orders when it ends.
-    pub fn serve_during(mut self, work: JoinHandle<Result<(), Failure>>) -> Result<(), String> {
+    pub fn serve_during<T>(mut self, work: JoinHandle<T>) -> thread::Result<T> {
         loop {
             self.grant_reservations();
             match self.orders.recv_timeout(LONGEST_PAUSE) {
@@ -56,7 +55,7 @@ impl<'a> Post<'a> {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        work.join().map_err(|_| "The work failed, which is a bug in tracelane.")?.map_err(|failure| failure.to_string())
+        work.join()
     }
 
     fn count_up(&mut self, bytes: u64) -> u64 {
