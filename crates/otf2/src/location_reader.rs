@@ -1,7 +1,7 @@
 //! Reads the files of a few locations.
 
 use std::fs::File;
-use std::mem;
+use std::{io, mem};
 
 use otf2_sys as sys;
 use store::build::Forecast;
@@ -11,9 +11,9 @@ use crate::damage::{Damage, FileProblem};
 use crate::error::OpenError;
 use crate::events::{Decoder, EventSink, Halt, LibraryEnd, read_by_library};
 use crate::ffi::Handle;
-use crate::framing::{Chunks, FileKind, Framing};
+use crate::framing::{Chunks, FileKind, Framing, Passed};
 use crate::translation::Translation;
-use crate::wire::{ByteOrder, HEADER_BYTES};
+use crate::wire::ByteOrder;
 
 /// The layouts of a later version's records may differ.
 const LAST_DECODED_VERSION: u8 = 3;
@@ -133,25 +133,43 @@ impl<'a> LocationReader<'a> {
         }
     }
 
-    fn decode(&mut self, mut chunks: Chunks<File>, mut events: u64, sink: &mut impl EventSink) -> EventsRead {
+    fn decode(&mut self, chunks: Chunks<File>, first_events: u64, sink: &mut impl EventSink) -> EventsRead {
         let LocationReader { buffer, next_buffer, translation, .. } = self;
         let mut decoder = Decoder::new(sink, translation.get_or_insert_default());
-        loop {
-            let mut decode = || decoder.decode(buffer.get(HEADER_BYTES..).unwrap_or_default(), events);
-            // A core that has no lane to read takes the next chunk.
-            let (decoded, next) = match chunks.has_ended {
-                true => (decode(), None),
-                false => rayon::join(decode, || Some(chunks.next(next_buffer))),
-            };
-            let read = decoder.read;
-            events = match (decoded, next) {
-                (Ok(()), Some(Ok(events))) => events,
-                (Ok(()), Some(Err(error))) => return EventsRead { events: read, problem: Some(error.into()) },
-                (Ok(()), None) => return EventsRead::new(read, chunks.framing.damage),
-                (Err(Halt::StoppedBySink), _) => return EventsRead::new(read, None),
-                (Err(Halt::Undecodable), _) => return EventsRead::new(read, Some(Damage::Undecodable(read))),
-            };
-            mem::swap(buffer, next_buffer);
+        match decode_chunks(&mut decoder, chunks, first_events, buffer, next_buffer) {
+            Ok(damage) => EventsRead::new(decoder.read, damage),
+            Err(error) => EventsRead { events: decoder.read, problem: Some(error.into()) },
         }
+    }
+}
+
+/// The first chunk is in `buffer`, and has been walked.
+fn decode_chunks(
+    decoder: &mut Decoder<impl EventSink>,
+    mut chunks: Chunks<File>,
+    first_events: u64,
+    buffer: &mut Vec<u8>,
+    next_buffer: &mut Vec<u8>,
+) -> io::Result<Option<Damage>> {
+    let mut walked_events = Some(first_events);
+    let mut next_number = 1;
+    loop {
+        let is_sound = chunks.has_sound_header(buffer);
+        let mut decode = || if is_sound { decoder.decode_front(buffer) } else { Ok(Passed::HEADER) };
+        // A core that has no lane to read takes the next chunk.
+        let (front, next) = match chunks.has_ended {
+            true => (decode(), Ok(())),
+            false => rayon::join(decode, || chunks.read_chunk(next_number, next_buffer)),
+        };
+        let Ok(passed) = front else { return Ok(None) };
+        let events = walked_events.take().map_or_else(|| chunks.walk(buffer, passed), Ok)?;
+        match decoder.decode_walked(buffer.get(passed.bytes..).unwrap_or_default(), events - passed.records) {
+            Err(Halt::StoppedBySink) => return Ok(None),
+            Err(Halt::Undecodable) => return Ok(Some(Damage::Undecodable(decoder.read))),
+            Ok(()) if chunks.has_ended => return Ok(chunks.framing.damage),
+            Ok(()) => next?,
+        }
+        mem::swap(buffer, next_buffer);
+        next_number += 1;
     }
 }

@@ -225,8 +225,8 @@ impl EventSink for LaneSink<'_> {
     }
 
     #[inline(always)]
-    fn calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
-        if self.shift.is_some() { 0 } else { self.builder.add_calls(run, most) }
+    fn calls(&mut self, run: &mut impl CallRun) -> u64 {
+        if self.shift.is_some() { 0 } else { self.builder.add_calls(run) }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ pub const CHUNK_HEADER: u8 = 3;
 pub const HEADER_BYTES: usize = 18;
 pub const TIMESTAMP: u8 = 5;
 pub const ATTRIBUTE_LIST: u8 = 6;
+pub const FIRST_EVENT: u8 = 10;
 /// As a length, says that 8 bytes of length follow. As an integer's size, stands for "undefined".
 pub const ESCAPE: u8 = 0xff;
 
@@ -34,10 +35,13 @@ impl ByteOrder {
     }
 
     /// Takes a compressed integer off the front of `bytes`.
+    #[inline(always)]
     pub fn compressed(self, bytes: &mut &[u8]) -> Option<u64> {
         match *bytes.split_off_first()? {
+            0 => Some(0),
+            1 => bytes.split_off_first().map(|&byte| byte.into()),
             ESCAPE => Some(u64::MAX),
-            size @ 0..=8 => Some(self.number(bytes.split_off(..usize::from(size))?)),
+            size @ 2..=8 => Some(self.number(bytes.split_off(..usize::from(size))?)),
             _ => None,
         }
     }

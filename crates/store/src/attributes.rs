@@ -59,6 +59,13 @@ pub struct Attributes(Option<Box<Columns<Packed>>>);
 pub(crate) struct AttributesBuilder(Columns<PackedBuilder>);
 
 impl AttributesBuilder {
+    /// Inlined, it would give its caller a stack frame of pages.
+    #[cold]
+    #[inline(never)]
+    pub fn boxed() -> Box<Self> {
+        Box::default()
+    }
+
     #[inline]
     pub fn push(&mut self, Attribute { site, kind, id, value }: Attribute) {
         let AttributesBuilder(columns) = self;

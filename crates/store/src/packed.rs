@@ -48,7 +48,24 @@ impl BlockView<'_> {
     /// The block must be full.
     #[inline]
     pub fn all(&self) -> [u64; BLOCK] {
-        std::array::from_fn(|nth| self.get(nth))
+        match self.width {
+            2 => self.all_of_width(2),
+            3 => self.all_of_width(3),
+            4 => self.all_of_width(4),
+            _ => std::array::from_fn(|nth| self.get(nth)),
+        }
+    }
+
+    /// With a constant width, one check of the bounds does for all.
+    #[inline(always)]
+    fn all_of_width(&self, width: usize) -> [u64; BLOCK] {
+        let mask = (1 << (8 * width)) - 1;
+        let block = BlockView { least: self.least, width, mask, bytes: &self.bytes[..BLOCK * width + WORD] };
+        let mut all = [0; BLOCK];
+        for (nth, number) in all.iter_mut().enumerate() {
+            *number = block.get(nth);
+        }
+        all
     }
 }
 
@@ -166,7 +183,12 @@ impl PackedBuilder {
     pub fn with_capacity(numbers: usize) -> Self {
         const USUAL_WIDTH: usize = 3;
         let blocks = Vec::with_capacity(numbers.div_ceil(BLOCK));
-        PackedBuilder { len: 0, pending: [0; BLOCK], blocks, bytes: Vec::with_capacity(USUAL_WIDTH * numbers + WORD) }
+        PackedBuilder {
+            len: 0,
+            pending: [0; BLOCK],
+            blocks,
+            bytes: Vec::with_capacity(USUAL_WIDTH * numbers.next_multiple_of(BLOCK) + WORD),
+        }
     }
 
     #[inline]
@@ -194,13 +216,13 @@ impl PackedBuilder {
     pub fn commit(&mut self, count: usize) {
         self.len += count;
         if self.len.is_multiple_of(BLOCK) && count > 0 {
-            self.pack(BLOCK);
+            self.pack();
         }
     }
 
     #[inline(never)]
-    fn pack(&mut self, count: usize) {
-        let numbers = &self.pending[..count];
+    fn pack(&mut self) {
+        let numbers = &self.pending;
         // Most blocks start with their least, which is quicker to rule out than to find.
         let bits_above = |least: u64| numbers.iter().fold(0, |bits, number| bits | number.wrapping_sub(least));
         let mut least = numbers[0];
@@ -212,17 +234,40 @@ impl PackedBuilder {
         let width = WORD - bits.leading_zeros() as usize / 8;
         let start = self.bytes.len();
         self.blocks.push(Block { least, layout: (start as u64) << 4 | width as u64 });
-        self.bytes.resize(start + count * width + WORD, 0);
-        let packed = &mut self.bytes[start..];
-        for (nth, &number) in numbers.iter().enumerate() {
+        match width {
+            0 => {}
+            1 => self.bytes.extend(numbers.iter().map(|number| number.wrapping_sub(least) as u8)),
+            2 => self.append(least, 2),
+            3 => self.append(least, 3),
+            4 => self.append(least, 4),
+            _ => self.append(least, width),
+        }
+    }
+
+    /// With a constant width, no bounds are left to check.
+    #[inline(always)]
+    fn append(&mut self, least: u64, width: usize) {
+        let start = self.bytes.len();
+        self.bytes.resize(start + BLOCK * width + WORD, 0);
+        let packed = &mut self.bytes[start..][..BLOCK * width + WORD];
+        for (nth, &number) in self.pending.iter().enumerate() {
             packed[nth * width..][..WORD].copy_from_slice(&number.wrapping_sub(least).to_le_bytes());
         }
-        self.bytes.truncate(start + count * width);
+        self.bytes.truncate(start + BLOCK * width);
+    }
+
+    /// Packs a last block that is not full, as if its first number filled the rest.
+    fn pack_rest(&mut self, count: usize) {
+        let first = self.pending[0];
+        self.pending[count..].fill(first);
+        let start = self.bytes.len();
+        self.pack();
+        self.bytes.truncate(start + (self.bytes.len() - start) / BLOCK * count);
     }
 
     pub fn finish(mut self) -> Packed {
         if !self.len.is_multiple_of(BLOCK) {
-            self.pack(self.len % BLOCK);
+            self.pack_rest(self.len % BLOCK);
         }
         if self.len > 0 {
             self.bytes.extend_from_slice(&[0; WORD]);

@@ -9,7 +9,7 @@ use crate::translation::{IdKind, Translation};
 use crate::wire::take_number;
 
 /// `length` is the one that the list declares. Like libotf2, it refuses an id that comes twice.
-#[inline]
+#[inline(never)]
 pub fn decode_attributes(
     mut bytes: &[u8],
     length: usize,
@@ -33,13 +33,16 @@ pub fn decode_attributes(
 #[inline]
 fn has_distinct_ids(attributes: &[EventAttribute]) -> bool {
     const FEW: usize = 16;
+    if attributes.len() <= 1 {
+        return true;
+    }
     if attributes.len() <= FEW {
         return (1..attributes.len()).all(|nth| attributes[..nth].iter().all(|other| other.id != attributes[nth].id));
     }
     attributes.iter().map(|attribute| attribute.id).collect::<rustc_hash::FxHashSet<_>>().len() == attributes.len()
 }
 
-#[inline]
+#[inline(always)]
 fn decode_value(bytes: &mut &[u8], translation: &mut Translation) -> Option<AttributeValue> {
     use AttributeValue::{Real, Signed, Unsigned};
     let value_type = u32::from(*bytes.split_off_first()?);

@@ -6,6 +6,7 @@ mod library;
 mod lists;
 mod macros;
 mod sink;
+mod stamped_calls;
 mod table;
 
 pub use decoder::{Decoder, Halt};

@@ -13,9 +13,9 @@ pub trait EventSink: Send {
     /// Takes the attributes of the next event.
     fn attributes(&mut self, attributes: &[EventAttribute]);
 
-    /// May take up to `most` of the run's calls in place of [`Self::event`], and returns how many.
+    /// May take some of the run's calls in place of [`Self::event`], and returns how many.
     #[inline(always)]
-    fn calls(&mut self, _run: &mut impl CallRun, _most: u64) -> u64 {
+    fn calls(&mut self, _run: &mut impl CallRun) -> u64 {
         0
     }
 

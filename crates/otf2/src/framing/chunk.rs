@@ -2,14 +2,12 @@
 
 use std::convert::Infallible;
 
+use super::items::has_room_for_items;
 use super::summary::Framing;
-use crate::events::{ENTER, LEAVE, METRIC, PROGRAM_BEGIN, has_no_length};
-use crate::wire::{ATTRIBUTE_LIST, ByteOrder, END_OF_CHUNK, END_OF_FILE, ESCAPE, HEADER_BYTES, TIMESTAMP};
+use crate::events::{ENTER, LEAVE, has_no_length};
+use crate::wire::{ATTRIBUTE_LIST, ByteOrder, END_OF_CHUNK, END_OF_FILE, ESCAPE, FIRST_EVENT, HEADER_BYTES, TIMESTAMP};
 
-const FIRST_EVENT: u8 = 10;
 const FIRST_DEFINITION: u8 = 5;
-const MAPPING_TABLE: u8 = 5;
-const GROUP: u8 = 18;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
@@ -17,6 +15,17 @@ pub enum FileKind {
     GlobalDefinitions,
     LocalDefinitions,
     Markers,
+}
+
+/// The front of a chunk that is known to be whole. No zero follows it.
+#[derive(Clone, Copy)]
+pub struct Passed {
+    pub records: u64,
+    pub bytes: usize,
+}
+
+impl Passed {
+    pub const HEADER: Passed = Passed { records: 0, bytes: HEADER_BYTES };
 }
 
 /// Why the walk of a chunk stopped.
@@ -73,37 +82,8 @@ impl<'a> ChunkWalk<'a> {
             start += 8;
         }
         let end = start.saturating_add(length as usize);
-        let mut payload = self.bytes.get(start..end).ok_or(Stop::OutOfBytes)?;
-        let needed = self.least_bytes_of_items(file, tag, &mut payload).ok_or(Stop::Nonsense)?;
-        if needed <= payload.len() as u64 { Ok(end) } else { Err(Stop::Nonsense) }
-    }
-
-    /// Takes `payload` up to its count of items, if it has one, and returns the fewest bytes that they need.
-    #[inline(always)]
-    fn least_bytes_of_items(&self, file: FileKind, tag: u8, payload: &mut &[u8]) -> Option<u64> {
-        match (file, tag) {
-            (FileKind::Events, ATTRIBUTE_LIST) => Some(self.order.compressed(payload)?.saturating_mul(3)),
-            (FileKind::Events, METRIC) => {
-                let _metric = self.order.compressed(payload)?;
-                Some(2 * u64::from(*payload.split_off_first()?))
-            }
-            (FileKind::Events, PROGRAM_BEGIN) => {
-                let _program = self.order.compressed(payload)?;
-                self.order.compressed(payload)
-            }
-            (FileKind::Events, _) => Some(0),
-            (FileKind::LocalDefinitions, MAPPING_TABLE) => {
-                let _mapping_type = payload.split_off_first()?;
-                self.order.compressed(payload)
-            }
-            (_, GROUP) => {
-                let _id = self.order.compressed(payload)?;
-                let _name = self.order.compressed(payload)?;
-                let _group_type = payload.split_off_first()?;
-                self.order.compressed(payload)
-            }
-            _ => Some(0),
-        }
+        let payload = self.bytes.get(start..end).ok_or(Stop::OutOfBytes)?;
+        if has_room_for_items(self.order, file, tag, payload) { Ok(end) } else { Err(Stop::Nonsense) }
     }
 
     fn events(&mut self, framing: &mut Framing) -> Result<Infallible, Stop> {

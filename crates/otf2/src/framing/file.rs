@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use store::build::Forecast;
 
-use super::chunk::{ChunkWalk, FileKind, Stop};
+use super::chunk::{ChunkWalk, FileKind, Passed, Stop};
 use super::summary::Framing;
 use crate::damage::Damage;
 use crate::wire::{ByteOrder, CHUNK_HEADER, END_OF_FILE, HEADER_BYTES};
@@ -25,8 +25,10 @@ pub struct Chunks<R> {
     length: u64,
     kind: FileKind,
     chunk_bytes: usize,
-    /// Of the next chunk.
+    /// Of the next chunk to be walked.
     offset: u64,
+    /// Where the file stands. Knowing that spares most reads a seek.
+    position: u64,
     /// Of the first chunk, once that is read.
     pub order: Option<ByteOrder>,
     /// Of the chunks so far.
@@ -43,6 +45,7 @@ impl<R: Read + Seek> Chunks<R> {
             kind,
             chunk_bytes,
             offset: 0,
+            position: 0,
             order: None,
             framing: Framing::default(),
             has_ended: false,
@@ -52,8 +55,23 @@ impl<R: Read + Seek> Chunks<R> {
     /// Reads the next chunk into `buffer`, and returns how many whole records it has before any damage.
     pub fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<u64> {
         self.read(self.offset, self.chunk_bytes, buffer)?;
+        self.walk(buffer, Passed::HEADER)
+    }
+
+    /// Reads the chunk with this number, from zero on. It is yet to be walked.
+    pub fn read_chunk(&mut self, number: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.read(number.saturating_mul(self.chunk_bytes as u64), self.chunk_bytes, buffer)
+    }
+
+    /// Whether a later chunk starts as the first does.
+    pub fn has_sound_header(&self, chunk: &[u8]) -> bool {
+        byte_order(chunk, self.offset).is_ok_and(|order| Some(order) == self.order)
+    }
+
+    /// Walks what is left of the next chunk, and returns how many whole records it has in all before any damage.
+    pub fn walk(&mut self, chunk: &[u8], passed: Passed) -> io::Result<u64> {
         let records_before = self.framing.records;
-        match self.walk_next(buffer)? {
+        match self.judge(chunk, passed)? {
             Verdict::NextChunk => {}
             Verdict::Complete => self.has_ended = true,
             Verdict::Damaged(damage) => {
@@ -61,7 +79,7 @@ impl<R: Read + Seek> Chunks<R> {
                 self.has_ended = true;
             }
         }
-        self.offset += buffer.len() as u64;
+        self.offset += chunk.len() as u64;
         Ok(self.framing.records - records_before)
     }
 
@@ -80,7 +98,6 @@ impl<R: Read + Seek> Chunks<R> {
         let middle = self.length / 2;
         let offset = middle - middle % self.chunk_bytes as u64;
         self.read(offset, SAMPLE_BYTES.min(self.chunk_bytes), buffer)?;
-        self.file.seek(SeekFrom::Start(self.offset))?;
         if byte_order(buffer, offset).is_err() {
             return Ok(self.framing.forecast());
         }
@@ -89,25 +106,26 @@ impl<R: Read + Seek> Chunks<R> {
         Ok(sample.forecast().scaled(self.length as f64 / buffer.len() as f64))
     }
 
-    /// The file stands at the next chunk, which spares each a seek.
     fn read(&mut self, offset: u64, most: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
-        if offset != self.offset {
-            self.file.seek(SeekFrom::Start(offset))?;
-        }
         let wanted = self.length.saturating_sub(offset).min(most as u64);
+        if offset != self.position && wanted > 0 {
+            self.position = self.file.seek(SeekFrom::Start(offset))?;
+        }
         buffer.clear();
         buffer.reserve(wanted as usize);
-        self.file.by_ref().take(wanted).read_to_end(buffer).map(drop)
+        let outcome = self.file.by_ref().take(wanted).read_to_end(buffer);
+        self.position += buffer.len() as u64;
+        outcome.map(drop)
     }
 
-    fn walk_next(&mut self, bytes: &[u8]) -> io::Result<Verdict> {
+    fn judge(&mut self, bytes: &[u8], passed: Passed) -> io::Result<Verdict> {
         let order = match byte_order(bytes, self.offset) {
             Ok(order) if order == *self.order.get_or_insert(order) => order,
             Ok(_) => return Ok(Verdict::Damaged(Damage::Garbled(self.offset))),
             Err(damage) => return Ok(Verdict::Damaged(damage)),
         };
         let mut chunk = ChunkWalk::new(bytes, order, self.offset);
-        let verdict = walk_chunk(&mut chunk, self.kind, self.chunk_bytes, &mut self.framing);
+        let verdict = walk_chunk(&mut chunk, passed, self.kind, self.chunk_bytes, &mut self.framing);
         if let Some(tag) = chunk.maybe_zeroed() {
             let is_zeroed = match verdict {
                 Verdict::Damaged(damage) => matches!(damage, Damage::Zeroed(_)),
@@ -124,7 +142,6 @@ impl<R: Read + Seek> Chunks<R> {
     fn is_zeroed_at(&mut self, offset: u64) -> io::Result<bool> {
         let mut header = Vec::new();
         self.read(offset, HEADER_BYTES, &mut header)?;
-        self.file.seek(SeekFrom::Start(offset))?;
         Ok(matches!(byte_order(&header, offset), Err(Damage::Zeroed(_))))
     }
 }
@@ -139,8 +156,16 @@ fn byte_order(chunk: &[u8], offset: u64) -> Result<ByteOrder, Damage> {
     }
 }
 
-fn walk_chunk(chunk: &mut ChunkWalk, kind: FileKind, chunk_bytes: usize, framing: &mut Framing) -> Verdict {
+fn walk_chunk(
+    chunk: &mut ChunkWalk,
+    passed: Passed,
+    kind: FileKind,
+    chunk_bytes: usize,
+    framing: &mut Framing,
+) -> Verdict {
     let records_before = framing.records;
+    framing.records += passed.records;
+    chunk.position = passed.bytes;
     let stop = chunk.run(kind, framing);
     let rest = &chunk.bytes[chunk.position..];
     let here = chunk.offset + chunk.position as u64;

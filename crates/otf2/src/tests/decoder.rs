@@ -29,9 +29,9 @@ impl EventSink for Transcript {
     }
 
     /// Short runs, so that both ways of decoding a call are used.
-    fn calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
+    fn calls(&mut self, run: &mut impl CallRun) -> u64 {
         let mut taken = 0;
-        while let Some(CallEvent { time, region, is_enter }) = run.peek().filter(|_| taken < most.min(2)) {
+        while let Some(CallEvent { time, region, is_enter }) = run.peek().filter(|_| taken < 2) {
             self.event(time, if is_enter { Event::Enter { region } } else { Event::Leave { region } });
             run.advance();
             taken += 1;
@@ -205,6 +205,29 @@ fn it_reads_what_libotf2_reads_across_chunks_mappings_and_clock_offsets() {
         location.clock_offsets = offsets[..nth % 4].into();
     }
     assert!(decoded_alike(&archive) >= 300_000);
+}
+
+/// The decoder finds the records of later chunks itself, while libotf2 gets a file only after it is walked.
+#[test]
+fn damage_in_a_later_chunk_ends_both_ways_of_reading_alike() {
+    let archive = synthetic::tangle(1, 150_000);
+    let written = Written::new(&archive);
+    let location = archive.locations.iter().max_by_key(|location| location.records.len()).unwrap().id;
+    let path = written.archive.paths.events(location);
+    let intact = fs::read(&path).unwrap();
+    let chunk_bytes = written.archive.anchor.event_chunk_bytes as usize;
+    assert!(intact.len() > chunk_bytes + 2000, "{} bytes", intact.len());
+    let mut problems = BTreeSet::new();
+    for at in (chunk_bytes - 3..chunk_bytes + 3).chain(chunk_bytes + 1000..chunk_bytes + 1020) {
+        let cut = intact[..at].to_vec();
+        let zeroed = [&cut[..], &[0; 500], &intact[at + 500..]].concat();
+        let garbled = [&cut[..], &[9; 30], &intact[at + 30..]].concat();
+        for bytes in [cut, zeroed, garbled] {
+            fs::write(&path, bytes).unwrap();
+            problems.insert(written.agreed(location).problem.unwrap().replace(char::is_numeric, ""));
+        }
+    }
+    assert!(problems.len() >= 3, "{problems:?}");
 }
 
 #[test]

@@ -6,8 +6,9 @@ use model::{Idx, IndexVec, PathId, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::depths::{ENTRIES_PER_BLOCK, LeastDepths};
-use super::stacks::{Stacks, scan};
+use super::stacks::Stacks;
 use crate::column::Column;
+use crate::packed::{BLOCK, Packed};
 use crate::ticks::Ticks;
 
 /// With 12 bytes a path in each checkpoint, this many entries a path keep the checkpoints under a byte for each entry.
@@ -47,17 +48,34 @@ struct Reached {
 
 impl Reached {
     /// Adds `entries` to the totals, and returns their least depth.
-    #[inline(never)]
     fn advance(&mut self, ticks: &Ticks, stacks: &Stacks, entries: Range<usize>, totals: &mut [PathTotals]) -> u32 {
+        let mut least_depth = u32::MAX;
+        for part in Packed::by_block(entries) {
+            let block = ticks.0.block_of(part.start);
+            let of_part = if part.len() == BLOCK {
+                self.take(block.all().iter().copied().zip(stacks.view().block(part.start).iter().copied()), totals)
+            } else {
+                self.take(part.map(|entry| (block.get(entry), stacks.at(entry))), totals)
+            };
+            least_depth = least_depth.min(of_part);
+        }
+        least_depth
+    }
+
+    /// The same for entries that are given as their ticks and stacks.
+    #[inline(never)]
+    fn take(&mut self, entries: impl Iterator<Item = (u64, PathId)>, totals: &mut [PathTotals]) -> u32 {
         let mut reached = *self;
         let mut least_depth = u32::MAX;
-        scan(ticks, stacks, entries, |tick, stack| {
-            totals[reached.open].time += tick.0 - reached.since.0;
+        for (tick, stack) in entries {
+            totals[reached.open].time += tick - reached.since.0;
             let path = &mut totals[stack.index()];
-            path.calls += u32::from(path.depth > reached.depth);
+            if path.depth > reached.depth {
+                path.calls += 1;
+            }
             least_depth = least_depth.min(path.depth);
-            reached = Reached { open: stack.index(), depth: path.depth, since: tick };
-        });
+            reached = Reached { open: stack.index(), depth: path.depth, since: Tick(tick) };
+        }
         *self = reached;
         least_depth
     }

@@ -108,6 +108,15 @@ impl StacksView<'_> {
     pub fn at(&self, entry: usize) -> PathId {
         PathId(bytemuck::pod_read_unaligned::<u32>(&self.bytes[entry * self.width..][..WORD]).to_le() & self.mask)
     }
+
+    /// Those of the block that starts at `first`, which must be full.
+    #[inline]
+    pub fn block(&self, first: usize) -> [PathId; BLOCK] {
+        match self.bytes[first * self.width..].first_chunk::<BLOCK>() {
+            Some(ids) if self.width == 1 => ids.map(|id| PathId(id.into())),
+            _ => std::array::from_fn(|nth| self.at(first + nth)),
+        }
+    }
 }
 
 impl Stacks {

@@ -80,7 +80,10 @@ impl<'a> LaneBuilder<'a> {
     /// Gives the next event these attributes.
     #[inline]
     pub fn attach_to_next(&mut self, attributes: &[EventAttribute]) {
-        self.attached.extend_from_slice(attributes);
+        // They are few, and a call to copy them would cost more.
+        for &attribute in attributes {
+            self.attached.push(attribute);
+        }
     }
 
     /// Takes the next event, and returns whether to go on. After a no, [`Self::finish`] tells whether it was a failure.
@@ -143,13 +146,13 @@ impl<'a> LaneBuilder<'a> {
         !self.meter.count_event() || self.check()
     }
 
-    /// Takes as many of the run's calls as it quickly can, up to `most`, and returns how many. [`Self::add`] takes any other.
+    /// Takes as many of the run's calls as it quickly can, and returns how many. [`Self::add`] takes any other.
     #[inline(always)]
-    pub fn add_calls(&mut self, run: &mut impl CallRun, most: u64) -> u64 {
+    pub fn add_calls(&mut self, run: &mut impl CallRun) -> u64 {
         if self.context.range.is_some() {
             return 0;
         }
-        let Followed { calls, enters, now } = self.calls.follow(run, self.now, most.min(self.meter.room()) as usize);
+        let Followed { calls, enters, now } = self.calls.follow(run, self.now, self.meter.room() as usize);
         self.now = now;
         self.record_counts[RecordKind::Enter as usize] += enters;
         self.record_counts[RecordKind::Leave as usize] += calls as u32 - enters;
@@ -167,7 +170,7 @@ impl<'a> LaneBuilder<'a> {
         Site { time: self.now, lane: self.id, entries: self.calls.entries() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn log(&mut self, action: Action, request: Option<u64>) {
         self.communication.log(self.site(), action, request);
     }
@@ -203,7 +206,7 @@ impl<'a> LaneBuilder<'a> {
         if self.calls.is_recording() {
             let site =
                 AttributeSite { time: self.now, entries: self.calls.entries(), fields: self.fields.len() as u64 };
-            let attributes = self.attributes.get_or_insert_default();
+            let attributes = self.attributes.get_or_insert_with(AttributesBuilder::boxed);
             for &EventAttribute { id, value } in &self.attached {
                 attributes.push(Attribute { site, kind, id, value });
             }
@@ -247,6 +250,7 @@ impl<'a> LaneBuilder<'a> {
         }
     }
 
+    #[inline(always)]
     fn add_metric(&mut self, metric: u32, values: &[Reading]) {
         if self.calls.is_recording() && !self.series.add(self.now, metric, values) {
             self.keep(schema::Metric { metric }.into(), &[]);

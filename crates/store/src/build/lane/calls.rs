@@ -87,8 +87,7 @@ impl<'a> CallBuilder<'a> {
         *self.provisional.entry(region).or_insert_with(|| {
             let callee = self.functions.provisional(self.undefined.len());
             self.undefined.push(region);
-            let counts = &mut *self.tree.listed_calls;
-            counts.resize(counts.len().max(callee.function.index() + 1), 0);
+            self.tree.make_room_for(callee.function);
             callee
         })
     }
@@ -144,23 +143,29 @@ impl<'a> CallBuilder<'a> {
         if self.overlap.is_some() || !self.is_recording {
             return Followed { calls: 0, enters: 0, now };
         }
+        let depth_before = self.depth();
         let ticks = self.ticks.room();
         let stacks = self.stacks.room();
         let mut calls = 0;
-        let mut enters = 0;
-        self.tree.following(|follower| {
-            for (tick, stack) in ticks.iter_mut().zip(stacks).take(most) {
-                let Some(call) = run.peek().filter(|&call| call.time >= now && follower.follow(call)) else { break };
-                run.advance();
-                now = call.time;
-                *tick = now.0;
-                *stack = follower.open;
-                calls += 1;
-                enters += u32::from(call.is_enter);
-            }
-        });
+        let mut follower = self.tree.follower();
+        let most = most.min(ticks.len()).min(stacks.len());
+        while calls < most
+            && let Some(call) = run.peek()
+            && call.time >= now
+            && follower.follow(call)
+        {
+            run.advance();
+            now = call.time;
+            ticks[calls] = now.0;
+            stacks[calls] = follower.reached.open;
+            calls += 1;
+        }
+        let reached = follower.reached;
+        self.tree.resume_at(reached);
         self.ticks.commit(calls);
         self.stacks.commit(calls);
+        // Each call has changed the depth by one.
+        let enters = (calls as u32 + self.depth() - depth_before) / 2;
         Followed { calls, enters, now }
     }
 
@@ -222,7 +227,7 @@ impl<'a> CallBuilder<'a> {
     /// Ends the latest call of `function`, if it has one, and returns its depth. Those that began after it stay open.
     fn leave_out_of_order(&mut self, time: Tick, function: FunctionId) -> Option<u32> {
         if self.overlap.is_none() {
-            if self.tree.listed_calls[function.index()] == 0 {
+            if self.tree.listed_calls(function) == 0 {
                 return None;
             }
             let mut nearest = self.tree.outwards().take(LISTED + 1).map(|path| self.tree.paths[path]);
@@ -286,7 +291,7 @@ impl<'a> CallBuilder<'a> {
         overlap.note_path(latest.function, self.tree.open);
         let last_outer = overlap.open[LISTED - 1].callee.function;
         for &function in changed.iter().chain(&[was_latest, latest.function, last_outer]) {
-            let ended = overlap.set_listed(function, self.tree.listed_calls[function.index()] > 0, time);
+            let ended = overlap.set_listed(function, self.tree.listed_calls(function) > 0, time);
             self.unlisted.extend(ended.filter(|ended| self.is_recording && ended.span.ticks() > 0));
         }
     }
@@ -326,7 +331,7 @@ impl<'a> CallBuilder<'a> {
             self.leave_innermost(last_event);
         }
         let ticks = Ticks(self.ticks.finish());
-        let calls = Calls::new(ticks, self.stacks.finish(), self.tree.paths, self.out_of_order, self.unlisted);
+        let calls = Calls::new(ticks, self.stacks.finish(), self.tree.finish(), self.out_of_order, self.unlisted);
         BuiltCalls { calls, undefined_regions: self.undefined }
     }
 }

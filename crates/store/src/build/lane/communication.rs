@@ -59,12 +59,12 @@ impl<'a> CommunicationBuilder<'a> {
         self.comms.iter().map(|used| CommTraffic { comm: used.id, traffic: used.traffic }).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn log(&mut self, site: Site, action: Action, request: Option<u64>) {
         self.log.push(LogEntry::new(site, action, request));
     }
 
-    #[inline]
+    #[inline(always)]
     fn comm(&mut self, comm: CommId) -> &mut UsedComm<'a> {
         if self.comms.get(self.latest_comm).is_none_or(|latest| latest.id != comm) {
             self.turn_to(comm);

@@ -18,7 +18,6 @@ struct PathKey {
 #[derive(Clone, Copy, Default)]
 struct Link {
     parent: PathId,
-    function: FunctionId,
     /// The reader's id of its region, once it has been entered by that.
     reader_id: u64,
     /// The paths that were entered next the last times. Loops make one of them the right guess, which saves a lookup.
@@ -30,40 +29,43 @@ const NO_READER_ID: u64 = u64::MAX;
 pub struct PathTree<'a> {
     pub paths: IndexVec<PathId, CallPath>,
     pub open: PathId,
-    /// For each function, its calls on the open path.
-    pub listed_calls: &'a mut Vec<u32>,
+    /// For each function, its calls on the path `counted`. They are seldom needed, and only then brought up to the open one.
+    listed_calls: &'a mut Vec<u32>,
+    counted: PathId,
     known: FxHashMap<PathKey, PathId>,
     links: IndexVec<PathId, Link>,
+    last_entered: PathId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reached {
+    pub open: PathId,
     last_entered: PathId,
 }
 
 /// Follows the stack for as long as no path has to be looked up.
 pub struct Follower<'a> {
     links: &'a [Link],
-    listed_calls: &'a mut [u32],
-    pub open: PathId,
-    last_entered: PathId,
+    pub reached: Reached,
 }
 
 impl Follower<'_> {
     /// Returns whether it could.
     #[inline(always)]
     pub fn follow(&mut self, CallEvent { region, is_enter, .. }: CallEvent) -> bool {
+        let Reached { open, last_entered } = self.reached;
         if !is_enter {
-            let link = &self.links[self.open.index()];
+            let link = &self.links[open.index()];
             if link.reader_id != u64::from(region) {
                 return false;
             }
-            self.listed_calls[link.function.index()] -= 1;
-            self.open = link.parent;
+            self.reached.open = link.parent;
             return true;
         }
-        for guess in self.links[self.last_entered.index()].successors {
+        for &guess in &self.links[last_entered.index()].successors {
             let link = &self.links[guess.index()];
-            if link.reader_id == u64::from(region) && link.parent == self.open {
-                self.listed_calls[link.function.index()] += 1;
-                self.open = guess;
-                self.last_entered = guess;
+            if link.reader_id == u64::from(region) && link.parent == open {
+                self.reached = Reached { open: guess, last_entered: guess };
                 return true;
             }
         }
@@ -78,6 +80,7 @@ impl<'a> PathTree<'a> {
             paths: IndexVec::with_capacity(USUAL_PATHS),
             open: PathId::ROOT,
             listed_calls,
+            counted: PathId::ROOT,
             known: FxHashMap::with_capacity_and_hasher(USUAL_PATHS, Default::default()),
             links: IndexVec::with_capacity(USUAL_PATHS),
             last_entered: PathId::ROOT,
@@ -88,12 +91,45 @@ impl<'a> PathTree<'a> {
     }
 
     #[inline(always)]
-    pub fn following(&mut self, follow: impl FnOnce(&mut Follower)) {
-        let PathTree { links, listed_calls, open, last_entered, .. } = self;
-        let mut follower = Follower { links: &links.raw, listed_calls, open: *open, last_entered: *last_entered };
-        follow(&mut follower);
-        *open = follower.open;
-        *last_entered = follower.last_entered;
+    pub fn follower(&self) -> Follower<'_> {
+        Follower { links: &self.links.raw, reached: Reached { open: self.open, last_entered: self.last_entered } }
+    }
+
+    #[inline(always)]
+    pub fn resume_at(&mut self, reached: Reached) {
+        self.open = reached.open;
+        self.last_entered = reached.last_entered;
+    }
+
+    /// A function's calls on the open path.
+    pub fn listed_calls(&mut self, function: FunctionId) -> u32 {
+        self.count_open_path();
+        self.listed_calls[function.index()]
+    }
+
+    /// Goes outwards from both paths until they meet. A parent's id is less than its children's.
+    fn count_open_path(&mut self) {
+        let mut old = std::mem::replace(&mut self.counted, self.open);
+        let mut new = self.open;
+        while old != new {
+            if old > new {
+                self.listed_calls[self.paths[old].function.index()] -= 1;
+                old = self.paths[old].parent;
+            } else {
+                self.listed_calls[self.paths[new].function.index()] += 1;
+                new = self.paths[new].parent;
+            }
+        }
+    }
+
+    pub fn make_room_for(&mut self, function: FunctionId) {
+        self.listed_calls.resize(self.listed_calls.len().max(function.index() + 1), 0);
+    }
+
+    /// No call may be open, so that all counts are zero for the next lane.
+    pub fn finish(mut self) -> IndexVec<PathId, CallPath> {
+        self.count_open_path();
+        self.paths
     }
 
     #[inline(always)]
@@ -113,7 +149,7 @@ impl<'a> PathTree<'a> {
     }
 
     /// The same for the call that a reader enters as `reader_id`.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, callee: Callee, reader_id: u32) {
         let [latest, earlier] = self.links[self.last_entered].successors;
         let is_right = |guess: &PathId| {
@@ -122,7 +158,6 @@ impl<'a> PathTree<'a> {
         };
         if let Some(guess) = [latest, earlier].into_iter().find(is_right) {
             self.open = guess;
-            self.listed_calls[callee.function.index()] += 1;
         } else {
             self.push(callee);
             self.links[self.last_entered].successors = [self.open, latest];
@@ -134,28 +169,25 @@ impl<'a> PathTree<'a> {
     /// Opens a path that leaves out the calls between the open one and `depth`.
     pub fn push_at(&mut self, callee: Callee, depth: u32) {
         self.open = self.child(callee, depth);
-        self.listed_calls[callee.function.index()] += 1;
     }
 
     #[inline]
     fn child(&mut self, Callee { region, function }: Callee, depth: u32) -> PathId {
         let parent = self.open;
-        *self.known.entry(PathKey { parent, region, depth }).or_insert_with(|| {
-            self.links.push(Link { parent, function, reader_id: NO_READER_ID, ..Link::default() });
-            self.paths.push(CallPath {
-                parent,
-                function,
-                region,
-                depth,
-                recursion: self.listed_calls[function.index()],
-            })
-        })
+        let key = PathKey { parent, region, depth };
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        let recursion = self.listed_calls(function);
+        self.links.push(Link { parent, reader_id: NO_READER_ID, ..Link::default() });
+        let new = self.paths.push(CallPath { parent, function, region, depth, recursion });
+        self.known.insert(key, new);
+        new
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Callee {
         let CallPath { parent, function, region, .. } = *self.innermost();
-        self.listed_calls[function.index()] -= 1;
         self.open = parent;
         Callee { region, function }
     }

@@ -25,8 +25,17 @@ fn slot_of(request: u64) -> usize {
 
 impl<T> ByRequest<T> {
     /// Returns what it replaces.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, request: u64, value: T) -> Option<T> {
+        match &mut self.slots[slot_of(request)] {
+            free @ None if self.others.is_empty() => *free = Some((request, value)),
+            _ => return self.insert_among_others(request, value),
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn insert_among_others(&mut self, request: u64, value: T) -> Option<T> {
         let replaced = self.remove(request);
         match &mut self.slots[slot_of(request)] {
             free @ None => *free = Some((request, value)),
@@ -35,7 +44,7 @@ impl<T> ByRequest<T> {
         replaced
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, request: u64) -> Option<T> {
         match self.slots[slot_of(request)].take_if(|(id, _)| *id == request) {
             Some((_, value)) => Some(value),

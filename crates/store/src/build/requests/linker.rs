@@ -6,7 +6,8 @@ use model::{Diagnostic, Diagnostics, LaneId, Place, RecordRef};
 use rustc_hash::FxHashMap;
 
 use super::order::ProcessOrder;
-use super::queue::{Pending, Queue, Step};
+use super::queue::{Pending, Queue};
+use super::steps::{Step, Steps};
 use crate::build::built_lane::{BuiltLane, ProcessLanes, push_record};
 use crate::build::channels::{Channel, Channels};
 use crate::build::request_log::{Action, LogEntry};
@@ -39,6 +40,7 @@ struct Probed {
 
 struct Linker<'a> {
     process: ProcessLanes<'a>,
+    steps: &'a Steps,
     cursors: Vec<Cursor>,
     sends: Queue,
     receives: Queue,
@@ -50,8 +52,7 @@ struct Linker<'a> {
 }
 
 pub fn link(process: ProcessLanes) -> ProcessOrder {
-    let mut logs: Vec<_> = process.lanes.iter_mut().map(|built| (built.id, mem::take(&mut built.log))).collect();
-    logs.retain(|(_, log)| !log.is_empty());
+    let steps = Steps::take_from(process.lanes);
     let queue_for =
         |count: fn(&Lane) -> usize| Queue::with_capacity(process.lanes.iter().map(|built| count(&built.lane)).sum());
     let mut linker = Linker {
@@ -60,22 +61,14 @@ pub fn link(process: ProcessLanes) -> ProcessOrder {
         receives: queue_for(|lane| lane.receives.len()),
         collectives: queue_for(|lane| lane.collective_members.len()),
         process,
+        steps: &steps,
         probed_by_message: FxHashMap::default(),
         probed_by_request: FxHashMap::default(),
         completed_receive_requests: false,
     };
-    if let [(lane, log)] = logs.as_slice() {
-        for (number, entry) in log.iter().enumerate() {
-            linker.take(*lane, number, entry);
-        }
-    } else {
-        let mut merged: Vec<_> = logs.iter().flat_map(|(lane, log)| std::iter::repeat(*lane).zip(log)).collect();
-        merged.sort_by_key(|(_, entry)| entry.time);
-        for (number, (lane, entry)) in merged.into_iter().enumerate() {
-            linker.take(lane, number, entry);
-        }
+    for (number, entry) in steps.entries.iter().enumerate() {
+        linker.take(steps.at(number), entry);
     }
-    drop(logs);
     linker.finish()
 }
 
@@ -94,21 +87,21 @@ impl Linker<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, lane: LaneId, number: usize, entry: &LogEntry) {
-        let site = Site { time: entry.time, lane, entries: entry.entries };
-        let step = Step { number, site, request: entry.request };
+    fn take(&mut self, step: Step, entry: &LogEntry) {
+        let site = step.site;
+        let lane = site.lane;
         match entry.action {
             Action::Send => {
                 let send = advance(&mut self.cursor(lane).sends, lane);
                 let pending = self.sends.reserve(send, step);
                 if entry.has_request {
-                    self.sends.start(pending);
+                    self.sends.start(pending, step);
                 }
             }
             Action::SendCompleted => self.complete_send(step),
             Action::ReceivePosted => {
                 let pending = self.receives.reserve(RecordRef::NONE, step);
-                self.receives.start(pending);
+                self.receives.start(pending, step);
             }
             Action::Receive if entry.has_request => self.complete_receive(step),
             Action::Receive => {
@@ -129,7 +122,7 @@ impl Linker<'_> {
             Action::CollectiveBegin => {
                 let pending = self.collectives.reserve(RecordRef::NONE, step);
                 if entry.has_request {
-                    self.collectives.start(pending);
+                    self.collectives.start(pending, step);
                 } else {
                     self.cursor(lane).begun_collectives.push(pending);
                 }
@@ -164,7 +157,9 @@ impl Linker<'_> {
         self.receives.complete(posted, receive);
         self.completed_receive_requests = true;
         match posted {
-            Some(posted) => self.process[lane].lane.receives[receive.index as usize].request = posted.start.site,
+            Some(posted) => {
+                self.process[lane].lane.receives[receive.index as usize].request = self.steps.at(posted.start).site
+            }
             None => self.report_unstarted(step.site, RECEIVE),
         }
     }
@@ -196,16 +191,18 @@ impl Linker<'_> {
         receive.comm = channel.comm;
         receive.tag = channel.tag;
         if !receive.is_blocking() {
-            receive.request = pending.start.site;
+            receive.request = self.steps.at(pending.start).site;
         }
     }
 
+    #[inline(always)]
     fn end_collective(&mut self, site: Site, begun: Option<Pending>) {
         let member = advance(&mut self.cursor(site.lane).members, site.lane);
         self.collectives.complete(begun, member);
         match begun {
             Some(begun) => {
-                self.process[site.lane].lane.collective_members[member.index as usize].begin = begun.start.site;
+                self.process[site.lane].lane.collective_members[member.index as usize].begin =
+                    self.steps.at(begun.start).site;
             }
             None => self.report_unstarted(site, COLLECTIVE),
         }
@@ -220,13 +217,13 @@ impl Linker<'_> {
     /// Ids are reused, so a send whose completion was lost may share this one. The later start is the one meant.
     #[cold]
     fn cancel(&mut self, request: u64) {
-        let started = |queue: &Queue| queue.pending.get(request).map(|pending| pending.start.number);
+        let started = |queue: &Queue| queue.pending.get(request).map(|pending| pending.start);
         if started(&self.receives) > started(&self.sends) {
             if let Some(pending) = self.receives.pending.remove(request) {
-                self.keep(pending.start.site, MpiIrecvRequest { request }.into());
+                self.keep(self.steps.at(pending.start).site, MpiIrecvRequest { request }.into());
             }
         } else if let Some(pending) = self.sends.pending.remove(request) {
-            self.keep(pending.start.site, MpiIsend { request }.into());
+            self.keep(self.steps.at(pending.start).site, MpiIsend { request }.into());
             let send = mem::replace(&mut self.sends.order[pending.slot], RecordRef::NONE);
             self.cursor(send.lane).cancelled_sends.push(send.index);
         }
@@ -258,20 +255,25 @@ impl Linker<'_> {
         let sends = mem::take(&mut self.sends).finish();
         let receives = mem::take(&mut self.receives).finish();
         let collectives = mem::take(&mut self.collectives).finish();
-        let never_ended: Vec<_> = self.cursors.iter().flat_map(|cursor| &cursor.begun_collectives).copied().collect();
-        for Pending { start, .. } in &receives.never_completed {
+        let starts =
+            |operations: &[Pending]| Vec::from_iter(operations.iter().map(|pending| self.steps.at(pending.start)));
+        let never_sent = starts(&sends.never_completed);
+        let never_received = starts(&receives.never_completed);
+        let never_waited_for = starts(&collectives.never_completed);
+        let never_ended: Vec<_> = self.cursors.iter().flat_map(|cursor| starts(&cursor.begun_collectives)).collect();
+        for start in &never_received {
             self.keep(start.site, MpiIrecvRequest { request: start.request }.into());
         }
-        for Pending { start, .. } in &collectives.never_completed {
+        for start in &never_waited_for {
             self.keep(start.site, NonBlockingCollectiveRequest { request: start.request }.into());
         }
-        for Pending { start, .. } in &never_ended {
+        for start in &never_ended {
             self.keep(start.site, MpiCollectiveBegin {}.into());
         }
         if let Some(first) = self.process.lanes.first_mut() {
-            let mut unfinished_collectives = never_completed(&collectives.never_completed, COLLECTIVE);
+            let mut unfinished_collectives = never_completed(&never_waited_for, COLLECTIVE);
             unfinished_collectives.merge(never_completed(&never_ended, COLLECTIVE));
-            first.diagnostics.merge(never_completed(&sends.never_completed, SEND));
+            first.diagnostics.merge(never_completed(&never_sent, SEND));
             first.diagnostics.merge(unfinished_collectives);
         }
         let lane_of = |record: RecordRef| &self.process[record.lane].lane;
@@ -280,7 +282,7 @@ impl Linker<'_> {
             receives: Channels::new(&receives.order, |receive| &lane_of(receive).receives[receive.index as usize]),
             collectives: collectives.order,
             completed_receive_requests: self.completed_receive_requests,
-            unfinished_receives: never_completed(&receives.never_completed, RECEIVE),
+            unfinished_receives: never_completed(&never_received, RECEIVE),
         }
     }
 }
@@ -299,9 +301,9 @@ fn remove_sends(built: &mut BuiltLane, cancelled: &[u32]) {
     sends.retain(|_| indices.next().is_some_and(|index| cancelled.binary_search(&index).is_err()));
 }
 
-fn never_completed(operations: &[Pending], what: &str) -> Diagnostics {
+fn never_completed(starts: &[Step], what: &str) -> Diagnostics {
     let mut diagnostics = Diagnostics::default();
-    for Pending { start, .. } in operations {
+    for start in starts {
         diagnostics.add(Diagnostic::RequestNeverCompleted, || Place::at(start.site.lane, start.site.time, what.into()));
     }
     diagnostics

@@ -5,6 +5,7 @@ mod by_request;
 mod linker;
 mod order;
 mod queue;
+mod steps;
 
 pub use linker::link;
 pub use order::{ProcessOrder, report_unfinished};

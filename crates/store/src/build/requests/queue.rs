@@ -4,21 +4,16 @@ use model::RecordRef;
 use rustc_hash::FxHashMap;
 
 use super::by_request::ByRequest;
+use super::steps::Step;
 use crate::Site;
 
-/// A log entry in its place among those of all the process's lanes.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub number: usize,
-    pub site: Site,
-    pub request: u64,
-}
-
-/// An operation that has started, with its slot in the order.
+/// An operation that has started.
 #[derive(Clone, Copy)]
 pub struct Pending {
+    /// In the order.
     pub slot: usize,
-    pub start: Step,
+    /// The number of its step.
+    pub start: usize,
 }
 
 /// An operation whose id was reused before it completed.
@@ -49,15 +44,19 @@ impl Queue {
     #[inline(always)]
     pub fn reserve(&mut self, record: RecordRef, start: Step) -> Pending {
         self.order.push(record);
-        Pending { slot: self.order.len() - 1, start }
+        Pending { slot: self.order.len() - 1, start: start.number }
     }
 
     #[inline(always)]
-    pub fn start(&mut self, pending: Pending) {
-        let Step { request, site, .. } = pending.start;
-        if let Some(replaced) = self.pending.insert(request, pending)
-            && let Some(older) = self.displaced.insert(request, Displaced { pending: replaced, reuse: site })
-        {
+    pub fn start(&mut self, pending: Pending, Step { request, site, .. }: Step) {
+        if let Some(replaced) = self.pending.insert(request, pending) {
+            self.displace(request, Displaced { pending: replaced, reuse: site });
+        }
+    }
+
+    #[cold]
+    fn displace(&mut self, request: u64, displaced: Displaced) {
+        if let Some(older) = self.displaced.insert(request, displaced) {
             self.unfinished.push(older.pending);
         }
     }
