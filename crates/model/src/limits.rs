@@ -8,6 +8,8 @@ pub const DEFINITIONS: u64 = 1_000_000_000;
 pub const STACK_DEPTH: u32 = 1_000_000;
 /// Entries are indexed by `u32`, and a call that is never left adds one.
 pub const EVENTS_PER_LOCATION: u64 = 2_000_000_000;
+/// Summed over all operations. They are indexed by `u32`.
+pub const COLLECTIVE_MEMBERS: u64 = 4_000_000_000;
 pub const NAME_BYTES: usize = 4 << 20;
 pub const ANCHOR_BYTES: u64 = 16 << 20;
 /// Of one event in a JSON trace.

@@ -141,6 +141,7 @@ fn assemble(
     let orders: Vec<_> = orders.into_iter().map(|order| order.collectives).collect();
 
     progress.begin(Phase::Collectives)?;
+    collectives::admit(orders.iter().map(Vec::len), &definitions.facts.anchor)?;
     // Assembling takes only one core.
     let (collectives, surveys) = rayon::join(
         || collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics),

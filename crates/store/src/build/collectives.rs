@@ -1,9 +1,12 @@
 //! Assembles collectives: a process's k-th on a communicator belongs to that communicator's k-th operation.
 
-use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, ProcessId, RecordRef};
+use std::path::Path;
+
+use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, ProcessId, RecordRef, limits};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::error::PastLimit;
 use super::tables::CommTable;
 use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, Operation};
 
@@ -27,6 +30,15 @@ struct Grouping {
     operations: Vec<Collective>,
     /// For the members of each process in turn.
     operation_of_member: Vec<u32>,
+}
+
+/// It is given how many members each process has.
+pub fn admit(members: impl Iterator<Item = usize>, anchor: &Path) -> Result<(), PastLimit> {
+    let limit = limits::COLLECTIVE_MEMBERS;
+    match members.map(|count| count as u64).sum::<u64>() {
+        count if count <= limit => Ok(()),
+        count => Err(PastLimit { path: anchor.into(), what: format!("{count} calls of collectives"), limit }),
+    }
 }
 
 /// `orders` has each process's members in the order that they began.
@@ -161,5 +173,18 @@ fn report_disagreements(mut found: Vec<Disagreement>, diagnostics: &mut Diagnost
             }
         };
         diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(lane, begin.time, detail()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_members_holds_for_all_processes_together() {
+        let anchor = Path::new("traces.otf2");
+        assert!(admit(std::iter::repeat_n(1_000_000, 4000), anchor).is_ok());
+        let refusal = admit(std::iter::repeat_n(1_000_000, 4300), anchor).unwrap_err().to_string();
+        assert!(refusal.starts_with("traces.otf2 has 4300000000 calls of collectives, and"), "{refusal}");
     }
 }
