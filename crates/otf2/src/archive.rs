@@ -51,6 +51,9 @@ impl Archive {
             if kind == FileKind::Events { self.anchor.event_chunk_bytes } else { self.anchor.definition_chunk_bytes };
         let file = open_regular(path)?;
         let length = file.limit();
+        if length > chunk_bytes as u64 {
+            platform::page_cache::expect_sequential_reads(file.get_ref());
+        }
         Ok(Chunks::new(file.into_inner(), length, kind, chunk_bytes))
     }
 

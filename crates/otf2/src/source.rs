@@ -172,7 +172,7 @@ impl LaneReader for BatchReader<'_> {
         if self.events.leaves_cache
             && let Ok(file) = open_regular(&paths.events(location))
         {
-            platform::memory::drop_from_cache(file.get_ref());
+            platform::page_cache::release(file.get_ref());
         }
         let mut built = sink.builder.finish(read.events)?;
 

@@ -8,6 +8,7 @@ pub mod frugal;
 mod mapping_guard;
 pub mod memory;
 pub mod output;
+pub mod page_cache;
 mod priority;
 pub mod process;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,5 @@
 //! How much memory this process has taken, and how much more it may take before the system kills it.
 
-use std::fs::File;
 use std::thread;
 use std::time::Duration;
 
@@ -87,15 +86,6 @@ fn watch(groups: &[LimitedGroup]) {
             least = least.min(room);
         }
         thread::sleep(Duration::from_secs_f64((least as f64 / MOST_BYTES_PER_SECOND).clamp(0.002, 2.0)));
-    }
-}
-
-/// Gives back the memory in which the system keeps a copy of the file. It is only advice.
-pub fn drop_from_cache(file: &File) {
-    #[cfg(target_os = "linux")]
-    // SAFETY: it takes no pointer.
-    unsafe {
-        libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(file), 0, 0, libc::POSIX_FADV_DONTNEED);
     }
 }
 
