@@ -76,6 +76,13 @@ impl<'a> Profile<'a> {
         self.measured = None;
     }
 
+    /// Says that the next span of `lane` lies near this wait, which spares a search through all of its calls.
+    pub(crate) fn expect_near(&mut self, lane: LaneId, wait: usize) {
+        if let Some(near) = self.analysis.lanes[lane].waits.all.get(wait) {
+            self.cursors.insert(lane, Cursor { entry: near.entries as usize, wait });
+        }
+    }
+
     /// Replaces what it holds. That costs only the difference, if `span` merely lengthens the last one.
     pub fn measure(&mut self, lane: LaneId, span: Span) {
         match self.measured {

@@ -5,7 +5,7 @@
 
 use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick};
 use rayon::prelude::*;
-use store::{Blocker, Causal, Trace, in_causal_order, partition_point_near, prefetch_ahead};
+use store::{Blocker, Causal, Trace, in_causal_order, partition_point_near, prefetch_ahead, prefetch_at};
 
 use crate::analysis::Analysis;
 use crate::dependencies::Dependency;
@@ -26,7 +26,7 @@ struct LaneReplay<'a> {
     /// Those in the range.
     dependencies: &'a [Dependency],
     /// For each dependency that has been visited, the lead after it. For the others, what the stretch before adds to it.
-    leads: Vec<f64>,
+    leads: &'a mut [f64],
     visited: usize,
     cursor: Cursor,
 }
@@ -48,9 +48,19 @@ struct Replay<'a, S> {
 impl Analysis {
     /// The ticks by which the last main thread would reach the end of `span`, or its own end, sooner.
     pub fn replay(&self, trace: &Trace, span: Span, savings: &impl Savings, cancel: &Cancel) -> Result<f64, Cancelled> {
-        let of_lane = |lane| LaneReplay::new(self, LaneId::from_usize(lane), span, savings, cancel);
-        let lanes = IndexVec::<LaneId, _>::from(Vec::from_par_iter((0..self.lanes.len()).into_par_iter().map(of_lane)));
-        cancel.check()?;
+        let in_span: Vec<_> = self.lanes.iter().map(|lane| dependencies_in(&lane.dependencies, span)).collect();
+        // Allocated apart, the lanes' leads would all start alike, and compete for the same sets of the cache.
+        let mut leads = vec![0.0; in_span.iter().map(|dependencies| dependencies.len()).sum()];
+        let mut rest = &mut leads[..];
+        let mut lanes = IndexVec::<LaneId, _>::with_capacity(in_span.len());
+        for dependencies in in_span {
+            let leads = rest.split_off_mut(..dependencies.len()).unwrap_or_default();
+            lanes.push(LaneReplay { dependencies, leads, visited: 0, cursor: Cursor::default() });
+        }
+        lanes.raw.par_iter_mut().enumerate().try_for_each(|(lane, replayed)| {
+            replayed.add_up_stretches(self, LaneId::from_usize(lane), span.start, savings);
+            cancel.check()
+        })?;
         let counts = lanes.map(|lane| lane.dependencies.len());
         let mut replay = Replay { analysis: self, span, savings, lanes, cancel };
         in_causal_order(&counts, &mut replay);
@@ -82,18 +92,18 @@ fn gained(analysis: &Analysis, lane: LaneId, span: Span, savings: &impl Savings,
     (free + savings.within(lane, span, cursor)).min(span.ticks() as f64)
 }
 
-impl<'a> LaneReplay<'a> {
-    fn new(analysis: &'a Analysis, lane: LaneId, span: Span, savings: &impl Savings, cancel: &Cancel) -> Self {
-        let analysed = &analysis.lanes[lane];
-        let skipped = analysed.dependencies.partition_point(|dependency| dependency.at <= span.start);
-        let end = analysed.dependencies.partition_point(|dependency| dependency.at <= span.end);
-        let dependencies = if cancel.is_set() { &[] } else { &analysed.dependencies[skipped..end] };
+fn dependencies_in(all: &[Dependency], span: Span) -> &[Dependency] {
+    let until = |tick| all.partition_point(|dependency| dependency.at <= tick);
+    &all[until(span.start)..until(span.end)]
+}
+
+impl LaneReplay<'_> {
+    fn add_up_stretches(&mut self, analysis: &Analysis, lane: LaneId, mut since: Tick, savings: &impl Savings) {
         let mut cursor = Cursor::default();
-        let mut since = span.start;
-        let leads = dependencies.iter().map(|&Dependency { at, .. }| {
-            gained(analysis, lane, Span { start: std::mem::replace(&mut since, at), end: at }, savings, &mut cursor)
-        });
-        LaneReplay { dependencies, leads: leads.collect(), visited: 0, cursor: Cursor::default() }
+        for (lead, &Dependency { at, .. }) in self.leads.iter_mut().zip(self.dependencies) {
+            *lead = gained(analysis, lane, Span { start: since, end: at }, savings, &mut cursor);
+            since = at;
+        }
     }
 }
 
@@ -121,11 +131,33 @@ impl<S: Savings> Replay<'_, S> {
         last.ticks + gained(self.analysis, lane, span, self.savings, &mut self.lanes[lane].cursor)
     }
 
+    /// Starts to load the place that the source of one of a lane's dependencies has come to.
+    #[inline(always)]
+    fn prefetch_source(&self, lane: LaneId, index: usize) {
+        if let Some(dependency) = self.lanes[lane].dependencies.get(index) {
+            let source = &self.lanes[dependency.source];
+            prefetch_at(source.dependencies, source.visited);
+            prefetch_at(source.leads, source.visited);
+        }
+    }
+
     /// How many of its source's dependencies precede what one awaits. That is mostly as far as the source has come.
     #[inline]
     fn source_progress(&self, dependency: &Dependency) -> usize {
         let source = &self.lanes[dependency.source];
         partition_point_near(source.dependencies, source.visited, |other| dependency.follows(other))
+    }
+
+    /// The same, but no more than have been visited. It is seldom more than a few less.
+    #[inline(always)]
+    fn visited_progress(&self, dependency: &Dependency) -> usize {
+        const FEW: usize = 4;
+        let source = &self.lanes[dependency.source];
+        let visited = &source.dependencies[..source.visited];
+        match visited.iter().rev().take(FEW).position(|other| dependency.follows(other)) {
+            Some(beyond) => visited.len() - beyond,
+            None => partition_point_near(visited, visited.len(), |other| dependency.follows(other)),
+        }
     }
 }
 
@@ -140,16 +172,18 @@ impl<S: Savings> Causal for Replay<'_, S> {
 
     #[inline]
     fn visit(&mut self, lane: LaneId, index: usize, _: bool) {
+        const DEPENDENCIES_AHEAD: usize = 3;
         let dependency = &self.lanes[lane].dependencies[index];
         let Dependency { at, awaited, source, .. } = *dependency;
-        let last = self.lead_after(source, self.source_progress(dependency));
+        self.prefetch_source(lane, index + DEPENDENCIES_AHEAD);
+        let last = self.lead_after(source, self.visited_progress(dependency));
         let source_lead = last.ticks + self.saved(source, Span { start: last.at, end: awaited });
         let lead_before = self.lead_after(lane, index).ticks;
         let replayed = &mut self.lanes[lane];
         replayed.leads[index] = (lead_before + replayed.leads[index]).min(source_lead + at.since(awaited) as f64);
         replayed.visited = index + 1;
         prefetch_ahead(replayed.dependencies, index);
-        prefetch_ahead(&replayed.leads, index);
+        prefetch_ahead(replayed.leads, index);
     }
 
     #[inline]

@@ -43,7 +43,7 @@ pub use message_end::MessageEnd;
 pub use messages::{LaneEnd, Message};
 pub use readings::{Reading, Readings};
 pub use records::{Record, RecordCount};
-pub use search::{partition_point_near, prefetch, prefetch_ahead};
+pub use search::{partition_point_near, prefetch, prefetch_ahead, prefetch_at, prefetch_behind};
 pub use site::Site;
 pub use ticks::Ticks;
 pub use trace::{LaneMember, Trace};

@@ -29,13 +29,26 @@ pub fn prefetch<T>(items: &[T]) {
     }
 }
 
+/// The same for the start of one item, if there is such.
+#[inline(always)]
+pub fn prefetch_at<T>(items: &[T], index: usize) {
+    if let Some(item) = items.get(index) {
+        prefetch_line(item);
+    }
+}
+
+const BYTES_AHEAD: usize = 192;
+
 /// For a walk through `items` that takes turns with those of many other lanes, which the processor does not foresee.
 #[inline(always)]
 pub fn prefetch_ahead<T>(items: &[T], index: usize) {
-    const BYTES_AHEAD: usize = 192;
-    if let Some(item) = items.get(index + BYTES_AHEAD.div_ceil(size_of::<T>())) {
-        prefetch_line(item);
-    }
+    prefetch_at(items, index + BYTES_AHEAD.div_ceil(size_of::<T>()));
+}
+
+/// The same for a walk backwards.
+#[inline(always)]
+pub fn prefetch_behind<T>(items: &[T], index: usize) {
+    prefetch_at(items, index.wrapping_sub(BYTES_AHEAD.div_ceil(size_of::<T>())));
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -41,6 +41,8 @@ impl<'a> Comparison<'a> {
     /// Functions are compared first, since two lanes may reach the same work by different paths.
     pub(crate) fn compare(&mut self, lane: LaneId, delay: &Delay) {
         let Comparison { trace, analysis, late, waiter, path_surpluses, shares } = self;
+        late.expect_near(lane, delay.first_upstream as usize);
+        waiter.expect_near(delay.reference.lane, delay.reference.index as usize);
         late.measure_with_holdups(lane, delay.span);
         let before_wait = Span { start: delay.span.start, end: analysis.wait(delay.reference).span.start };
         waiter.measure_with_holdups(delay.reference.lane, before_wait);

@@ -3,10 +3,10 @@
 use std::ops::{AddAssign, Mul};
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, WaitRef};
-use store::prefetch;
+use store::{prefetch_at, prefetch_behind};
 
 use crate::analysis::Analysis;
-use crate::delays::NONE;
+use crate::delays::{Delay, NONE, Synchronisations};
 use crate::waits::Wait;
 
 /// Ticks of waiting.
@@ -70,66 +70,84 @@ pub struct Costs {
     pub(crate) of_all_delays: f64,
 }
 
+/// All that the pass needs of a lane, kept close together since it goes from lane to lane.
+struct LanePassing<'a> {
+    waits: &'a [Wait],
+    waiting_totals: &'a [u64],
+    delays: &'a [Delay],
+    of_delays: &'a mut [Cost],
+    /// Its waits inherit cost at a rate per tick. This is how the rate changes at each, from the last to the first.
+    rate_changes: Vec<Weighed>,
+    rate: Weighed,
+    /// The waits that the pass has yet to reach.
+    left: usize,
+}
+
 struct Passing<'a> {
-    analysis: &'a Analysis,
-    costs: Costs,
-    /// A lane's waits inherit cost at a rate per tick. This is how the rate changes at each, from the last to the first.
-    rate_changes: IndexVec<LaneId, Vec<Weighed>>,
+    synchronisations: &'a Synchronisations,
+    lanes: IndexVec<LaneId, LanePassing<'a>>,
     /// For each synchronisation, how many of its waits have yet to get their cost.
     outstanding: Vec<u32>,
+    misorderings: Vec<Misordering>,
+    costly_delays: usize,
+    of_all_delays: f64,
 }
 
 impl Analysis {
     pub fn costs(&self, weigh: impl Fn(LaneId, &Wait) -> Weighed, cancel: &Cancel) -> Result<Costs, Cancelled> {
-        /// What rounding leaves of a rate that has been taken off again.
-        const NOISE: f64 = 1e-12;
         let synchronisations = &self.synchronisations;
         let waits_of = |operation| {
             let members = &synchronisations.members[synchronisations.members_of(operation)];
             members.iter().filter(|member| member.wait != NONE).count() as u32
         };
+        let mut of_delays = self.lanes.map(|lane| vec![Cost::default(); lane.delays.len()]);
+        let lanes = self.lanes.iter().zip(&mut of_delays).map(|(lane, of_delays)| LanePassing {
+            waits: &lane.waits.all,
+            waiting_totals: &lane.waits.totals,
+            delays: &lane.delays,
+            of_delays,
+            rate_changes: vec![Weighed::default(); lane.waits.all.len()],
+            rate: Weighed::default(),
+            left: lane.waits.all.len(),
+        });
         let mut passing = Passing {
-            analysis: self,
-            costs: Costs {
-                of_delays: self.lanes.map(|lane| vec![Cost::default(); lane.delays.len()]),
-                misorderings: Vec::new(),
-                costly_delays: 0,
-                of_all_delays: 0.0,
-            },
-            rate_changes: self.lanes.map(|lane| vec![Weighed::default(); lane.waits.all.len()]),
+            synchronisations,
+            lanes: lanes.collect(),
             outstanding: (0..synchronisations.ends.len() as u32).map(waits_of).collect(),
+            misorderings: Vec::new(),
+            costly_delays: 0,
+            of_all_delays: 0.0,
         };
-        let mut rates = self.lanes.map(|_| Weighed::default());
-        let mut left = self.lanes.map(|lane| lane.waits.all.len());
-        let inherited = |rate: f64, wait: &Wait| if rate > NOISE { rate * wait.span.ticks() as f64 } else { 0.0 };
-        for &lane in self.order.iter().rev() {
+        let order = &*self.order;
+        for (place, &lane) in order.iter().enumerate().rev() {
             cancel.check()?;
-            left[lane] -= 1;
-            let index = left[lane];
-            let wait = &self.lanes[lane].waits.all[index];
-            prefetch_behind(&self.lanes[lane].waits.all, index);
-            prefetch_behind(&passing.rate_changes[lane], index);
-            rates[lane].ticks += passing.rate_changes[lane][index].ticks;
-            rates[lane].weighted += passing.rate_changes[lane][index].weighted;
-            // The rate has done its part, and a shared wait keeps what it inherits here until all of its operation have.
-            let from_below =
-                Weighed { ticks: inherited(rates[lane].ticks, wait), weighted: inherited(rates[lane].weighted, wait) };
-            passing.rate_changes[lane][index] = from_below;
-            if wait.is_shared() {
-                passing.settle_shared(wait.link, &weigh);
-            } else {
-                passing.settle_single(WaitRef { lane, index: index as u32 }, cost_of(weigh(lane, wait), from_below));
+            if let Some(&later) = order.get(place.wrapping_sub(TURNS_AHEAD)) {
+                let later = &passing.lanes[later];
+                later.prefetch_wait(later.left.wrapping_sub(1));
             }
+            passing.take_wait(lane, &weigh);
         }
-        Ok(passing.costs)
+        let Passing { misorderings, costly_delays, of_all_delays, .. } = passing;
+        Ok(Costs { of_delays, misorderings, costly_delays, of_all_delays })
     }
 }
 
-/// The pass goes backwards through all lanes in turns, which the processor does not foresee.
-#[inline(always)]
-fn prefetch_behind<T>(items: &[T], index: usize) {
-    const ITEMS_BEHIND: usize = 6;
-    prefetch(&items[index.saturating_sub(ITEMS_BEHIND)..][..1]);
+/// With many lanes, even what was loaded at a lane's last turn has left the nearest caches by its next.
+const TURNS_AHEAD: usize = 8;
+
+impl LanePassing<'_> {
+    #[inline(always)]
+    fn prefetch_wait(&self, index: usize) {
+        prefetch_at(self.waits, index);
+        prefetch_at(&self.rate_changes, index);
+    }
+
+    #[inline(always)]
+    fn prefetch_delay(&self, index: usize) {
+        prefetch_at(self.delays, index);
+        prefetch_at(self.of_delays, index);
+        prefetch_at(self.waiting_totals, self.left);
+    }
 }
 
 #[inline]
@@ -138,31 +156,58 @@ fn cost_of(itself: Weighed, from_below: Weighed) -> Cost {
 }
 
 impl Passing<'_> {
+    /// The last of a lane's that are left.
+    #[inline(always)]
+    fn take_wait(&mut self, lane: LaneId, weigh: &impl Fn(LaneId, &Wait) -> Weighed) {
+        /// What rounding leaves of a rate that has been taken off again.
+        const NOISE: f64 = 1e-12;
+        let LanePassing { waits, waiting_totals, rate_changes, rate, left, .. } = &mut self.lanes[lane];
+        *left -= 1;
+        let index = *left;
+        let wait = &waits[index];
+        prefetch_behind(waits, index);
+        prefetch_behind(rate_changes, index);
+        prefetch_behind(waiting_totals, index);
+        rate.ticks += rate_changes[index].ticks;
+        rate.weighted += rate_changes[index].weighted;
+        let inherited = |rate: f64| if rate > NOISE { rate * wait.span.ticks() as f64 } else { 0.0 };
+        // The rate has done its part, and a shared wait keeps what it inherits here until all of its operation have.
+        let from_below = Weighed { ticks: inherited(rate.ticks), weighted: inherited(rate.weighted) };
+        rate_changes[index] = from_below;
+        if !wait.is_shared() {
+            let cost = cost_of(weigh(lane, wait), from_below);
+            return self.settle_single(WaitRef { lane, index: index as u32 }, wait, cost);
+        }
+        self.outstanding[wait.link as usize] -= 1;
+        if self.outstanding[wait.link as usize] == 0 {
+            self.settle_shared(wait.link, weigh);
+        }
+    }
+
     #[inline]
-    fn settle_single(&mut self, id: WaitRef, cost: Cost) {
-        let wait = self.analysis.wait(id);
+    fn settle_single(&mut self, id: WaitRef, wait: &Wait, cost: Cost) {
         let misordered = wait.misordered_share();
         if misordered > 0.0 && cost.total() > 0.0 {
             let ticks = misordered * wait.span.ticks() as f64;
-            self.costs.misorderings.push(Misordering { wait: id, ticks, cost: cost * misordered });
+            self.misorderings.push(Misordering { wait: id, ticks, cost: cost * misordered });
         }
         self.charge(wait.cause, wait.link, cost * (1.0 - misordered));
     }
 
     /// Each moment's waiting goes in equal parts to the members that have yet to come.
     fn settle_shared(&mut self, operation: u32, weigh: &impl Fn(LaneId, &Wait) -> Weighed) {
-        self.outstanding[operation as usize] -= 1;
-        if self.outstanding[operation as usize] > 0 {
-            return;
-        }
-        let analysis = self.analysis;
-        let members = &analysis.synchronisations.members[analysis.synchronisations.members_of(operation)];
+        let members = &self.synchronisations.members[self.synchronisations.members_of(operation)];
         let mut per_tick = Cost::default();
         let mut accrued = Cost::default();
         for (place, [earlier, member]) in members.array_windows().enumerate() {
+            if let Some(later) = members.get(place + TURNS_AHEAD) {
+                self.lanes[later.lane].prefetch_wait(later.wait as usize);
+                self.lanes[later.lane].prefetch_delay(later.delay as usize);
+            }
             if earlier.wait != NONE {
-                let wait = analysis.wait(WaitRef { lane: earlier.lane, index: earlier.wait });
-                let cost = cost_of(weigh(earlier.lane, wait), self.rate_changes[earlier.lane][earlier.wait as usize]);
+                let waiter = &self.lanes[earlier.lane];
+                let wait = &waiter.waits[earlier.wait as usize];
+                let cost = cost_of(weigh(earlier.lane, wait), waiter.rate_changes[earlier.wait as usize]);
                 per_tick += cost * (1.0 / wait.span.ticks() as f64);
             }
             let yet_to_come = members.len() - 1 - place;
@@ -173,23 +218,23 @@ impl Passing<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn charge(&mut self, lane: LaneId, index: u32, cost: Cost) {
-        let analysed = &self.analysis.lanes[lane];
-        let delay = &analysed.delays[index as usize];
-        prefetch_behind(&analysed.delays, index as usize);
-        prefetch_behind(&self.costs.of_delays[lane], index as usize);
+        let LanePassing { waiting_totals, delays, of_delays, rate_changes, .. } = &mut self.lanes[lane];
+        let delay = &delays[index as usize];
+        prefetch_behind(delays, index as usize);
+        prefetch_behind(of_delays, index as usize);
         let direct = f64::from(delay.direct);
-        self.costs.of_delays[lane][index as usize] = cost * direct;
-        self.costs.costly_delays += usize::from(cost.total() * direct > 0.0);
-        self.costs.of_all_delays += cost.total() * direct;
+        of_delays[index as usize] = cost * direct;
+        self.costly_delays += usize::from(cost.total() * direct > 0.0);
+        self.of_all_delays += cost.total() * direct;
         if direct < 1.0 && cost.total() > 0.0 {
             let first = delay.first_upstream as usize;
             let end = delay.upstream_end as usize;
-            let per_tick = (1.0 - direct) / (analysed.waits.totals[end] - analysed.waits.totals[first]).max(1) as f64;
+            let per_tick = (1.0 - direct) / (waiting_totals[end] - waiting_totals[first]).max(1) as f64;
             let mut change = |wait: usize, factor: f64| {
-                self.rate_changes[lane][wait].ticks += cost.total() * factor;
-                self.rate_changes[lane][wait].weighted += cost.weighted * factor;
+                rate_changes[wait].ticks += cost.total() * factor;
+                rate_changes[wait].weighted += cost.weighted * factor;
             };
             change(end - 1, per_tick);
             if first > 0 {

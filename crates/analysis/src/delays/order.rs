@@ -1,10 +1,11 @@
 //! An order of all waits in which each follows those that it passes its cost on to.
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems};
-use store::{Blocker, Causal, in_causal_order, prefetch_ahead};
+use store::{Blocker, Causal, in_causal_order, prefetch_ahead, prefetch_at};
 
 use super::linking::{Delay, Delays, NONE};
-use crate::waits::LaneWaits;
+use super::synchronisations::Synchronisations;
+use crate::waits::{LaneWaits, Wait};
 
 /// The lane of each wait. Where wrong clocks make a cycle, a delay is cut off from the waits that close it.
 pub(crate) fn causal_order(
@@ -13,11 +14,12 @@ pub(crate) fn causal_order(
     cancel: &Cancel,
 ) -> Result<Vec<LaneId>, Cancelled> {
     let counts = waits.map(|lane| lane.all.len());
+    let Delays { lanes, synchronisations } = delays;
+    let lanes = waits.iter().zip(lanes).map(|(waits, delays)| LaneOrdering { waits: &waits.all, delays, done: 0 });
     let mut ordering = Ordering {
-        waits,
-        cleared: vec![0; delays.synchronisations.ends.len()],
-        delays,
-        done: waits.map(|_| 0),
+        lanes: lanes.collect(),
+        synchronisations,
+        cleared: vec![0; synchronisations.ends.len()],
         order: Vec::with_capacity(counts.iter().sum()),
         cancel,
     };
@@ -26,12 +28,29 @@ pub(crate) fn causal_order(
     Ok(ordering.order)
 }
 
+struct LaneOrdering<'a> {
+    waits: &'a [Wait],
+    delays: &'a mut [Delay],
+    done: u32,
+}
+
+impl LaneOrdering<'_> {
+    /// Whether some of a delay's upstream waits are not done.
+    #[inline(always)]
+    fn is_pending(&self, delay: u32) -> bool {
+        prefetch_ahead(self.delays, delay as usize);
+        delay != NONE && {
+            let delay = &self.delays[delay as usize];
+            self.done < delay.upstream_end && delay.direct < 1.0
+        }
+    }
+}
+
 struct Ordering<'a> {
-    waits: &'a IndexVec<LaneId, LaneWaits>,
-    delays: &'a mut Delays,
+    lanes: IndexVec<LaneId, LaneOrdering<'a>>,
+    synchronisations: &'a Synchronisations,
     /// For each synchronisation, how many of its members' delays are known to have their upstream waits done.
     cleared: Vec<usize>,
-    done: IndexVec<LaneId, u32>,
     order: Vec<LaneId>,
     cancel: &'a Cancel,
 }
@@ -43,25 +62,32 @@ struct Pending<'a> {
 }
 
 impl Ordering<'_> {
-    #[inline]
+    #[inline(always)]
     fn pending(&mut self, lane: LaneId, wait: usize) -> Option<Pending<'_>> {
-        prefetch_ahead(&self.waits[lane].all, wait);
-        let wait = &self.waits[lane].all[wait];
-        let Delays { lanes, synchronisations } = &mut *self.delays;
-        let is_pending = |lane: LaneId, index: u32| {
-            let is_blocked = |delay: &Delay| delay.direct < 1.0 && self.done[lane] < delay.upstream_end;
-            prefetch_ahead(&lanes[lane], index as usize);
-            index != NONE && is_blocked(&lanes[lane][index as usize])
-        };
+        const MEMBERS_AHEAD: usize = 4;
+        let waits = self.lanes[lane].waits;
+        prefetch_ahead(waits, wait);
+        let wait = &waits[wait];
         if !wait.is_shared() {
-            let lane = wait.cause;
-            return is_pending(lane, wait.link).then(|| Pending { lane, delay: &mut lanes[lane][wait.link as usize] });
+            let cause = &mut self.lanes[wait.cause];
+            let is_pending = cause.is_pending(wait.link);
+            return is_pending.then(|| Pending { lane: wait.cause, delay: &mut cause.delays[wait.link as usize] });
         }
-        let members = &synchronisations.members[synchronisations.members_of(wait.link)];
+        let members = &self.synchronisations.members[self.synchronisations.members_of(wait.link)];
         let cleared = &mut self.cleared[wait.link as usize];
-        *cleared += members[*cleared..].iter().take_while(|member| !is_pending(member.lane, member.delay)).count();
-        let member = members.get(*cleared)?;
-        Some(Pending { lane: member.lane, delay: &mut lanes[member.lane][member.delay as usize] })
+        loop {
+            if let Some(later) = members.get(*cleared + MEMBERS_AHEAD) {
+                let lane = &self.lanes[later.lane];
+                prefetch_at(lane.delays, later.delay as usize);
+                prefetch_at(lane.waits, lane.done as usize);
+            }
+            let member = members.get(*cleared)?;
+            if self.lanes[member.lane].is_pending(member.delay) {
+                let delay = &mut self.lanes[member.lane].delays[member.delay as usize];
+                return Some(Pending { lane: member.lane, delay });
+            }
+            *cleared += 1;
+        }
     }
 }
 
@@ -76,7 +102,7 @@ impl Causal for Ordering<'_> {
         while is_in_cycle && let Some(Pending { delay, .. }) = self.pending(lane, wait) {
             delay.direct = 1.0;
         }
-        self.done[lane] += 1;
+        self.lanes[lane].done += 1;
         self.order.push(lane);
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Tick};
 use serde::{Deserialize, Serialize};
-use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead};
+use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead, prefetch_at};
 
 use super::linking::{Links, NONE};
 use crate::detect::Found;
@@ -53,6 +53,10 @@ impl Synchronisations {
         let mut hints = waits.map(|_| 0);
         for part in found {
             for operation in &part.synchronisations {
+                // Threads' barriers can go past the limit on collectives. Their waits are then for the last member alone.
+                if all.members.len() + operation.arrivals.len() >= NONE as usize {
+                    continue;
+                }
                 all.add(&part.arrivals[operation.arrivals.clone()], waits, links, &mut hints);
                 all.since.in_memory().push(operation.since);
             }
@@ -80,6 +84,7 @@ impl Synchronisations {
         links: &mut Links,
         hints: &mut IndexVec<LaneId, usize>,
     ) {
+        const ARRIVALS_AHEAD: usize = 6;
         let members = self.members.in_memory();
         let ends = self.ends.in_memory();
         let end = arrivals[arrivals.len() - 1].time;
@@ -87,6 +92,10 @@ impl Synchronisations {
         let mut accrued = Vec::<Accrued>::with_capacity(arrivals.len());
         let mut halfway = 0;
         for (place, &Site { time, lane, .. }) in arrivals.iter().enumerate() {
+            if let Some(later) = arrivals.get(place + ARRIVALS_AHEAD) {
+                prefetch_at(&waits[later.lane].all, hints[later.lane] + 1);
+                prefetch_at(&links[later.lane], hints[later.lane] + 1);
+            }
             let gap = place.checked_sub(1).map_or(0, |before| time.since(arrivals[before].time));
             let more = gap as f64 * waiters.len() as f64 / (arrivals.len() - place) as f64;
             let ticks = accrued.last().map_or(0.0, |last| last.ticks) + more;
@@ -102,6 +111,7 @@ impl Synchronisations {
             let all = &*waits[lane].all;
             hints[lane] = partition_point_near(all, hints[lane], |wait| wait.span.start < time);
             prefetch_ahead(all, hints[lane]);
+            prefetch_ahead(&links[lane], hints[lane]);
             let mut starting = (hints[lane]..all.len()).take_while(|&index| all[index].span.start == time);
             let is_it =
                 |&index: &usize| all[index].is_shared() && all[index].span.end == end && links[lane][index] == NONE;
