@@ -12,11 +12,38 @@ struct Job {
     memory: Memory,
 }
 
-fn index(name: &str, ranks: usize) -> Job {
+fn start_afresh(names: &[&str]) {
     run("\"$0\" index --delete-all");
     run("sync");
-    // The job before this one has pushed some of it out of the page cache.
-    run(&format!("cat {name}/traces/* >/dev/null"));
+    // The job before this one has pushed some of them out of the page cache.
+    for name in names {
+        run(&format!("cat {name}/traces/* >/dev/null"));
+    }
+}
+
+/// The seconds of two jobs at once that share nothing, each on half as many events. It is what the machine allows two ranks.
+fn index_halves_apart() -> f64 {
+    const HALVES: [&str; 2] = ["first-half", "second-half"];
+    for name in HALVES {
+        stencil(name, 128, 75_000);
+    }
+    start_afresh(&HALVES);
+    let started = Instant::now();
+    std::thread::scope(|scope| {
+        for name in HALVES {
+            scope.spawn(move || run(&format!("\"$0\" index {name} --threads 1")));
+        }
+    });
+    let seconds = started.elapsed().as_secs_f64();
+    run("\"$0\" index --delete-all");
+    for name in HALVES {
+        fs::remove_dir_all(folder().join(name)).unwrap();
+    }
+    seconds
+}
+
+fn index(name: &str, ranks: usize) -> Job {
+    start_afresh(&[name]);
     let note = |rank| folder().join(format!("rank-{rank}"));
     for rank in 0..ranks {
         _ = fs::remove_file(note(rank));
@@ -39,6 +66,7 @@ fn index(name: &str, ranks: usize) -> Job {
 }
 
 pub fn measure() {
+    let apart = index_halves_apart();
     stencil("1G", 256, 75_000);
     let [one, two, four] = [1, 2, 4].map(|ranks| index("1G", ranks));
     row(
@@ -46,6 +74,7 @@ pub fn measure() {
         one.seconds / two.seconds,
         format!("{:.0} s and {:.0} s", two.seconds, one.seconds),
     );
+    row("1G: the same for two jobs on its halves that share nothing", one.seconds / apart, format!("{apart:.0} s"));
     row(
         "1G: memory that no file backs, the largest of 4 ranks over 1 rank",
         four.memory.anonymous / one.memory.anonymous,

@@ -82,7 +82,9 @@ pub(super) fn assist(mut trace: Trace, columns: &ColumnFile, job: &Job) -> io::R
     let spill = Spill::to(columns);
     let outcome = Analysis::together(&trace, &spill, job);
     spill.finish()?;
-    outcome.map(drop)
+    outcome?;
+    // The disk then works while the leader does, and not after it.
+    columns.sync()
 }
 
 fn repair(trace: &mut Trace, columns: &ColumnFile) -> io::Result<()> {

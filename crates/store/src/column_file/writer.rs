@@ -48,7 +48,7 @@ impl ColumnFile {
         self.space.start_anew();
     }
 
-    pub(crate) fn sync(&self) -> io::Result<()> {
+    pub fn sync(&self) -> io::Result<()> {
         self.file.sync_data()
     }
 
