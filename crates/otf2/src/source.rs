@@ -241,7 +241,9 @@ impl EventSink for LaneSink<'_> {
                 format!("{} has records of a type that is too new to be read", file.display())
             });
         }
-        self.has_stopped = !goes_on;
+        if !goes_on {
+            self.has_stopped = true;
+        }
         goes_on
     }
 }

@@ -58,8 +58,26 @@ pub fn take_number(bytes: &mut &[u8], width: u8) -> Option<u64> {
     if size == 1 {
         return bytes.split_off_first().map(|&byte| byte.into());
     }
-    let mask = u64::MAX.checked_shr(64 - 8 * u32::from(size)).unwrap_or(0);
-    let in_one_load = bytes.first_chunk().map(|eight| u64::from_le_bytes(*eight) & mask);
-    let digits = bytes.split_off(..usize::from(size))?;
-    Some(in_one_load.unwrap_or_else(|| ByteOrder::Little.number(digits)))
+    let Some(&eight) = bytes.first_chunk() else { return take_last_number(bytes, size) };
+    // The size is at most 8, and the remainder only says so to the compiler.
+    let size = usize::from(size) % MASKS.len();
+    *bytes = bytes.get(size..)?;
+    Some(u64::from_le_bytes(eight) & MASKS[size])
+}
+
+/// For so many low bytes.
+const MASKS: [u64; 16] = {
+    let mut masks = [u64::MAX; 16];
+    let mut size = 0;
+    while size < 8 {
+        masks[size] = (1 << (8 * size)) - 1;
+        size += 1;
+    }
+    masks
+};
+
+#[inline(always)]
+fn take_last_number(bytes: &mut &[u8], size: u8) -> Option<u64> {
+    std::hint::cold_path();
+    Some(ByteOrder::Little.number(bytes.split_off(..usize::from(size))?))
 }

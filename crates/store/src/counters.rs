@@ -147,19 +147,24 @@ impl Series {
     /// The same as [`Self::scan`] for the block that starts at `first`, and quicker for the usual kind of counter.
     fn summary_of(&self, first: usize) -> Levels {
         let LevelSource::Rate { ticks_per_second } = self.levels else { return self.scan(first..first + BLOCK) };
-        let ticks = self.ticks.0.block_of(first).all();
-        let bits = self.values.bits.block_of(first).all();
-        let mut summary = self.scan(first..first + 1);
-        for nth in 1..BLOCK - 1 {
+        let ticks = self.ticks.0.block_with_next(first);
+        let bits = self.values.bits.block_with_next(first);
+        let mut earlier = first.checked_sub(1).map(|sample| self.ticks.at(sample).0);
+        let mut summary = Levels::NONE;
+        for nth in 0..BLOCK {
             let length = ticks[nth + 1] - ticks[nth];
-            let level = if length > 0 && ticks[nth - 1] < ticks[nth] {
-                self.values.growth_between(bits[nth], bits[nth + 1]) * ticks_per_second / length as f64
+            // Signed numbers convert to reals in one step.
+            let is_usual = earlier != Some(ticks[nth]) && length.cast_signed() > 0;
+            earlier = Some(ticks[nth]);
+            if is_usual {
+                let length = length.cast_signed() as f64;
+                let level = self.values.growth_between(bits[nth], bits[nth + 1]) * ticks_per_second / length;
+                summary.add(level, length);
             } else {
-                self.rate(first + nth, ticks_per_second)
-            };
-            summary = summary.and(Levels::of(level, length));
+                summary.add(self.rate(first + nth, ticks_per_second), length as f64);
+            }
         }
-        summary.and(self.scan(first + BLOCK - 1..first + BLOCK))
+        summary
     }
 
     /// The whole stretches that start at these samples, none of which is the last.

@@ -25,6 +25,20 @@ impl Levels {
         }
     }
 
+    /// The same as [`Self::and`] for one more level. Few set a new bound, so branches are quicker than taking the least.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, level: f64, ticks: f64) {
+        if !(self.least <= level && level <= self.most) {
+            std::hint::cold_path();
+            if !level.is_finite() {
+                return;
+            }
+            *self = self.and(Levels { least: level, most: level, ..Levels::NONE });
+        }
+        self.area += level * ticks;
+        self.ticks += ticks;
+    }
+
     #[inline]
     pub fn and(self, other: Levels) -> Levels {
         Levels {

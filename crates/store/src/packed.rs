@@ -97,6 +97,14 @@ impl Packed {
         self.block_of(index).get(index)
     }
 
+    /// The block that starts at `first`, and the number after it, which must be there.
+    #[inline]
+    pub(crate) fn block_with_next(&self, first: usize) -> [u64; BLOCK + 1] {
+        let mut numbers = [self.get(first + BLOCK); BLOCK + 1];
+        numbers[..BLOCK].copy_from_slice(&self.block_of(first).all());
+        numbers
+    }
+
     /// `range` in parts that each lie in one block.
     #[inline]
     pub(crate) fn by_block(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {

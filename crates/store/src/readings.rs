@@ -131,6 +131,9 @@ impl Readings {
         if self.number_type == NumberType::Real {
             return self.value_of(later_bits) - self.value_of(earlier_bits);
         }
+        if let Some(change) = later_bits.checked_signed_diff(earlier_bits) {
+            return self.factor * change as f64;
+        }
         let change = later_bits.abs_diff(earlier_bits) as f64;
         self.factor * if later_bits < earlier_bits { -change } else { change }
     }
@@ -175,18 +178,23 @@ impl ReadingsBuilder {
         self.bits.used_bytes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, reading: Reading) {
-        if *self.number_type.get_or_insert(reading.number_type()) == reading.number_type() {
-            self.bits.push(reading.bits());
-        } else {
-            self.push_of_other_type(reading);
+        match (self.number_type, reading) {
+            (Some(NumberType::Unsigned), Reading::Unsigned(_))
+            | (Some(NumberType::Signed), Reading::Signed(_))
+            | (Some(NumberType::Real), Reading::Real(_)) => self.bits.push(reading.bits()),
+            _ => self.push_of_other_type(reading),
         }
     }
 
     /// Values of several types are all kept as real numbers.
     #[cold]
     fn push_of_other_type(&mut self, reading: Reading) {
+        if self.number_type.is_none() {
+            self.number_type = Some(reading.number_type());
+            return self.push(reading);
+        }
         if self.number_type != Some(NumberType::Real) {
             let so_far = std::mem::take(self).finish(1.0);
             for value in so_far.iter() {

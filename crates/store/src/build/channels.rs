@@ -21,6 +21,12 @@ struct Run {
     end: usize,
 }
 
+struct Used {
+    channel: Channel,
+    /// The number of the one that was used next the last time. Loops make it the right guess, which saves a lookup.
+    successor: usize,
+}
+
 #[derive(Default)]
 pub struct Channels {
     /// Sorted by channel.
@@ -35,12 +41,21 @@ impl Channels {
         let mut numbers = FxHashMap::default();
         let mut counts = Vec::new();
         let mut record_numbers = Vec::with_capacity(in_order.len());
+        let mut used = Vec::<Used>::new();
+        let mut number = 0;
         for &record in in_order {
             let &MessageEnd { peer, comm, tag, .. } = end_of(record);
-            let number = *numbers.entry(Channel { peer, comm, tag }).or_insert_with(|| {
-                counts.push(0);
-                counts.len() - 1
-            });
+            let channel = Channel { peer, comm, tag };
+            let earlier = number;
+            number = used.get(earlier).map_or(0, |earlier| earlier.successor);
+            if used.get(number).is_none_or(|guess| guess.channel != channel) {
+                number = *numbers.entry(channel).or_insert_with(|| {
+                    used.push(Used { channel, successor: 0 });
+                    counts.push(0);
+                    counts.len() - 1
+                });
+                used[earlier].successor = number;
+            }
             counts[number] += 1;
             record_numbers.push(number as u32);
         }

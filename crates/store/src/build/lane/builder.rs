@@ -179,6 +179,7 @@ impl<'a> LaneBuilder<'a> {
     fn advance_to(&mut self, time: Tick) {
         self.first_event.get_or_insert(time);
         if time < self.now {
+            std::hint::cold_path();
             let early = self.now.since(time);
             self.report(Diagnostic::TimeWentBackwards, move || format!("{early} ticks early"));
         } else {

@@ -168,6 +168,7 @@ impl<'a> CommunicationBuilder<'a> {
         }
     }
 
+    #[inline(always)]
     fn add_member(&mut self, site: Site, comm: CommId, window: u32, part: CollectivePart, request: Option<u64>) {
         let root = self.root(comm, part.root);
         self.members.push(CollectiveMember {
