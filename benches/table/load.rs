@@ -7,7 +7,13 @@ fn bare_read(name: &str) -> String {
 }
 
 fn ratio(what: &str, ours: &Run, other: &Run) {
-    row(what, ours.seconds / other.seconds, format!("{:.2} s over {:.2} s", ours.seconds, other.seconds));
+    let medians = format!("{:.2} s over {:.2} s", ours.seconds, other.seconds);
+    let fastest = ours.least_seconds / other.least_seconds;
+    row(
+        what,
+        ours.seconds / other.seconds,
+        format!("{medians}; {fastest:.3} for the fastest of each, {:.2} s", ours.least_seconds),
+    );
 }
 
 fn report_picture(name: &str, events: f64, picture: &Run, bare: &Run) {

@@ -21,6 +21,8 @@ pub fn command(line: &str) -> Command {
 #[derive(Clone)]
 pub struct Run {
     pub seconds: f64,
+    /// Of all the runs that it stands for, untimed ones too. The machine disturbed that one least.
+    pub least_seconds: f64,
     /// The most bytes in memory, and the most that were not backed by a file.
     pub peak: f64,
     pub anonymous: f64,
@@ -60,7 +62,7 @@ pub fn run(line: &str) -> Run {
     let output = child.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(output.status.success(), "{line}: {said}");
-    Run { seconds, peak, anonymous, said }
+    Run { seconds, least_seconds: seconds, peak, anonymous, said }
 }
 
 /// The median run of each line. They take turns, so that a slow spell of the machine hits all alike.
@@ -69,15 +71,16 @@ pub fn run(line: &str) -> Run {
 pub fn medians<const N: usize>(lines: [String; N]) -> [Run; N] {
     const ROUNDS: usize = 5;
     let warmed = |line: &String| {
-        run(line);
-        run(line);
-        run(line)
+        let before = run(line).seconds.min(run(line).seconds);
+        let timed = run(line);
+        Run { least_seconds: before.min(timed.seconds), ..timed }
     };
     let rounds: Vec<_> = (0..ROUNDS).map(|_| lines.each_ref().map(warmed)).collect();
     std::array::from_fn(|line| {
         let mut runs: Vec<_> = rounds.iter().map(|round| &round[line]).collect();
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        runs[ROUNDS / 2].clone()
+        let least_seconds = runs.iter().map(|run| run.least_seconds).fold(f64::INFINITY, f64::min);
+        Run { least_seconds, ..runs[ROUNDS / 2].clone() }
     })
 }
 
