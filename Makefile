@@ -56,7 +56,7 @@ fuzz:
 	MUTATIONS=$(or $(MUTATIONS),2000) $(CARGO) test --release --locked --workspace --features mpi \
 		--test commands_direct --test window -- mutation:: --skip relayed:: --nocapture
 
-# BENCH picks parts: load formats window remote shapes mpi huge. The last two need 40 GB of disk.
+# BENCH picks parts: load formats window remote shapes mpi huge. The last two need 45 GB of disk.
 bench:
 	@scripts/install-packages test
 	$(CARGO) bench --locked --workspace --features mpi --bench table -- $(or $(BENCH),load formats window remote shapes)
