@@ -10,17 +10,21 @@ use super::png;
 use crate::font;
 use crate::shapes::{Align, Area, Dashes, Image, Pen, Point, Scene, Shape, Size};
 
-pub fn document(scene: &Scene, Size { width, height }: Size) -> Result<String, fmt::Error> {
+pub fn document(scene: &Scene, size: Size) -> Result<String, fmt::Error> {
+    of_shapes(&scene.shapes, size)
+}
+
+pub(super) fn of_shapes(shapes: &[Shape], Size { width, height }: Size) -> Result<String, fmt::Error> {
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"Ubuntu, sans-serif\">\n"
     );
-    write_scene(&mut svg, scene)?;
+    write_shapes(&mut svg, shapes)?;
     Ok(svg + "</svg>\n")
 }
 
-fn write_scene(svg: &mut String, scene: &Scene) -> fmt::Result {
-    for shape in &scene.shapes {
+fn write_shapes(svg: &mut String, shapes: &[Shape]) -> fmt::Result {
+    for shape in shapes {
         write_shape(svg, shape)?;
     }
     Ok(())
@@ -60,7 +64,7 @@ fn write_shape(svg: &mut String, shape: &Shape) -> fmt::Result {
         }
         Shape::Inset(area, inset) => {
             writeln!(svg, "<svg {}>", frame(*area))?;
-            write_scene(svg, inset)?;
+            write_shapes(svg, &inset.shapes)?;
             writeln!(svg, "</svg>")
         }
     }
