@@ -94,8 +94,8 @@ pub fn distinct_colours(leaders: &[Leader]) -> Vec<Colour> {
             let usual = chosen.usually;
             // Nearness only decides among those that are equally clear.
             let merit = |relative: &Seen| relative.clearance_among(&taken) - distance(relative.usually, usual) / 1000.0;
-            let best = relatives(leader.group_colour).into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)));
-            chosen = best.unwrap_or(chosen);
+            let rated = relatives(leader.group_colour).into_iter().map(|relative| (merit(&relative), relative));
+            chosen = rated.max_by(|(a, _), (b, _)| a.total_cmp(b)).map_or(chosen, |(_, best)| best);
         }
         taken.push(chosen);
         colours.push(chosen.colour);
