@@ -31,7 +31,7 @@ fn index_halves_apart() -> f64 {
     let started = Instant::now();
     std::thread::scope(|scope| {
         for name in HALVES {
-            scope.spawn(move || run(&format!("\"$0\" index {name} --threads 1")));
+            scope.spawn(move || run(&format!("env RAYON_NUM_THREADS=1 \"$0\" index {name}")));
         }
     });
     let seconds = started.elapsed().as_secs_f64();

@@ -3,7 +3,7 @@
 use synthetic::Record::*;
 use synthetic::{ALLREDUCE, Archive, BARRIER, Collective, Envelope, Region, UNDEFINED, WORLD};
 
-use crate::timing::{folder, medians, render, row, stencil};
+use crate::timing::{flavoured_stencil, folder, medians, render, row, stencil};
 
 fn with_functions(mut archive: Archive, functions: u32) -> Archive {
     archive.regions = (0..functions)
@@ -144,7 +144,21 @@ const SHAPES: [Shape; 8] = [
     },
 ];
 
+fn one_location_on_all_cores() {
+    for (name, steps, flavour) in [("shape-0-4", 400_000, ""), ("one-with-counters", 200_000, "counters")] {
+        flavoured_stencil(name, 1, steps, flavour);
+        let [one, all] = medians([format!("env RAYON_NUM_THREADS=1 {}", render(name)), render(name)]);
+        let detail = format!("{:.2} s and {:.2} s", all.seconds, one.seconds);
+        row(
+            format!("One location's speed on all cores over that on one {flavour}").trim_end(),
+            one.seconds / all.seconds,
+            detail,
+        );
+    }
+}
+
 pub fn measure() {
+    one_location_on_all_cores();
     for (number, Shape { what, write, command }) in SHAPES.into_iter().enumerate() {
         let [quarter, whole] = medians([1, 4].map(|quarters| {
             let name = format!("shape-{number}-{quarters}");

@@ -5,6 +5,7 @@ mod call_tree;
 mod chrome;
 mod clocks;
 mod comparing;
+mod cores;
 mod damage;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod desktop;

@@ -28,7 +28,7 @@ mod waits;
 pub use analysis::{Analysis, LaneAnalysis, Stretch};
 pub use call_finder::CallFinder;
 pub use call_paths::{CallPathNode, CallPaths};
-pub use causes::{Blamed, Comparison, Cost, Costs, Excess, Misordering, Weighed, WorstDelay};
+pub use causes::{Blamed, Comparison, Cost, Costs, Excess, LaneDelays, Misordering, Weighed, WorstDelay};
 pub use delays::Delay;
 pub use logical_time::{Act, LogicalTime, StepPlace, Stepped};
 pub use profile::{Profile, flushes};

@@ -46,9 +46,9 @@ struct Numbering<'a> {
 }
 
 /// A lane's part in a collective.
-struct Membership<'a> {
+struct Membership {
     collective: CollectiveId,
-    member: &'a CollectiveMember,
+    member: CollectiveMember,
 }
 
 /// An act, with where it ends among its lane's others.
@@ -61,9 +61,9 @@ struct Ended {
 }
 
 fn acts_in_order(lane: &Lane, memberships: &[Membership]) -> Vec<Stepped> {
-    let of_end = |act, end: &MessageEnd| Ended { end: end.time, entries: end.entries, act, time: end.time };
-    let sends = (0..).zip(&lane.sends).map(|(index, end)| of_end(Act::Send(index), end));
-    let receives = (0..).zip(&lane.receives).map(|(index, end)| of_end(Act::Receive(index), end));
+    let of_end = |act, end: MessageEnd| Ended { end: end.time, entries: end.entries, act, time: end.time };
+    let sends = (0..).zip(lane.sends.iter()).map(|(index, end)| of_end(Act::Send(index), end));
+    let receives = (0..).zip(lane.receives.iter()).map(|(index, end)| of_end(Act::Receive(index), end));
     let collectives = memberships.iter().map(|&Membership { collective, member }| Ended {
         end: member.end,
         entries: member.end_entries,
@@ -111,7 +111,7 @@ impl LogicalTime {
     /// The lane and place of the send that a receive pairs with.
     pub fn send_of(&self, trace: &Trace, lane: LaneId, act: Act) -> Option<StepPlace> {
         let Act::Receive(index) = act else { return None };
-        let send = trace.lanes[lane].receives[index as usize].partner.some()?;
+        let send = trace.lanes[lane].receives.at(index as usize).partner.some()?;
         Some(StepPlace { lane: send.lane, place: self.send_places[send.lane][send.index as usize] as usize })
     }
 

@@ -79,21 +79,21 @@ impl Tally<'_> {
         let trace = self.trace;
         let recorded = &trace.lanes[lane];
         let nothing = PathTraffic::default();
-        let of_end = |end: &MessageEnd, bytes_sent| match end.partner.some() {
+        let of_end = |end: MessageEnd, bytes_sent| match end.partner.some() {
             Some(_) => PathTraffic { messages: 1, bytes: end.bytes as f64, bytes_sent, ..nothing },
             None => PathTraffic { unpaired: 1, ..nothing },
         };
-        for send in &recorded.sends {
+        for send in recorded.sends.iter() {
             let traffic = of_end(send, send.bytes as f64);
             self.add(send.site(lane), &traffic);
             if let Some(completion) = send.request_site(lane).filter(|_| !send.is_blocking()) {
                 self.add(completion, &traffic);
             }
         }
-        for receive in &recorded.receives {
+        for receive in recorded.receives.iter() {
             self.add(receive.site(lane), &of_end(receive, 0.0));
         }
-        for member in &recorded.collective_members {
+        for member in recorded.collective_members.iter() {
             let bytes_sent = member.sent as f64;
             let traffic =
                 PathTraffic { operations: 1, bytes: bytes_sent + member.received as f64, bytes_sent, ..nothing };

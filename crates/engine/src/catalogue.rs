@@ -17,6 +17,10 @@ use crate::tracks::{self, Tracks};
 
 pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) -> Catalogue {
     let after_start_up = analysis::start_up::after_start_up(trace);
+    let (legend, (lanes, contents)) = rayon::join(
+        || layers.legend(&trace.functions, &leading_functions(trace, after_start_up)),
+        || (lane_entries(trace, tracks), contents(trace)),
+    );
     Catalogue {
         facts: trace.facts.clone(),
         clock: trace.clock,
@@ -24,16 +28,16 @@ pub fn build(trace: &Trace, layers: &Layers, tracks: &Tracks, storage: Storage) 
         steps: steps(trace),
         nodes: trace.nodes.clone(),
         processes: trace.processes.clone(),
-        lanes: lane_entries(trace, tracks),
+        lanes,
         functions: trace.functions.clone(),
-        legend: layers.legend(&trace.functions, &leading_functions(trace, after_start_up)),
+        legend,
         comms: trace.comms.clone(),
         tracks: tracks.recorded(),
         markers: trace.markers.clone(),
         diagnostics: trace.diagnostics.clone(),
         repair: trace.repair.clone(),
         contradictions: trace.contradictions(),
-        contents: contents(trace),
+        contents,
         storage,
     }
 }

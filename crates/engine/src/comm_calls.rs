@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use model::{Call, CommId, LaneId, Span, Tick, Topology};
-use store::{Site, Trace};
+use store::{Row, Rows, Site, Trace};
 
 use crate::scope::Scope;
 
@@ -17,10 +17,10 @@ struct Use {
     comm: CommId,
 }
 
-fn around<T>(records: &[T], span: Span, time_of: impl Fn(&T) -> Tick) -> &[T] {
+fn around<T: Row>(records: &Rows<T>, span: Span, time_of: impl Fn(T) -> Tick) -> impl Iterator<Item = T> {
     let first = records.partition_point(|record| time_of(record) < span.start);
     let end = records.partition_point(|record| time_of(record) <= span.end);
-    &records[first.saturating_sub(REACH)..records.len().min(end + REACH)]
+    records.range(first.saturating_sub(REACH)..records.len().min(end + REACH))
 }
 
 /// In order, for the records that stand on `lane` after one of these numbers of `entries`.
@@ -34,10 +34,11 @@ fn uses(trace: &Trace, lane: LaneId, span: Span, entries: RangeInclusive<u32>) -
     // A request may complete on another thread.
     for thread in trace.process_of(lane).lane_ids() {
         let recorded = &trace.lanes[thread];
-        for end in [&recorded.sends, &recorded.receives].into_iter().flat_map(|ends| around(ends, span, |end| end.time))
-        {
-            add(end.site(thread), end.comm);
-            add(end.request, end.comm);
+        for ends in [&recorded.sends, &recorded.receives] {
+            for end in around(ends.without_partners(), span, |end| end.time) {
+                add(end.site(thread), end.comm);
+                add(end.request, end.comm);
+            }
         }
         for member in around(&recorded.collective_members, span, |member| member.end) {
             add(member.begin, member.comm);

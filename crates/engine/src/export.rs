@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use model::{Call, Cancel, Cancelled, Function, FunctionId, IndexVec, LaneId, Process, RecordRef, Side, Span, Tick};
-use store::{Calls, Message, MessageEnd, Series, Trace};
+use store::{Calls, Message, MessageEnd, MessageEnds, Series, Trace};
 
 use crate::cancellable::Cancellable;
 use crate::scope::Scope;
@@ -126,7 +126,7 @@ impl CallTrack {
 struct FlowCursor<'a> {
     lane: LaneId,
     side: Side,
-    ends: &'a [MessageEnd],
+    ends: &'a MessageEnds,
     written: usize,
 }
 

@@ -13,8 +13,7 @@ const FOR_EACH_RANGE: usize = 10;
 /// Those of the run without start-up first, since people look at that the longest.
 pub fn leading_functions(trace: &Trace, after_start_up: Span) -> Vec<FunctionId> {
     const SURE_OF: usize = 8;
-    let later = leaders_in(trace, after_start_up);
-    let whole = leaders_in(trace, trace.clock.run);
+    let (later, whole) = rayon::join(|| leaders_in(trace, after_start_up), || leaders_in(trace, trace.clock.run));
     let mut leaders = Vec::new();
     for &function in later.iter().take(SURE_OF).chain(&whole).chain(&later) {
         if !leaders.contains(&function) {

@@ -60,7 +60,7 @@ fn message_link(scope: &Scope, id: MessageId) -> Link {
     };
     let to = match kind {
         LinkKind::Presumed => {
-            scope.far_lane(message.first).map(|lane| Anchor { lane, level: 0, time: message.first.time })
+            scope.far_lane(&message.first).map(|lane| Anchor { lane, level: 0, time: message.first.time })
         }
         _ => recorded(Side::Receive),
     };

@@ -162,7 +162,7 @@ impl Scope {
     #[inline]
     pub fn admits(&self, message: &Message) -> bool {
         let Filter { tags, hidden_kinds, .. } = &*self.filter;
-        let end = message.first;
+        let end = &message.first;
         self.shows_mpi
             && self.keeps_comm(end.comm)
             && tags.as_ref().is_none_or(|tags| tags.contains(end.tag))
@@ -192,13 +192,13 @@ impl Scope {
     #[inline]
     fn keeps_message(&self, message: &Message) -> bool {
         let is_shown = self.shown.has_lane[message.id.record.lane]
-            || self.far_lane(message.first).is_some_and(|lane| self.shown.has_lane[lane]);
+            || self.far_lane(&message.first).is_some_and(|lane| self.shown.has_lane[lane]);
         is_shown && self.admits(message)
     }
 
     /// The kept messages that start on `lane` within `span`: its sends, and then its unmatched receives.
     pub fn messages_from(&self, lane: LaneId, span: Span) -> impl Iterator<Item = Message<'_>> {
-        let sends = &self.trace.lanes[lane].sends;
+        let sends = self.trace.lanes[lane].sends.without_partners();
         let first = sends.partition_point(|send| send.time < span.start);
         let end = sends.partition_point(|send| send.time <= span.end);
         let sent = (first..end).map(move |index| self.sent_message(lane, index));
@@ -215,7 +215,7 @@ impl Scope {
     /// Unfiltered.
     pub fn unmatched_receives(&self, lane: LaneId, span: Span) -> impl Iterator<Item = Message<'_>> {
         let Lane { unmatched_receives, receives, .. } = &self.trace.lanes[lane];
-        let first = unmatched_receives.partition_point(|&index| receives[index as usize].time < span.start);
+        let first = unmatched_receives.partition_point(|&index| receives.at(index as usize).time < span.start);
         let message =
             move |&index| self.trace.message(MessageId { record: RecordRef { lane, index }, side: Side::Receive });
         unmatched_receives[first..].iter().map(message).take_while(move |message| message.first.time <= span.end)
@@ -229,7 +229,7 @@ impl Scope {
 
     /// A collective stays if any of its members is on a shown lane.
     pub fn keeps_collective(&self, collective: &Collective) -> bool {
-        let is_shown = |LaneMember { lane, member }| self.shown.has_lane[lane] && self.shows_group_of(lane, member);
+        let is_shown = |LaneMember { lane, member }| self.shown.has_lane[lane] && self.shows_group_of(lane, &member);
         self.keeps_comm(collective.comm)
             && !self.filter.hidden_kinds.contains(&kind_of_collective(collective))
             && self.trace.members(collective).any(is_shown)

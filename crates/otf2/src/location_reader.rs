@@ -9,7 +9,7 @@ use store::build::Forecast;
 use crate::archive::Archive;
 use crate::damage::{Damage, FileProblem};
 use crate::error::OpenError;
-use crate::events::{Decoder, EventSink, Halt, LibraryEnd, read_by_library};
+use crate::events::{Decoder, EventSink, Halt, LibraryEnd, read_by_library, through_pipeline};
 use crate::ffi::Handle;
 use crate::framing::{Chunks, FileKind, Framing, Passed};
 use crate::translation::Translation;
@@ -39,16 +39,13 @@ pub struct EventFile {
 #[cfg(test)]
 impl EventFile {
     pub fn is_decoded(&self) -> bool {
-        matches!(self.reading, Reading::Decoder { .. })
+        matches!(self.reading, Reading::Decoder(_))
     }
 }
 
 enum Reading {
     /// The first chunk is in the reader's buffer.
-    Decoder {
-        chunks: Chunks<File>,
-        first_events: u64,
-    },
+    Decoder(Chunks<File>),
     Library(Framing),
 }
 
@@ -112,19 +109,20 @@ impl<'a> LocationReader<'a> {
         if !keep_going() {
             return Ok(by_library(Framing::default()));
         }
-        let first_events = chunks.next(&mut self.buffer)?;
+        chunks.read_first(&mut self.buffer)?;
         let is_known = self.archive.anchor.version.major <= LAST_DECODED_VERSION;
         if is_known && self.translation.is_some() && chunks.order == Some(ByteOrder::Little) {
-            let forecast = chunks.forecast(&mut self.next_buffer)?;
-            return Ok(EventFile { forecast, reading: Reading::Decoder { chunks, first_events } });
+            let forecast = chunks.forecast(&self.buffer, &mut self.next_buffer)?;
+            return Ok(EventFile { forecast, reading: Reading::Decoder(chunks) });
         }
+        chunks.walk(&self.buffer, Passed::HEADER)?;
         Ok(by_library(chunks.walk_rest(&mut self.buffer, keep_going)?))
     }
 
     /// Feeds the whole events before any damage to `sink`, until it says stop.
     pub fn read_events(&mut self, location: u64, file: EventFile, sink: &mut impl EventSink) -> EventsRead {
         match file.reading {
-            Reading::Decoder { chunks, first_events } => self.decode(chunks, first_events, sink),
+            Reading::Decoder(chunks) => self.decode(chunks, sink),
             Reading::Library(framing) => {
                 let read = read_by_library(&self.handle, location, framing.records, sink);
                 let has_failed = read.end == LibraryEnd::Failed;
@@ -133,36 +131,47 @@ impl<'a> LocationReader<'a> {
         }
     }
 
-    fn decode(&mut self, chunks: Chunks<File>, first_events: u64, sink: &mut impl EventSink) -> EventsRead {
+    /// The same, with `sink` on a thread of its own. That is sooner done where a core is free, but more work in all.
+    pub fn read_events_on_two_cores(
+        &mut self,
+        location: u64,
+        file: EventFile,
+        sink: &mut impl EventSink,
+    ) -> EventsRead {
+        let (read, drained) = through_pipeline(sink, |pipeline| self.read_events(location, file, pipeline));
+        if drained.has_stopped { EventsRead::new(drained.events, None) } else { read }
+    }
+
+    fn decode(&mut self, chunks: Chunks<File>, sink: &mut impl EventSink) -> EventsRead {
         let LocationReader { buffer, next_buffer, translation, .. } = self;
         let mut decoder = Decoder::new(sink, translation.get_or_insert_default());
-        match decode_chunks(&mut decoder, chunks, first_events, buffer, next_buffer) {
+        match decode_chunks(&mut decoder, chunks, buffer, next_buffer) {
             Ok(damage) => EventsRead::new(decoder.read, damage),
             Err(error) => EventsRead { events: decoder.read, problem: Some(error.into()) },
         }
     }
 }
 
-/// The first chunk is in `buffer`, and has been walked.
+/// The first chunk is in `buffer`.
 fn decode_chunks(
     decoder: &mut Decoder<impl EventSink>,
     mut chunks: Chunks<File>,
-    first_events: u64,
     buffer: &mut Vec<u8>,
     next_buffer: &mut Vec<u8>,
 ) -> io::Result<Option<Damage>> {
-    let mut walked_events = Some(first_events);
     let mut next_number = 1;
     loop {
         let is_sound = chunks.has_sound_header(buffer);
         let mut decode = || if is_sound { decoder.decode_front(buffer) } else { Ok(Passed::HEADER) };
         // A core that has no lane to read takes the next chunk.
-        let (front, next) = match chunks.has_ended {
-            true => (decode(), Ok(())),
-            false => rayon::join(decode, || chunks.read_chunk(next_number, next_buffer)),
+        let (front, next) = if chunks.has_chunk(next_number) {
+            rayon::join(decode, || chunks.read_chunk(next_number, next_buffer))
+        } else {
+            next_buffer.clear();
+            (decode(), Ok(()))
         };
         let Ok(passed) = front else { return Ok(None) };
-        let events = walked_events.take().map_or_else(|| chunks.walk(buffer, passed), Ok)?;
+        let events = chunks.walk(buffer, passed)?;
         match decoder.decode_walked(buffer.get(passed.bytes..).unwrap_or_default(), events - passed.records) {
             Err(Halt::StoppedBySink) => return Ok(None),
             Err(Halt::Undecodable) => return Ok(Some(Damage::Undecodable(decoder.read))),

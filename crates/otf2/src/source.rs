@@ -163,9 +163,11 @@ impl LaneReader for BatchReader<'_> {
         let file = files.open_events(location, &|| lane.is_wanted());
         let forecast = file.as_ref().map(|file| file.forecast).unwrap_or_default();
         let declared = self.events.declared_events.get(&lane.location().id).filter(|_| lane.is_wanted());
+        let has_core_to_spare = lane.has_core_to_spare();
         let builder = lane.begin(forecast, paths.events(location))?;
         let mut sink = LaneSink { builder, paths, location, shift: (part > 0).then_some(shift), has_stopped: false };
         let read = match file {
+            Ok(file) if has_core_to_spare => files.read_events_on_two_cores(location, file, &mut sink),
             Ok(file) => files.read_events(location, file, &mut sink),
             Err(problem) => EventsRead { events: 0, problem: Some(problem) },
         };

@@ -59,22 +59,9 @@ pub fn take_number(bytes: &mut &[u8], width: u8) -> Option<u64> {
         return bytes.split_off_first().map(|&byte| byte.into());
     }
     let Some(&eight) = bytes.first_chunk() else { return take_last_number(bytes, size) };
-    // The size is at most 8, and the remainder only says so to the compiler.
-    let size = usize::from(size) % MASKS.len();
-    *bytes = bytes.get(size..)?;
-    Some(u64::from_le_bytes(eight) & MASKS[size])
+    *bytes = bytes.get(usize::from(size)..)?;
+    Some(u64::from_le_bytes(eight) & store::low_bytes(size.into()))
 }
-
-/// For so many low bytes.
-const MASKS: [u64; 16] = {
-    let mut masks = [u64::MAX; 16];
-    let mut size = 0;
-    while size < 8 {
-        masks[size] = (1 << (8 * size)) - 1;
-        size += 1;
-    }
-    masks
-};
 
 #[inline(always)]
 fn take_last_number(bytes: &mut &[u8], size: u8) -> Option<u64> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::column::Column;
 use crate::extents::Extents;
+use crate::rows::{Row, id_from_number, id_to_number};
 use crate::site::Site;
 
 /// OTF2's number for the kind of collective.
@@ -40,8 +41,7 @@ impl std::fmt::Display for Operation {
 }
 
 /// One process's part, stored on the lane that recorded its end.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CollectiveMember {
     pub begin: Site,
     pub end: Tick,
@@ -54,10 +54,9 @@ pub struct CollectiveMember {
     /// Or [`CollectiveMember::NO_WINDOW`], as for MPI's collectives on a communicator.
     pub window: u32,
     pub operation: Operation,
-    pub non_blocking: u8,
+    pub is_blocking: bool,
     /// It is on a window, and synchronises at most the memory and not the processes.
-    pub is_local: u8,
-    pub padding: [u8; 5],
+    pub is_local: bool,
 }
 
 impl CollectiveMember {
@@ -70,6 +69,47 @@ impl CollectiveMember {
 
     pub fn span(&self) -> Span {
         Span::between(self.begin.time, self.end)
+    }
+}
+
+impl Row for CollectiveMember {
+    type Numbers = [u64; 11];
+
+    #[inline(always)]
+    fn to_numbers(&self) -> Self::Numbers {
+        let [begin_lane, begin_ticks, begin_entries] = self.begin.numbers_from(self.end, self.end_entries);
+        let kind = u64::from(self.operation.0) << 2 | u64::from(self.is_blocking) << 1 | u64::from(self.is_local);
+        [
+            self.end.0,
+            self.end_entries.into(),
+            begin_lane,
+            begin_ticks,
+            begin_entries,
+            self.sent,
+            self.received,
+            self.comm.0.into(),
+            id_to_number(self.root.0),
+            id_to_number(self.window),
+            kind,
+        ]
+    }
+
+    #[inline(always)]
+    fn from_numbers(numbers: Self::Numbers) -> Self {
+        let [end, end_entries, begin @ .., sent, received, comm, root, window, kind] = numbers;
+        CollectiveMember {
+            begin: Site::at_numbers_from(Tick(end), end_entries as u32, begin),
+            end: Tick(end),
+            sent,
+            received,
+            comm: CommId(comm as u32),
+            root: ProcessId(id_from_number(root)),
+            end_entries: end_entries as u32,
+            window: id_from_number(window),
+            operation: Operation((kind >> 2) as u8),
+            is_blocking: kind & 2 != 0,
+            is_local: kind & 1 != 0,
+        }
     }
 }
 
@@ -86,7 +126,9 @@ pub struct Collective {
     pub window: u32,
     pub operation: Operation,
     pub non_blocking: u8,
-    pub padding: [u8; 6],
+    /// There is a moment at which all members are in it, so none has left too early.
+    pub(crate) has_all_inside: u8,
+    pub(crate) padding: [u8; 5],
 }
 
 impl Collective {
@@ -110,4 +152,12 @@ pub struct Collectives {
     /// Each operation's members stand together, in order of rank.
     pub members: Column<RecordRef>,
     pub extents: Extents,
+}
+
+impl Collectives {
+    /// In order of rank.
+    #[inline]
+    pub fn member_ids(&self, collective: &Collective) -> &[RecordRef] {
+        &self.members[collective.first_member as usize..][..collective.members as usize]
+    }
 }

@@ -27,12 +27,20 @@ pub struct ExtentBlock {
 }
 
 impl Extents {
-    pub fn new<T>(items: &[T], mut span_of: impl FnMut(&T) -> Span) -> Self {
+    /// It is given each item's span.
+    pub fn new(spans: impl ExactSizeIterator<Item = Span>) -> Self {
+        let items = spans.len();
         let mut longest = 0;
-        let blocks = items.chunks(BLOCK).filter_map(|block| {
-            block.iter().map(&mut span_of).inspect(|span| longest = span.ticks().max(longest)).reduce(Span::union)
-        });
-        Extents { blocks: blocks.collect::<Vec<_>>().into(), items: items.len(), longest }
+        let mut blocks = Vec::with_capacity(items.div_ceil(BLOCK));
+        let mut block = Span::default();
+        for (index, span) in spans.enumerate() {
+            longest = span.ticks().max(longest);
+            block = if index % BLOCK == 0 { span } else { block.union(span) };
+            if index % BLOCK == BLOCK - 1 || index == items - 1 {
+                blocks.push(block);
+            }
+        }
+        Extents { blocks: blocks.into(), items, longest }
     }
 
     /// Starts to load the first block.
@@ -66,7 +74,7 @@ mod tests {
             Span { start: Tick(start), end: Tick(start + length) }
         };
         let spans: Vec<_> = (0..1000).map(|index| span_near(index * 10)).collect();
-        let extents = Extents::new(&spans, |span| *span);
+        let extents = Extents::new(spans.iter().copied());
         for window in (0..12_000).step_by(37).map(&mut span_near) {
             let touches = |index: &usize| spans[*index].touches(window);
             let found: Vec<_> = extents.candidates(window).flatten().filter(touches).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{InterruptionKind, Location, Span, Tick};
+use model::{InterruptionKind, Location, Side, Span, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::Launch;
@@ -12,8 +12,9 @@ use crate::collectives::CollectiveMember;
 use crate::column::{Column, Spillable};
 use crate::counters::Series;
 use crate::extents::Extents;
-use crate::message_end::MessageEnd;
+use crate::message_end::MessageEnds;
 use crate::records::{Record, RecordCount};
+use crate::rows::Rows;
 use crate::schema::{AnyFields, Fields, RecordKind};
 
 #[derive(Serialize, Deserialize)]
@@ -26,13 +27,12 @@ pub struct Lane {
     /// Its event file is missing or damaged, so nothing is known after `extent`.
     pub incomplete: bool,
     pub calls: Calls,
-    /// In order of time, as are `receives`.
-    pub sends: Column<MessageEnd>,
-    pub receives: Column<MessageEnd>,
+    pub sends: MessageEnds,
+    pub receives: MessageEnds,
     pub send_extents: Extents,
     /// Indices into `receives`.
     pub unmatched_receives: Column<u32>,
-    pub collective_members: Column<CollectiveMember>,
+    pub collective_members: Rows<CollectiveMember>,
     /// On a stream those of its work, in order of that. On a thread those of its calls, in their order.
     pub launches: Column<Launch>,
     pub interruptions: Vec<Interruption>,
@@ -64,12 +64,21 @@ impl Lane {
         self.location.device.is_none() && !self.calls.ticks().is_empty()
     }
 
+    #[inline]
+    pub fn ends(&self, side: Side) -> &MessageEnds {
+        if side == Side::Send { &self.sends } else { &self.receives }
+    }
+
+    pub(crate) fn ends_mut(&mut self, side: Side) -> &mut MessageEnds {
+        if side == Side::Send { &mut self.sends } else { &mut self.receives }
+    }
+
     /// Those that grow with the events.
     pub fn columns(&mut self) -> Vec<&mut dyn Spillable> {
-        let direct: [&mut dyn Spillable; 5] =
-            [&mut self.sends, &mut self.receives, &mut self.collective_members, &mut self.records, &mut self.fields];
+        let direct = [self.collective_members.column(), &mut self.records, &mut self.fields];
+        let ends = self.sends.columns().into_iter().chain(self.receives.columns());
         let series = self.series.iter_mut().filter_map(Arc::get_mut).flat_map(Series::columns);
-        direct.into_iter().chain(self.calls.columns()).chain(self.attributes.columns()).chain(series).collect()
+        ends.chain(direct).chain(self.calls.columns()).chain(self.attributes.columns()).chain(series).collect()
     }
 
     pub fn count_of(&self, kind: RecordKind) -> u64 {

@@ -1,5 +1,6 @@
 //! The columns of a trace, and the builder that readers fill.
 
+pub mod as_bytes;
 mod attributes;
 pub mod build;
 mod calls;
@@ -19,6 +20,7 @@ mod messages;
 mod packed;
 mod readings;
 mod records;
+mod rows;
 pub mod schema;
 mod search;
 mod site;
@@ -39,10 +41,12 @@ pub use job::{Job, Parcel, Ranks, Unpacker};
 pub use lane::{IndexedRecord, Interruption, Lane};
 pub use launches::{Launch, Work};
 pub use levels::Levels;
-pub use message_end::MessageEnd;
+pub use message_end::{MessageEnd, MessageEnds};
 pub use messages::{LaneEnd, Message};
+pub use packed::low_bytes;
 pub use readings::{Reading, Readings};
 pub use records::{Record, RecordCount};
+pub use rows::{Row, Rows};
 pub use search::{partition_point_near, prefetch, prefetch_ahead, prefetch_at, prefetch_behind};
 pub use site::Site;
 pub use ticks::Ticks;

@@ -10,44 +10,42 @@ use crate::trace::Trace;
 pub struct Message<'a> {
     pub id: MessageId,
     /// The end that `id` names.
-    pub first: &'a MessageEnd,
+    pub first: MessageEnd,
     trace: &'a Trace,
 }
 
 /// An end of a message, and the lane that recorded it.
 #[derive(Clone, Copy)]
-pub struct LaneEnd<'a> {
+pub struct LaneEnd {
     pub lane: LaneId,
-    pub end: &'a MessageEnd,
+    pub end: MessageEnd,
 }
 
 impl Trace {
     /// The message that has this end.
     pub fn message_with(&self, end: RecordRef, side: Side) -> MessageId {
         if side == Side::Receive
-            && let Some(send) = self.lanes[end.lane].receives[end.index as usize].partner.some()
+            && let Some(send) = self.lanes[end.lane].receives.at(end.index as usize).partner.some()
         {
             return MessageId { record: send, side: Side::Send };
         }
         MessageId { record: end, side }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn message(&self, id: MessageId) -> Message<'_> {
-        let lane = &self.lanes[id.record.lane];
-        let column = if id.side == Side::Send { &lane.sends } else { &lane.receives };
-        Message { id, first: &column[id.record.index as usize], trace: self }
+        Message { id, first: self.lanes[id.record.lane].ends(id.side).at(id.record.index as usize), trace: self }
     }
 }
 
-impl<'a> Message<'a> {
-    #[inline]
-    pub fn end(&self, side: Side) -> Option<LaneEnd<'a>> {
+impl Message<'_> {
+    #[inline(always)]
+    pub fn end(&self, side: Side) -> Option<LaneEnd> {
         if side == self.id.side {
             return Some(LaneEnd { lane: self.id.record.lane, end: self.first });
         }
         let receive = self.first.partner.some()?;
-        Some(LaneEnd { lane: receive.lane, end: &self.trace.lanes[receive.lane].receives[receive.index as usize] })
+        Some(LaneEnd { lane: receive.lane, end: self.trace.lanes[receive.lane].receives.at(receive.index as usize) })
     }
 
     /// The process at that side, which may be known even where the end was not recorded.

@@ -6,11 +6,33 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use crate::column::{Column, Spillable, fitted};
-use crate::search::{partition_point_near, prefetch};
+use crate::search::{partition_point_near, prefetch, prefetch_at};
 
 pub(crate) const BLOCK: usize = 64;
 /// Each number is read and written as a whole word.
-const WORD: usize = size_of::<u64>();
+pub(crate) const WORD: usize = size_of::<u64>();
+
+/// How many bytes hold a number.
+#[inline(always)]
+pub(crate) fn bytes_for(number: u64) -> usize {
+    WORD - number.leading_zeros() as usize / 8
+}
+
+/// The mask for so many low bytes of a word, up to all eight.
+#[inline(always)]
+pub fn low_bytes(count: usize) -> u64 {
+    const MASKS: [u64; 16] = {
+        let mut masks = [u64::MAX; 16];
+        let mut count = 0;
+        while count < WORD {
+            masks[count] = (1 << (8 * count)) - 1;
+            count += 1;
+        }
+        masks
+    };
+    // The remainder only spares a check of the bounds.
+    MASKS[count % MASKS.len()]
+}
 
 /// Its numbers are stored as their distance from the least.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -77,18 +99,9 @@ impl Packed {
 
     #[inline(always)]
     pub(crate) fn block_of(&self, index: usize) -> BlockView<'_> {
-        const MASKS: [u64; 16] = {
-            let mut masks = [u64::MAX; 16];
-            let mut width = 0;
-            while width < WORD {
-                masks[width] = (1 << (8 * width)) - 1;
-                width += 1;
-            }
-            masks
-        };
         let Block { least, layout } = self.blocks[index / BLOCK];
         let width = (layout & 15) as usize;
-        BlockView { least, width, mask: MASKS[width], bytes: &self.bytes[(layout >> 4) as usize..] }
+        BlockView { least, width, mask: low_bytes(width), bytes: &self.bytes[(layout >> 4) as usize..] }
     }
 
     #[inline(always)]
@@ -146,6 +159,12 @@ impl Packed {
             step /= 2;
         }
         last_before + 1
+    }
+
+    #[inline(always)]
+    pub fn prefetch_at(&self, index: usize) {
+        let block = self.block_of(index);
+        prefetch_at(block.bytes, index % BLOCK * block.width);
     }
 
     /// Starts to load the numbers in `range`.
@@ -239,7 +258,7 @@ impl PackedBuilder {
             least = numbers.iter().copied().fold(least, u64::min);
             bits = bits_above(least);
         }
-        let width = WORD - bits.leading_zeros() as usize / 8;
+        let width = bytes_for(bits);
         let start = self.bytes.len();
         self.blocks.push(Block { least, layout: (start as u64) << 4 | width as u64 });
         match width {

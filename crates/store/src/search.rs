@@ -1,23 +1,52 @@
 //! Ways around the cache misses of searching millions of items.
 
+use std::ops::Range;
+
 /// Like `partition_point`, galloping away from `hint`.
 #[inline]
 pub fn partition_point_near<T>(items: &[T], hint: usize, is_before: impl Fn(&T) -> bool) -> usize {
-    let hint = hint.min(items.len());
+    let Range { start, end } = gallop(items.len(), hint, |index| is_before(&items[index]));
+    start + items[start..end].partition_point(is_before)
+}
+
+/// The same among the indices below `len`.
+#[inline]
+pub(crate) fn index_partition_point_near(len: usize, hint: usize, is_before: impl Fn(usize) -> bool) -> usize {
+    index_partition_point(gallop(len, hint, &is_before), is_before)
+}
+
+/// The first of `indices` that is not before the point, or their end.
+#[inline]
+pub(crate) fn index_partition_point(mut indices: Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
+    while !indices.is_empty() {
+        let middle = indices.start.midpoint(indices.end);
+        if is_before(middle) {
+            indices.start = middle + 1;
+        } else {
+            indices.end = middle;
+        }
+    }
+    indices.start
+}
+
+/// The indices that are left to search, after ever longer steps away from `hint`.
+#[inline(always)]
+fn gallop(len: usize, hint: usize, is_before: impl Fn(usize) -> bool) -> Range<usize> {
+    let hint = hint.min(len);
     let mut low = hint;
     let mut high = hint;
     let mut reach = 1;
-    while items.get(high).is_some_and(&is_before) {
+    while high < len && is_before(high) {
         low = high + 1;
-        high = items.len().min(high + reach);
+        high = len.min(high + reach);
         reach *= 2;
     }
     let went_forwards = reach > 1;
-    while !went_forwards && low > 0 && !is_before(&items[low - 1]) {
+    while !went_forwards && low > 0 && !is_before(low - 1) {
         high = low - 1;
         low = low.saturating_sub(2 * (hint - low) + 1);
     }
-    low + items[low..high].partition_point(is_before)
+    low..high
 }
 
 /// Asks the processor to start loading `items`.

@@ -13,7 +13,6 @@ use crate::definitions::{Memberships, Names, Region, Window};
 use crate::lane::Lane;
 use crate::records::Record;
 use crate::schema::RecordKind;
-use crate::search::prefetch_ahead;
 
 #[derive(Serialize, Deserialize)]
 pub struct Trace {
@@ -43,9 +42,9 @@ pub struct Trace {
 
 /// A process's part in a collective, and the lane that recorded its end.
 #[derive(Clone, Copy)]
-pub struct LaneMember<'a> {
+pub struct LaneMember {
     pub lane: LaneId,
-    pub member: &'a CollectiveMember,
+    pub member: CollectiveMember,
 }
 
 impl Trace {
@@ -65,13 +64,19 @@ impl Trace {
 
     /// In order of rank.
     #[inline]
-    pub fn members(&self, collective: &Collective) -> impl Iterator<Item = LaneMember<'_>> {
-        let members = &self.collectives.members[collective.first_member as usize..][..collective.members as usize];
-        members.iter().map(|&RecordRef { lane, index }| {
-            let of_lane = &self.lanes[lane].collective_members;
-            prefetch_ahead(of_lane, index as usize);
-            LaneMember { lane, member: &of_lane[index as usize] }
-        })
+    pub fn members(&self, collective: &Collective) -> impl Iterator<Item = LaneMember> {
+        self.collectives.member_ids(collective).iter().map(
+            #[inline(always)]
+            |&id| LaneMember { lane: id.lane, member: self.member(id) },
+        )
+    }
+
+    /// An operation's members lie on many lanes, so it also starts to load this lane's next ones.
+    #[inline(always)]
+    pub fn member(&self, id: RecordRef) -> CollectiveMember {
+        let of_lane = &self.lanes[id.lane].collective_members;
+        of_lane.prefetch_ahead(id.index as usize);
+        of_lane.at(id.index as usize)
     }
 }
 

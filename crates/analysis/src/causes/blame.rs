@@ -1,6 +1,7 @@
 //! Gives the cost of a lane's delays to the call paths that took longer than on the lanes that waited.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use model::{CallPathId, Cancel, Cancelled, IndexVec, LaneId, Span, WaitRef};
 use rustc_hash::FxHashMap;
@@ -44,13 +45,29 @@ pub struct Excess {
     pub is_in_chain: bool,
 }
 
+/// Some of a lane's delays, in order of their end.
+#[derive(Clone)]
+pub struct LaneDelays {
+    pub lane: LaneId,
+    indices: Range<usize>,
+}
+
+impl Costs {
+    /// In parts that the cores can share, and that do not depend on their number.
+    pub fn delays_of(&self, lane: LaneId) -> impl Iterator<Item = LaneDelays> + use<> {
+        const PART: usize = 4096;
+        let count = self.of_delays[lane].len();
+        (0..count).step_by(PART).map(move |first| LaneDelays { lane, indices: first..count.min(first + PART) })
+    }
+}
+
 impl Comparison<'_> {
-    /// Compares each of a lane's delays that has a cost, and visits it. Those that cost less than `least` are pooled.
+    /// Compares each of the delays that has a cost, and visits it. Those that cost less than `least` are pooled.
     ///
     /// Many lanes may wait for one that has gone through many paths. Delays that differ little then share a comparison.
     fn visit_delays(
         &mut self,
-        lane: LaneId,
+        LaneDelays { lane, indices }: LaneDelays,
         costs: &Costs,
         least: f64,
         cancel: &Cancel,
@@ -58,7 +75,8 @@ impl Comparison<'_> {
     ) -> Result<(), Cancelled> {
         const MANY_PATHS: usize = 256;
         const MOST_DIFFERENCE: u64 = 32;
-        let mut costly = pooled(&self.analysis.lanes[lane].delays, &costs.of_delays[lane], least).peekable();
+        let delays = &self.analysis.lanes[lane].delays[indices.clone()];
+        let mut costly = pooled(delays, &costs.of_delays[lane][indices], least).peekable();
         while let Some(mut charged) = costly.next() {
             cancel.check()?;
             let delay = charged.delay;
@@ -82,7 +100,8 @@ impl Comparison<'_> {
     pub fn blame(&mut self, lane: LaneId, costs: &Costs, cancel: &Cancel) -> Result<Vec<Blamed>, Cancelled> {
         let mut by_path = FxHashMap::<_, Blamed>::default();
         let least = least_own_cost(costs, lane);
-        self.visit_delays(lane, costs, least, cancel, |comparison, Charged { delay, cost, own_ticks }| {
+        let delays = LaneDelays { lane, indices: 0..costs.of_delays[lane].len() };
+        self.visit_delays(delays, costs, least, cancel, |comparison, Charged { delay, cost, own_ticks }| {
             for part in &comparison.shares {
                 let worst = WorstDelay { ticks: own_ticks * part.share, span: delay.span };
                 let blamed =
@@ -98,17 +117,18 @@ impl Comparison<'_> {
         Ok(all)
     }
 
-    /// What the `wanted` paths add to each of a lane's delays, in order of their end.
+    /// What the `wanted` paths add to each of the delays.
     pub fn excesses(
         &mut self,
-        lane: LaneId,
+        delays: LaneDelays,
         costs: &Costs,
         wanted: &IndexVec<CallPathId, bool>,
         cancel: &Cancel,
     ) -> Result<Vec<Excess>, Cancelled> {
         let analysis = self.analysis;
+        let lane = delays.lane;
         let mut all = Vec::new();
-        self.visit_delays(lane, costs, 0.0, cancel, |comparison, Charged { delay, cost, .. }| {
+        self.visit_delays(delays, costs, 0.0, cancel, |comparison, Charged { delay, cost, .. }| {
             let share: f64 = comparison.shares.iter().filter(|part| wanted[part.path]).map(|part| part.share).sum();
             if share == 0.0 {
                 return;

@@ -5,6 +5,6 @@ mod comparison;
 mod costs;
 mod pooling;
 
-pub use blame::{Blamed, Excess, WorstDelay};
+pub use blame::{Blamed, Excess, LaneDelays, WorstDelay};
 pub use comparison::Comparison;
 pub use costs::{Cost, Costs, Misordering, Weighed};

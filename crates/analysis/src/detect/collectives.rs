@@ -48,11 +48,11 @@ impl Rule {
 }
 
 #[derive(Clone, Copy)]
-struct Member<'a> {
+struct Member {
     process: ProcessId,
     /// Where it ends.
     lane: LaneId,
-    record: &'a CollectiveMember,
+    record: CollectiveMember,
     /// Whether it needs anything of the others.
     takes_part: bool,
 }
@@ -100,7 +100,7 @@ pub fn find(detector: Detector, operations: &[Collective], found: &mut Found) {
                 || member.sent > 0
                 || member.received > 0
                 || trace.lanes[lane].location.device.is_some())
-                && member.is_local == 0,
+                && !member.is_local,
         }));
         search.add(collective, rule, &mut members);
     }
@@ -183,7 +183,7 @@ impl Search<'_, '_> {
         let begin = member.record.begin;
         let is_poll =
             self.has_polls && self.detector.role_after(begin.lane, begin.entries).is_some_and(|role| role.is_poll());
-        Arrival { site: begin, left: member.record.end, waits: waits && member.record.non_blocking == 0 && !is_poll }
+        Arrival { site: begin, left: member.record.end, waits: waits && member.record.is_blocking && !is_poll }
     }
 
     fn all_to_all(&mut self, collective: &Collective, kind: WaitKind, members: &[Member]) {
@@ -193,7 +193,7 @@ impl Search<'_, '_> {
         self.found.synchronise(kind, collective.comm, &mut arrivals, Tick(0));
         let last = arrivals[arrivals.len() - 1].site;
         for member in members.iter().filter(|member| member.takes_part) {
-            if member.record.non_blocking != 0 {
+            if !member.record.is_blocking {
                 self.wait(kind, member, last);
             } else if member.record.end >= last.time && kind != WaitKind::AllToAllV {
                 let main = self.detector.trace.main_lane_of(member.lane);
@@ -207,7 +207,7 @@ impl Search<'_, '_> {
         let senders = || members.iter().filter(|member| member.process != root.process && member.record.sent > 0);
         let began = root.record.begin;
         let Some(last) = senders().map(|sender| sender.record.begin).max_by_key(|begin| begin.time) else { return };
-        if root.record.non_blocking == 0 && root.takes_part && last.time > began.time {
+        if root.record.is_blocking && root.takes_part && last.time > began.time {
             let later = senders().filter(|sender| sender.record.begin.time > began.time);
             let mut arrivals: Vec<_> = later.map(|sender| self.arrival(sender, false)).collect();
             arrivals.push(self.arrival(&root, true));
@@ -217,7 +217,7 @@ impl Search<'_, '_> {
         }
         for sender in senders() {
             let begin = sender.record.begin;
-            if root.record.non_blocking == 0 {
+            if root.record.is_blocking {
                 self.found.need(began.lane, last.time.min(root.record.end).max(began.time), begin);
             }
             if begin.time < began.time && began.time < sender.record.end {
@@ -230,7 +230,7 @@ impl Search<'_, '_> {
     /// MPI passes a rooted operation's data along a tree, or holds it until the receiver comes, so any member may wait
     /// for any other. That shows where a call ends soon after another member begins.
     fn relays(&mut self, collective: &Collective, shape: Shape, members: &[Member]) {
-        let blocking = || members.iter().filter(|member| member.takes_part && member.record.non_blocking == 0);
+        let blocking = || members.iter().filter(|member| member.takes_part && member.record.is_blocking);
         let root = blocking().find(|member| member.process == collective.root);
         // NCCL's kernels do not name theirs.
         if root.is_none() && self.detector.trace.lanes[members[0].lane].location.device.is_none() {
@@ -239,7 +239,7 @@ impl Search<'_, '_> {
         let mut begins: Vec<_> = blocking().map(|member| member.record.begin).collect();
         begins.sort_unstable_by_key(|begin| (begin.time, begin.lane));
         for member in blocking().filter(|member| shape == Shape::FromRoot || member.process != collective.root) {
-            let CollectiveMember { begin, end, comm, .. } = *member.record;
+            let CollectiveMember { begin, end, comm, .. } = member.record;
             let Some(&last) = begins[..begins.partition_point(|other| other.time < end)].last() else { continue };
             let after_root =
                 Site { time: root.map_or(begin.time, |root| begin.time.max(root.record.begin.time)), ..begin };
@@ -266,7 +266,7 @@ impl Search<'_, '_> {
                 last = begin;
             }
             self.wait(WaitKind::EarlyScan, member, last);
-            if member.takes_part && member.record.non_blocking == 0 {
+            if member.takes_part && member.record.is_blocking {
                 let arrival = member.record.begin;
                 self.found.need(arrival.lane, last.time.min(member.record.end).max(arrival.time), begin);
             }
@@ -279,7 +279,7 @@ impl Search<'_, '_> {
         if !takes_part {
             return;
         }
-        if record.non_blocking == 0 {
+        if record.is_blocking {
             if self.arrival(member, true).waits {
                 self.found.wait(kind, record.comm, record.begin, record.end, awaited);
             }

@@ -85,6 +85,7 @@ pub struct Found {
     #[serde(skip)]
     pub lanes: Vec<LaneFound>,
     pub synchronisations: Vec<Synchronisation>,
+    #[serde(with = "store::as_bytes")]
     pub arrivals: Vec<Site>,
 }
 

@@ -22,6 +22,13 @@ struct Awaited {
     polled_since: u32,
 }
 
+/// A send that may have waited for its receiver. Its partner is still the receive's record, and not the call around that.
+struct Candidate {
+    /// Those before the send.
+    entries: u32,
+    awaited: Awaited,
+}
+
 struct Search<'a> {
     detector: Detector<'a>,
     finder: CallFinder<'a>,
@@ -73,6 +80,25 @@ fn settle(of_call: &[Awaited], polling: &mut Polling, found: &mut Found) {
     }
 }
 
+/// A partner's call is nearly always a cache miss, so partners are listed first, and their calls loaded in good time.
+const PARTNERS_AHEAD: usize = 12;
+
+#[inline]
+fn prefetch_call_at(detector: Detector, site: Site) {
+    detector.trace.lanes[site.lane].calls.prefetch_before(site.entries as usize);
+}
+
+/// For each of a lane's receives.
+fn sends_of(detector: Detector, lane: LaneId) -> Vec<Option<Site>> {
+    let lanes = &detector.trace.lanes;
+    let receives = &lanes[lane].receives;
+    let send_of = |index| {
+        let send = receives.at(index).partner.some()?;
+        Some(lanes[send.lane].sends.at(send.index as usize).site(send.lane))
+    };
+    (0..receives.len()).map(send_of).collect()
+}
+
 impl Search<'_> {
     /// The moment at which the call around a record was entered.
     #[inline]
@@ -89,13 +115,18 @@ impl Search<'_> {
         let has_probes = recorded.calls.paths_of(is_probe).contains(&true);
         let mut after_receive = 0;
         let mut after_earlier_call = 0;
-        for receive in &recorded.receives {
+        let sends = sends_of(detector, lane);
+        for (index, &send) in sends.iter().enumerate() {
+            if let Some(later) = sends.get(index + PARTNERS_AHEAD).copied().flatten() {
+                prefetch_call_at(detector, later);
+            }
+            let receive = recorded.receives.at(index);
             if receive.entries != after_receive {
                 after_earlier_call = after_receive;
                 after_receive = receive.entries;
             }
-            let Some(send) = receive.partner.some() else { continue };
-            let partner = self.entered(detector.trace.lanes[send.lane].sends[send.index as usize].site(send.lane));
+            let Some(send) = send else { continue };
+            let partner = self.entered(send);
             let Some(call) = self.finder.call_at(receive.site(lane)) else {
                 found.need(lane, receive.time, partner);
                 continue;
@@ -104,7 +135,7 @@ impl Search<'_> {
             let awaited = Awaited { kind, comm: receive.comm, lane, call, partner, polled_since: after_earlier_call };
             self.awaited.push(awaited);
             if has_probes {
-                self.add_probe(receive, awaited);
+                self.add_probe(&receive, awaited);
             }
         }
     }
@@ -133,28 +164,38 @@ impl Search<'_> {
 
     fn add_sends(&mut self, lane: LaneId) {
         let detector = self.detector;
-        for send in &detector.trace.lanes[lane].sends {
-            let Some((receive, completed)) = send.partner.some().zip(send.request_site(lane)) else { continue };
-            let Some(call) = self.finder.call_at(completed) else { continue };
-            let end = &detector.trace.lanes[receive.lane].receives[receive.index as usize];
-            let posted = end.request_site(receive.lane).unwrap_or(end.site(receive.lane));
-            if posted.time <= call.span.start {
-                continue;
+        let candidates = self.sends_before_receives(lane);
+        for (index, &Candidate { entries, awaited }) in candidates.iter().enumerate() {
+            if let Some(later) = candidates.get(index + PARTNERS_AHEAD) {
+                prefetch_call_at(detector, later.awaited.partner);
             }
-            let partner = self.entered(posted);
+            let Awaited { call, lane: completing, .. } = awaited;
+            let partner = self.entered(awaited.partner);
             let is_buffered =
-                detector.role_after(lane, send.entries).is_some_and(|role| role.mpi == Some(MpiCall::BufferedSend));
-            if partner.time < call.span.end && !is_buffered && !detector.role_of(completed.lane, call).is_poll() {
-                let kind = WaitKind::LateReceiver;
-                self.awaited.push(Awaited {
-                    kind,
-                    comm: send.comm,
-                    lane: completed.lane,
-                    call,
-                    partner,
-                    polled_since: 0,
-                });
+                detector.role_after(lane, entries).is_some_and(|role| role.mpi == Some(MpiCall::BufferedSend));
+            if partner.time < call.span.end && !is_buffered && !detector.role_of(completing, call).is_poll() {
+                self.awaited.push(Awaited { partner, ..awaited });
             }
         }
+    }
+
+    /// Those whose receive is posted after the call that completes them is entered.
+    fn sends_before_receives(&mut self, lane: LaneId) -> Vec<Candidate> {
+        let lanes = &self.detector.trace.lanes;
+        let sends = &lanes[lane].sends;
+        let mut candidates = Vec::new();
+        for index in 0..sends.len() {
+            let send = sends.at(index);
+            let Some((receive, completed)) = send.partner.some().zip(send.request_site(lane)) else { continue };
+            let Some(call) = self.finder.call_at(completed) else { continue };
+            let end = lanes[receive.lane].receives.at(receive.index as usize);
+            let partner = end.request_site(receive.lane).unwrap_or(end.site(receive.lane));
+            if partner.time > call.span.start {
+                let kind = WaitKind::LateReceiver;
+                let awaited = Awaited { kind, comm: send.comm, lane: completed.lane, call, partner, polled_since: 0 };
+                candidates.push(Candidate { entries: send.entries, awaited });
+            }
+        }
+        candidates
     }
 }

@@ -10,7 +10,7 @@ use model::{Call, CommId, CommKind, FunctionId, LaneId, Process, Tick, Topology,
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use store::schema::FieldType;
-use store::{Lane, Site};
+use store::{CollectiveMember, Lane, Site};
 
 use super::polling::Polling;
 use super::{Arrival, Detector, Found, InStep, entry_of};
@@ -76,11 +76,13 @@ fn members_of(detector: Detector, process: &Process) -> Vec<Member> {
     let trace = detector.trace;
     // A tracer that records a function's collectives leaves them out only where nothing is done.
     let mut recorded = vec![false; trace.functions.len()];
-    for member in process.lane_ids().flat_map(|lane| &trace.lanes[lane].collective_members) {
-        if let Some(function) = trace.lanes[member.begin.lane].calls.function_after(member.begin.entries) {
-            let is_finalize =
-                detector.roles[function].mpi == Some(Finalize) && member.operation.name() != Some("barrier");
-            recorded[function.0 as usize] |= !is_finalize;
+    for members in process.lane_ids().map(|lane| &trace.lanes[lane].collective_members) {
+        for index in 0..members.len() {
+            let CollectiveMember { begin, operation, .. } = members.at(index);
+            if let Some(function) = trace.lanes[begin.lane].calls.function_after(begin.entries) {
+                let is_finalize = detector.roles[function].mpi == Some(Finalize) && operation.name() != Some("barrier");
+                recorded[function.0 as usize] |= !is_finalize;
+            }
         }
     }
     let is_wanted = |function: FunctionId| {
@@ -207,6 +209,10 @@ fn completion_after(detector: Detector, lane: LaneId, start: Call) -> Option<Cal
     let mut waits = Vec::new();
     let mut last_test = None;
     let mut starts = 0;
+    let has_receive_at = |entries| {
+        let next = receives.without_partners().partition_point(|end| end.entries < entries);
+        receives.get(next).is_some_and(|end| end.entries == entries)
+    };
     for enter in (start.leave as usize..calls.ticks().len()).filter(|&entry| calls.is_enter(entry)) {
         let site = Site { time: calls.ticks().at(enter), lane, entries: enter as u32 + 1 };
         if calls.function_after(site.entries) == Some(function) {
@@ -217,7 +223,7 @@ fn completion_after(detector: Detector, lane: LaneId, start: Call) -> Option<Cal
         }
         match detector.role_after(lane, site.entries).and_then(|role| role.mpi) {
             Some(MpiCall::Test) => last_test = Some(enter),
-            Some(MpiCall::Wait) if receives.binary_search_by_key(&site.entries, |end| end.entries).is_err() => {
+            Some(MpiCall::Wait) if !has_receive_at(site.entries) => {
                 return Some(calls.call_entered_at(enter));
             }
             Some(MpiCall::Wait) if waits.len() == MOST_WAITS => break,

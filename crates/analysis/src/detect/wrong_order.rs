@@ -1,7 +1,7 @@
 //! Waiting for one message while others, which the same loop handles later, are already at hand.
 
 use model::{LaneId, Tick, WaitKind};
-use store::{Lane, partition_point_near};
+use store::Lane;
 
 use super::Detector;
 use crate::call_finder::CallFinder;
@@ -17,8 +17,11 @@ pub fn mark(detector: Detector, lane: LaneId, waits: &mut [Wait]) {
     let mut receive = 0;
     let mut send = 0;
     for wait in waits.iter_mut().filter(|wait| wait.kind() == WaitKind::LateSender) {
-        receive = partition_point_near(&recorded.receives, receive, |receive| receive.entries < wait.entries);
-        send = partition_point_near(&recorded.sends, send, |send| send.entries < wait.entries);
+        receive = recorded
+            .receives
+            .without_partners()
+            .partition_point_near(receive, |receive| receive.entries < wait.entries);
+        send = recorded.sends.without_partners().partition_point_near(send, |send| send.entries < wait.entries);
         // What the lane receives after it has sent may be an answer, which no other order would bring sooner.
         let before = recorded.sends.get(send).map_or(u32::MAX, |send| send.entries);
         let avoidable = avoidable_ticks(detector, lane, wait, receive, before, &mut finder);
@@ -41,7 +44,9 @@ fn avoidable_ticks(
     let mut handling = 0;
     let mut first_at_hand = Tick(u64::MAX);
     let mut senders = Vec::new();
-    for [earlier, later] in receives[first..].array_windows().take(MOST_LATER_RECEIVES) {
+    for index in (first + 1..receives.len()).take(MOST_LATER_RECEIVES) {
+        let earlier = receives.at(index - 1);
+        let later = receives.at(index);
         let is_same_loop = later.entries > earlier.entries
             && calls.stack_after(later.entries as usize) == calls.stack_after(wait.entries as usize);
         if later.entries >= before || !is_same_loop {
@@ -57,7 +62,7 @@ fn avoidable_ticks(
         else {
             break;
         };
-        let sent = lanes[send.lane].sends[send.index as usize].time;
+        let sent = lanes[send.lane].sends.at(send.index as usize).time;
         if sent < wait.span.end {
             first_at_hand = first_at_hand.min(sent);
             handling += finder.start_of_call_at(later.site(lane)).since(earlier.time);

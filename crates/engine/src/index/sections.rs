@@ -18,7 +18,7 @@ pub(super) trait Stored: Serialize + DeserializeOwned {
 }
 
 impl Stored for Trace {
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 }
 
 impl Stored for Analysis {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use model::query::BuiltIndex;
 use model::{Cancelled, Progress};
+use rayon::prelude::*;
 use store::build::{BuildError, Options};
 use store::{ColumnFile, Job, Lane, Trace};
 use tempfile::NamedTempFile;
@@ -105,7 +106,7 @@ pub(crate) fn estimated_bytes(trace: &mut Trace) -> u64 {
         let analysis = lane.receives.len() * BYTES_PER_RECEIVE + lane.collective_members.len() * BYTES_PER_MEMBER;
         analysis + lane.columns().iter().map(|column| column.bytes().len()).sum::<usize>()
     };
-    trace.lanes.iter_mut().map(of_lane).sum::<usize>() as u64
+    trace.lanes.raw.par_iter_mut().map(of_lane).sum::<usize>() as u64
 }
 
 /// Fails before any work is done, if it can.

@@ -14,7 +14,7 @@ pub fn message_to_follow(trace: &Trace, from: Item, to: Side) -> Option<Message<
         Side::Send => &trace.lanes[lane].receives,
         Side::Receive => &trace.lanes[lane].sends,
     };
-    let index = ends.partition_point(|end| end.entries <= call.enter);
+    let index = ends.without_partners().partition_point(|end| end.entries <= call.enter);
     let end = ends.get(index).filter(|end| end.entries <= call.leave)?;
     let send = match to {
         Side::Send => end.partner.some()?,

@@ -109,8 +109,7 @@ impl EventList<'_> {
 
     fn add_message_ends(&mut self, lane: LaneId, side: Side) {
         let scope = self.scope;
-        let columns = &scope.trace.lanes[lane];
-        let ends = if side == Side::Send { &columns.sends } else { &columns.receives };
+        let ends = scope.trace.lanes[lane].ends(side);
         let kinds = end_kinds(side);
         for (index, end) in (0..).zip(ends.iter()).until_cancelled(&scope.cancel) {
             let content = Content::Message(scope.trace.message_with(RecordRef { lane, index }, side));
@@ -129,7 +128,7 @@ impl EventList<'_> {
         let scope = self.scope;
         let members = scope.trace.lanes[lane].collective_members.iter();
         for (index, member) in (0..).zip(members).until_cancelled(&scope.cancel) {
-            let kinds = collective_kinds(member);
+            let kinds = collective_kinds(&member);
             let content = Content::Collective(RecordRef { lane, index });
             self.add(member.begin, kinds.begin, content);
             self.add(Site { time: member.end, lane, entries: member.end_entries }, kinds.end, content);
@@ -170,7 +169,7 @@ fn end_kinds(side: Side) -> EndKinds {
 fn collective_kinds(member: &CollectiveMember) -> Bracket {
     if member.is_on_window() {
         Bracket { begin: RecordKind::RmaCollectiveBegin, end: RecordKind::RmaCollectiveEnd }
-    } else if member.non_blocking == 0 {
+    } else if member.is_blocking {
         Bracket { begin: RecordKind::MpiCollectiveBegin, end: RecordKind::MpiCollectiveEnd }
     } else {
         Bracket { begin: RecordKind::NonBlockingCollectiveRequest, end: RecordKind::NonBlockingCollectiveComplete }
@@ -183,7 +182,7 @@ fn is_kept(scope: &Scope, event: &Event) -> bool {
         Content::Entry => scope.shown.has_function[event.function_of_entry(&scope.trace)],
         Content::Message(id) => scope.admits(&scope.trace.message(id)),
         Content::Collective(id) => {
-            let member = &scope.trace.lanes[id.lane].collective_members[id.index as usize];
+            let member = &scope.trace.member(id);
             scope.keeps_comm(member.comm) && scope.shows_group_of(id.lane, member)
         }
         Content::Record(id) => scope.keeps_record(id),

@@ -95,11 +95,13 @@ pub(super) fn of_process(
     span: Span,
     other_comms: OtherComms,
 ) -> Result<FxHashMap<ProfileKey, Totals>, Cancelled> {
+    const USUAL_FUNCTIONS: usize = 64;
     let key = |function| ProfileKey { function, is_on_other_comms: false };
     let mut by_function = FxHashMap::<_, Totals>::default();
     for lane in scope.lanes_of(process) {
         scope.cancel.check()?;
         let calls = &scope.trace.lanes[lane].calls;
+        by_function.reserve(calls.paths.len().min(USUAL_FUNCTIONS).saturating_sub(by_function.len()));
         let all_paths = calls.paths.iter().zip(path_totals(calls, span));
         for (path, totals) in all_paths.skip(1).filter(|(_, totals)| !totals.is_zero()) {
             // Recursion counts once: the outermost call's time covers the others'.

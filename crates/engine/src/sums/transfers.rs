@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Call, Cancelled, Function, FunctionId, Item, LaneId, MapItems, ProcessId, Span};
 use store::schema::RecordKind;
-use store::{CollectiveMember, Direction, IndexedRecord, Lane, LaneMember};
+use store::{Direction, IndexedRecord, Lane, LaneMember};
 
 use super::amount::{Amount, AmountOf, Ranks};
 use crate::cancellable::Cancellable;
@@ -147,7 +147,7 @@ fn holds_an_operation(lane: &Lane, call: Call) -> bool {
         is_inside(record.entries) && (record.is_transfer() || operation_of(record.kind()).is_some())
     };
     let members = &lane.collective_members;
-    let later = &members[members.partition_point(|member| member.end_entries <= call.enter)..];
+    let later = members.range(members.partition_point(|member| member.end_entries <= call.enter)..members.len());
     lane.records_in(call.span).any(is_operation)
-        || later.iter().take_while(|member| is_inside(member.end_entries)).any(CollectiveMember::is_on_window)
+        || later.take_while(|member| is_inside(member.end_entries)).any(|member| member.is_on_window())
 }

@@ -77,8 +77,7 @@ fn describe_message(trace: &Trace, id: MessageId, kind: RecordKind) -> Value {
 }
 
 fn describe_member(trace: &Trace, id: RecordRef) -> Value {
-    let CollectiveMember { operation, comm, sent, received, .. } =
-        trace.lanes[id.lane].collective_members[id.index as usize];
+    let CollectiveMember { operation, comm, sent, received, .. } = trace.member(id);
     let sent = text::bytes(sent);
     let received = text::bytes(received);
     Value::text(format!("{operation} on communicator {comm}, {sent} sent, {received} received"))

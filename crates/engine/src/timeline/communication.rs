@@ -3,7 +3,7 @@
 use std::slice::from_ref;
 
 use model::query::Buckets;
-use model::{CollectiveId, Idx, IndexVec, LaneId, MessageId, RecordRef, Span, Tick};
+use model::{CollectiveId, Idx, IndexVec, LaneId, MessageId, RecordRef, Side, Span, Tick};
 use rayon::prelude::*;
 use store::{ExtentBlock, Lane, Message, Record, prefetch};
 
@@ -58,7 +58,7 @@ impl Viewport<'_> {
         }
         if let Some(next) = lanes.get(lane.index() + LANES_AHEAD) {
             next.send_extents.prefetch();
-            prefetch(&next.sends[..next.sends.len().min(FEW_SENDS)]);
+            next.sends.prefetch_first(FEW_SENDS);
         }
     }
 
@@ -100,7 +100,7 @@ impl Viewport<'_> {
         let window = buckets.whole();
         let add = |found: &mut Foldable<MessageId>, message: Message| {
             let start = message.first.time;
-            let is_seen = has_lane[lane] || scope.far_lane(message.first).is_some_and(|far| has_lane[far]);
+            let is_seen = has_lane[lane] || scope.far_lane(&message.first).is_some_and(|far| has_lane[far]);
             if is_seen && (window.contains(start) || message.span().touches(window)) && scope.admits(&message) {
                 found.add(message.id, start, 1, buckets);
             }
@@ -114,9 +114,18 @@ impl Viewport<'_> {
             if all_count && found.add_block(items.len(), span, buckets) {
                 continue;
             }
-            let first = items.start + sends[items.clone()].partition_point(|send| send.time < reach.start);
-            for index in (first..items.end).take_while(|&index| sends[index].time <= reach.end) {
-                add(found, scope.sent_message(lane, index));
+            let first = sends.without_partners().partition_point_in(items.clone(), |send| send.time < reach.start);
+            for index in first..items.end {
+                let start = sends.at(index).time;
+                if start > reach.end {
+                    break;
+                }
+                if all_count && window.contains(start) {
+                    let id = MessageId { record: RecordRef { lane, index: index as u32 }, side: Side::Send };
+                    found.add(id, start, 1, buckets);
+                } else {
+                    add(found, scope.sent_message(lane, index));
+                }
             }
         }
         for message in scope.unmatched_receives(lane, window).until_cancelled(&scope.cancel) {

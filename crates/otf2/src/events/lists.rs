@@ -33,9 +33,6 @@ pub fn decode_attributes(
 #[inline]
 fn has_distinct_ids(attributes: &[EventAttribute]) -> bool {
     const FEW: usize = 16;
-    if attributes.len() <= 1 {
-        return true;
-    }
     if attributes.len() <= FEW {
         return (1..attributes.len()).all(|nth| attributes[..nth].iter().all(|other| other.id != attributes[nth].id));
     }

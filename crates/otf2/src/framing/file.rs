@@ -53,7 +53,7 @@ impl<R: Read + Seek> Chunks<R> {
     }
 
     /// Reads the next chunk into `buffer`, and returns how many whole records it has before any damage.
-    pub fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<u64> {
+    fn next(&mut self, buffer: &mut Vec<u8>) -> io::Result<u64> {
         self.read(self.offset, self.chunk_bytes, buffer)?;
         self.walk(buffer, Passed::HEADER)
     }
@@ -63,7 +63,7 @@ impl<R: Read + Seek> Chunks<R> {
         self.read(number.saturating_mul(self.chunk_bytes as u64), self.chunk_bytes, buffer)
     }
 
-    /// Whether a later chunk starts as the first does.
+    /// Whether a chunk starts as the first does.
     pub fn has_sound_header(&self, chunk: &[u8]) -> bool {
         byte_order(chunk, self.offset).is_ok_and(|order| Some(order) == self.order)
     }
@@ -91,19 +91,36 @@ impl<R: Read + Seek> Chunks<R> {
         Ok(self.framing)
     }
 
-    /// What the whole file holds, once its first chunk is read: exactly if that is all, and else going by its middle.
-    pub fn forecast(&mut self, buffer: &mut Vec<u8>) -> io::Result<Forecast> {
+    /// Reads the first chunk, and takes the byte order from it. It is yet to be walked.
+    pub fn read_first(&mut self, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.read_chunk(0, buffer)?;
+        self.order = byte_order(buffer, 0).ok();
+        Ok(())
+    }
+
+    pub fn has_chunk(&self, number: u64) -> bool {
+        number.saturating_mul(self.chunk_bytes as u64) < self.length
+    }
+
+    /// About what the whole file holds: going by its middle, or by the front of its `first` chunk if that is all.
+    pub fn forecast(&mut self, first: &[u8], buffer: &mut Vec<u8>) -> io::Result<Forecast> {
         const SAMPLE_BYTES: usize = 256 << 10;
-        let Some(order) = self.order.filter(|_| !self.has_ended) else { return Ok(self.framing.forecast()) };
+        const LEAST_SAMPLE_BYTES: usize = 2 << 10;
+        let Some(order) = self.order else { return Ok(Forecast::default()) };
         let middle = self.length / 2;
         let offset = middle - middle % self.chunk_bytes as u64;
-        self.read(offset, SAMPLE_BYTES.min(self.chunk_bytes), buffer)?;
-        if byte_order(buffer, offset).is_err() {
-            return Ok(self.framing.forecast());
+        let sample = if self.has_chunk(1) {
+            self.read(offset, SAMPLE_BYTES.min(self.chunk_bytes), buffer)?;
+            buffer
+        } else {
+            &first[..(first.len() / 8).clamp(LEAST_SAMPLE_BYTES, SAMPLE_BYTES).min(first.len())]
+        };
+        if byte_order(sample, offset).is_err() {
+            return Ok(Forecast::default());
         }
-        let mut sample = Framing::default();
-        ChunkWalk::new(buffer, order, offset).run(self.kind, &mut sample);
-        Ok(sample.forecast().scaled(self.length as f64 / buffer.len() as f64))
+        let mut found = Framing::default();
+        ChunkWalk::new(sample, order, offset).run(self.kind, &mut found);
+        Ok(found.forecast().scaled(self.length as f64 / sample.len() as f64))
     }
 
     fn read(&mut self, offset: u64, most: usize, buffer: &mut Vec<u8>) -> io::Result<()> {

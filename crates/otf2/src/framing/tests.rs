@@ -76,12 +76,16 @@ fn bytes_after_the_end_record_are_no_damage() {
 
 #[test]
 fn the_forecast_of_an_even_file_has_a_little_to_spare() {
-    let bytes = enters().bytes;
-    let mut chunks = chunks(&bytes, FileKind::Events);
-    chunks.next(&mut Vec::new()).unwrap();
-    let enters = chunks.forecast(&mut Vec::new()).unwrap().enters;
-    assert!((50_000..52_000).contains(&enters), "{enters}");
-    assert_eq!(chunks.walk_rest(&mut Vec::new(), &|| true).unwrap().records, 50_000);
+    let Enters { bytes, ends } = enters();
+    for count in [50_000, 5000] {
+        let mut chunks = chunks(&bytes[..ends[count - 1]], FileKind::Events);
+        assert_eq!(chunks.has_chunk(1), count > 5000);
+        let mut first = Vec::new();
+        chunks.read_first(&mut first).unwrap();
+        let enters = chunks.forecast(&first, &mut Vec::new()).unwrap().enters;
+        assert!((count..count + count / 25).contains(&enters), "{enters}");
+        assert_eq!(chunks.walk_rest(&mut Vec::new(), &|| true).unwrap().records, count as u64);
+    }
 }
 
 #[test]

@@ -269,7 +269,7 @@ fn all_times(trace: &Trace, lane: LaneId) -> Vec<Tick> {
     times.extend(lane.calls.ticks().iter());
     times.extend(lane.attributes.iter().map(|attribute| attribute.site.time));
     times.extend(lane.series.iter().flat_map(|series| series.ticks.iter()));
-    for end in lane.sends.iter().chain(&lane.receives) {
+    for end in lane.sends.iter().chain(lane.receives.iter()) {
         times.push(end.time);
         times.extend(end.request_site(LaneId(0)).map(|site| site.time));
     }

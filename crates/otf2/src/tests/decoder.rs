@@ -21,6 +21,15 @@ struct Transcript {
     lines: Vec<String>,
     attributes: Vec<EventAttribute>,
     problem: Option<String>,
+    /// The event at which it says stop, counted from 1.
+    last_wanted: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Library,
+    Decoder,
+    TwoCores,
 }
 
 impl EventSink for Transcript {
@@ -31,7 +40,9 @@ impl EventSink for Transcript {
     /// Short runs, so that both ways of decoding a call are used.
     fn calls(&mut self, run: &mut impl CallRun) -> u64 {
         let mut taken = 0;
-        while let Some(CallEvent { time, region, is_enter }) = run.peek().filter(|_| taken < 2) {
+        while let Some(CallEvent { time, region, is_enter }) =
+            run.peek().filter(|_| taken < 2 && self.last_wanted.is_none())
+        {
             self.event(time, if is_enter { Event::Enter { region } } else { Event::Leave { region } });
             run.advance();
             taken += 1;
@@ -41,7 +52,7 @@ impl EventSink for Transcript {
 
     fn event(&mut self, time: Tick, event: Event) -> bool {
         self.lines.push(format!("{event:?} at {time:?} with {:?}", std::mem::take(&mut self.attributes)));
-        true
+        self.last_wanted != Some(self.lines.len())
     }
 }
 
@@ -57,22 +68,26 @@ impl Written {
         Written { archive, _folder: folder }
     }
 
-    fn transcript(&self, location: u64, with_decoder: bool) -> Transcript {
+    fn transcript(&self, location: u64, way: Way, last_wanted: Option<usize>) -> Transcript {
+        let with_decoder = way != Way::Library;
         let mut reader = LocationReader::open(&self.archive, [location]).unwrap();
         reader.apply_local_definitions(location).unwrap();
         if !with_decoder {
             reader.do_without_decoder();
         }
         let file = reader.open_events(location, &|| true).unwrap();
-        let mut transcript = Transcript::default();
+        let mut transcript = Transcript { last_wanted, ..Transcript::default() };
         let is_decoded = file.is_decoded();
-        let read = reader.read_events(location, file, &mut transcript);
+        let read = match way {
+            Way::TwoCores => reader.read_events_on_two_cores(location, file, &mut transcript),
+            Way::Library | Way::Decoder => reader.read_events(location, file, &mut transcript),
+        };
         assert!(is_decoded == with_decoder || read.problem.is_some());
         assert_eq!(read.events, transcript.lines.len() as u64);
         Transcript { problem: read.problem.map(|problem| problem.to_string()), ..transcript }
     }
 
-    /// What both ways of reading agree on.
+    /// What all ways of reading agree on.
     #[track_caller]
     fn agreed(&self, location: u64) -> Transcript {
         self.agreed_until(location, |_, _| false)
@@ -80,8 +95,10 @@ impl Written {
 
     #[track_caller]
     fn agreed_until(&self, location: u64, may_differ: impl Fn(Option<&String>, &String) -> bool) -> Transcript {
-        let ours = self.transcript(location, true);
-        let theirs = self.transcript(location, false);
+        let ours = self.transcript(location, Way::Decoder, None);
+        let shared = self.transcript(location, Way::TwoCores, None);
+        assert!(shared.lines == ours.lines && shared.problem == ours.problem, "two cores read otherwise than one");
+        let theirs = self.transcript(location, Way::Library, None);
         let mut numbered = theirs.lines.iter().enumerate();
         let compared = numbered.position(|(nth, line)| may_differ(ours.lines.get(nth), line)).unwrap_or(usize::MAX);
         assert_eq!(ours.lines.iter().zip(&theirs.lines).take(compared).find(|(a, b)| a != b), None);
@@ -228,6 +245,25 @@ fn damage_in_a_later_chunk_ends_both_ways_of_reading_alike() {
         }
     }
     assert!(problems.len() >= 3, "{problems:?}");
+}
+
+#[test]
+fn two_cores_stop_where_one_does_and_tell_of_no_later_damage() {
+    let written = with_all_mappings();
+    let mut archive = synthetic::Archive::mpi(1, 1);
+    archive.locations[0].records = (0..).zip([Record::Enter(0), Record::Leave(0)].repeat(120_000)).collect();
+    let long = Written::new(&archive);
+    fs::write(written.archive.paths.events(0), every_record(3, &mut Rng::with_seed(3))).unwrap();
+    for (written, stops) in [(written, [1, 2, 200]), (long, [1, 32_768, 230_000])] {
+        let path = written.archive.paths.events(0);
+        let intact = fs::read(&path).unwrap();
+        fs::write(&path, &intact[..intact.len() - 5]).unwrap();
+        for stop in stops {
+            let [one, two] = [Way::Decoder, Way::TwoCores].map(|way| written.transcript(0, way, Some(stop)));
+            assert!(one.lines == two.lines);
+            assert_eq!((two.lines.len(), one.problem, two.problem), (stop, None, None));
+        }
+    }
 }
 
 #[test]

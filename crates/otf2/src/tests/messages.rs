@@ -203,7 +203,7 @@ fn an_id_reused_by_one_thread_in_the_tick_that_another_completes_it_keeps_its_or
     archive.locations[1].records = vec![(5, IrecvRequest(7)), (9, Irecv(with_peer(0), 7))];
     archive.locations[worker].records = vec![(3, IrecvRequest(7)), (5, Irecv(with_peer(0), 7))];
     let trace = loaded(&archive);
-    assert_eq!(trace.lanes[LaneId(0)].sends[0].partner.lane, LaneId(2));
+    assert_eq!(trace.lanes[LaneId(0)].sends.at(0).partner.lane, LaneId(2));
     assert_eq!(diagnostics(&trace), []);
 }
 
@@ -238,7 +238,7 @@ fn matched_probes_pair_in_the_order_of_the_probes() {
 
     let trace = load(&anchor, &Progress::default(), &Options::default()).unwrap();
     let receives = &trace.lanes[LaneId(1)].receives;
-    let received = trace.lanes[LaneId(0)].sends.iter().map(|send| receives[send.partner.index as usize].time);
+    let received = trace.lanes[LaneId(0)].sends.iter().map(|send| receives.at(send.partner.index as usize).time);
     assert_eq!(received.collect::<Vec<_>>(), [1007, 1006, 1004].map(Tick));
     assert_eq!(diagnostics(&trace), []);
 }

@@ -27,7 +27,7 @@ fn the_ends_of_a_collective_move_behind_the_last_entry() {
     archive.call(1, "MPI_Allreduce", 30..41, &[(31, CollectiveBegin), (40, end)]);
     archive.call(2, "MPI_Allreduce", 5..130, &[(6, CollectiveBegin), (50, end)]);
     let trace = moved(&archive);
-    let spans = trace.lanes.iter().map(|lane| lane.collective_members[0].span());
+    let spans = trace.lanes.iter().map(|lane| lane.collective_members.at(0).span());
     assert_eq!(Vec::from_iter(spans.map(|span| [span.start.0, span.end.0])), [[107, 119], [100, 107], [6, 107]]);
     assert_eq!(Vec::from_iter(trace.lanes[LaneId(1)].calls.ticks().iter()), [10, 100, 100, 107].map(Tick));
     assert_eq!(trace.contradictions().count, 0);
@@ -61,7 +61,8 @@ fn pairs_that_contradict_each_other_are_left_and_counted() {
     archive.call(0, "MPI_Recv", 30..41, &[(40, Recv(Envelope { tag: 1, ..with_peer(1) }))]);
     archive.call(1, "MPI_Send", 65..75, &[(70, Send(Envelope { tag: 1, ..with_peer(0) }))]);
     let trace = moved(&archive);
-    let received: Vec<_> = trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time).collect();
+    let received: Vec<_> =
+        trace.lanes.iter().flat_map(|lane| lane.receives.iter()).map(|receive| receive.time).collect();
     assert_eq!(received, [10, 70, 10].map(Tick));
     assert_eq!(trace.diagnostics.count(Diagnostic::ReceiveBeforeSend), 2);
 }
@@ -117,7 +118,8 @@ fn skewed_clocks_get_the_times_that_plain_iteration_finds() {
             }
         }
         let plain = loaded(&archive);
-        let message_times = |lane: &Lane| Vec::from_iter(lane.sends.iter().chain(&lane.receives).map(|end| end.time));
+        let message_times =
+            |lane: &Lane| Vec::from_iter(lane.sends.iter().chain(lane.receives.iter()).map(|end| end.time));
         for (lane, expected) in trace.lanes.iter().zip(&plain.lanes) {
             assert_eq!(Vec::from_iter(lane.calls.ticks().iter()), Vec::from_iter(expected.calls.ticks().iter()));
             assert_eq!(message_times(lane), message_times(expected));
@@ -133,8 +135,8 @@ fn tangled_archives_keep_each_columns_order() {
         for lane in &trace.lanes {
             assert!(Vec::from_iter(lane.calls.ticks().iter()).is_sorted());
             assert!(lane.records.is_sorted_by_key(|record| record.span.start));
-            assert!(lane.sends.is_sorted_by_key(|send| send.time));
-            assert!(lane.receives.is_sorted_by_key(|receive| receive.time));
+            assert!(lane.sends.iter().is_sorted_by_key(|send| send.time));
+            assert!(lane.receives.iter().is_sorted_by_key(|receive| receive.time));
         }
         assert!(trace.collectives.operations.iter().is_sorted_by_key(|collective| collective.span.start));
     }

@@ -12,6 +12,7 @@ use super::built_lane::BuiltLane;
 use super::context::BuildContext;
 use super::definitions::Definitions;
 use super::error::BuildError;
+use super::grouped::Grouped;
 use super::source::{EventSource, LaneReader};
 use super::tables::CommUsage;
 use super::{clocks, collectives, matching, requests, share};
@@ -79,11 +80,11 @@ fn read_events<S: EventSource>(
     let Options { part, spill_to, .. } = options;
     let wanted_bytes = |lane| if definitions.is_in_part(lane, part) { source.input_bytes(lane) } else { 0 };
     let input_bytes: IndexVec<LaneId, u64> = definitions.locations.indices().map(wanted_bytes).collect();
-    let total_bytes = input_bytes.iter().copied().fold(0, u64::saturating_add);
+    let total_input_bytes = input_bytes.iter().copied().fold(0, u64::saturating_add);
     progress.begin(Phase::Events).map_err(BuildError::from)?;
-    progress.expect_bytes(total_bytes);
+    progress.expect_bytes(total_input_bytes);
     // Spilled columns leave memory, so the input so far says nothing of the rest.
-    let projected_bytes = if spill_to.is_some() { 0 } else { total_bytes };
+    let projected_bytes = if spill_to.is_some() { 0 } else { total_input_bytes };
     let budget = Budget::new(memory, projected_bytes, &definitions.facts.anchor);
     let range = range_of(part, definitions, source)?;
     let mut processes = 0..definitions.processes.len() as u32;
@@ -93,7 +94,16 @@ fn read_events<S: EventSource>(
         job.divide(&Vec::from_iter(definitions.processes.iter().map(bytes_of))).map_err(BuildError::SpillFailed)?;
         processes = job.share();
     }
-    let context = BuildContext { definitions, input_bytes, budget, progress, part, range, spill_to: *spill_to };
+    let context = BuildContext {
+        definitions,
+        input_bytes,
+        total_input_bytes,
+        budget,
+        progress,
+        part,
+        range,
+        spill_to: *spill_to,
+    };
     batches::read_all(&context, source, processes)
 }
 
@@ -139,17 +149,13 @@ fn assemble(
         matching::pair(lanes.iter_mut(), &definitions.processes, &orders);
     }
     let orders: Vec<_> = orders.into_iter().map(|order| order.collectives).collect();
+    if messages == Messages::Unpaired {
+        matching::Surveys::new(&lanes, &definitions.processes).apply(&mut lanes, diagnostics);
+    }
 
     progress.begin(Phase::Collectives)?;
-    collectives::admit(orders.iter().map(Vec::len), &definitions.facts.anchor)?;
-    // Assembling takes only one core.
-    let (collectives, surveys) = rayon::join(
-        || collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics),
-        || (messages == Messages::Unpaired).then(|| matching::Surveys::new(&lanes, &definitions.processes)),
-    );
-    if let Some(surveys) = surveys {
-        surveys.apply(&mut lanes, diagnostics);
-    }
+    collectives::admit(orders.iter().map(Grouped::record_count), &definitions.facts.anchor)?;
+    let collectives = collectives::assemble(&lanes, &definitions.processes, &orders, &definitions.comms, diagnostics);
     drop(orders);
     for collective in collectives.operations.iter() {
         usage.add_collective(collective);

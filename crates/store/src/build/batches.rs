@@ -105,6 +105,9 @@ fn link(context: &BuildContext, processes: Range<u32>, mut rest: &mut [BuiltLane
         let lanes = rest.split_off_mut(..ids.len()).unwrap_or_default();
         orders.push(requests::link(ProcessLanes { first, lanes }));
         record_links::link(ProcessLanes { first, lanes });
+        for built in lanes {
+            built.pack_linked();
+        }
     }
     orders
 }

@@ -1,5 +1,6 @@
 //! Lanes whose events are read, but not yet linked to other lanes'.
 
+use std::mem;
 use std::ops::{Index, IndexMut};
 
 use model::{CommId, Diagnostic, Diagnostics, Idx, LaneId, Place, RecordRef, Span, Traffic};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::channels::Channel;
 use super::request_log::LogEntry;
 use crate::schema::AnyFields;
-use crate::{Lane, Record, Site};
+use crate::{CollectiveMember, Lane, MessageEnd, Record, Rows, Site};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct CommTraffic {
@@ -16,10 +17,20 @@ pub(super) struct CommTraffic {
     pub traffic: Traffic,
 }
 
+/// What linking still changes. It is packed into the lane after that.
+#[derive(Default)]
+pub(super) struct Unlinked {
+    pub sends: Vec<MessageEnd>,
+    pub receives: Vec<MessageEnd>,
+    pub members: Vec<CollectiveMember>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct BuiltLane {
     pub(super) id: LaneId,
     pub(super) lane: Lane,
+    #[serde(skip)]
+    pub(super) unlinked: Unlinked,
     #[serde(skip)]
     pub(super) log: Vec<LogEntry>,
     /// The channel of each matched probe in `log`.
@@ -38,6 +49,18 @@ impl BuiltLane {
         self.lane.incomplete = true;
         let time = self.lane.extent.map(|extent| extent.end);
         self.diagnostics.add(Diagnostic::IncompleteLocation, || Place { lane: Some(self.id), time, detail });
+    }
+
+    pub(super) fn pack_linked(&mut self) {
+        let Unlinked { sends, receives, members } = mem::take(&mut self.unlinked);
+        let Lane { sends: packed_sends, receives: packed_receives, collective_members, .. } = &mut self.lane;
+        let pack_ends = || {
+            rayon::join(
+                || packed_sends.unpaired = Rows::new(&sends),
+                || packed_receives.unpaired = Rows::new(&receives),
+            )
+        };
+        rayon::join(pack_ends, || *collective_members = Rows::new(&members));
     }
 
     /// Reports a flaw of the lane as a whole.

@@ -1,35 +1,48 @@
 //! Assembles collectives: a process's k-th on a communicator belongs to that communicator's k-th operation.
 
+use std::mem;
 use std::path::Path;
 
-use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, ProcessId, RecordRef, limits};
+use bytemuck::Zeroable;
+use model::{CommId, Diagnostic, Diagnostics, IndexVec, LaneId, Place, Process, ProcessId, RecordRef, Tick, limits};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::error::PastLimit;
+use super::grouped::Grouped;
 use super::tables::CommTable;
 use crate::{Collective, CollectiveMember, Collectives, Extents, Lane, Operation};
 
 /// The operations on one communicator or window.
-#[derive(Default)]
-struct Sequence {
-    operations: Vec<u32>,
-    current_process: usize,
-    /// How many of them the current process has joined.
-    joined: usize,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Sequence {
+    comm: CommId,
+    window: u32,
 }
+
+impl Sequence {
+    #[inline]
+    pub fn of(&CollectiveMember { comm, window, .. }: &CollectiveMember) -> Self {
+        Sequence { comm, window }
+    }
+}
+
+/// Some consecutive operations of a sequence: each process's members of them, in order of rank. None is empty.
+type Piece<'a> = Vec<&'a [RecordRef]>;
 
 /// The first member of an operation that differs from those before it.
 struct Disagreement {
-    lane: LaneId,
-    member: CollectiveMember,
+    member: RecordRef,
     expected: Operation,
 }
 
-struct Grouping {
-    operations: Vec<Collective>,
-    /// For the members of each process in turn.
-    operation_of_member: Vec<u32>,
+/// A piece, and its parts of the result.
+struct Assembling<'a> {
+    piece: Piece<'a>,
+    operations: &'a mut [Collective],
+    members: &'a mut [RecordRef],
+    first_member: usize,
 }
 
 /// It is given how many members each process has.
@@ -45,13 +58,27 @@ pub fn admit(members: impl Iterator<Item = usize>, anchor: &Path) -> Result<(), 
 pub fn assemble(
     lanes: &IndexVec<LaneId, Lane>,
     processes: &IndexVec<ProcessId, Process>,
-    orders: &[Vec<RecordRef>],
+    orders: &[Grouped<Sequence>],
     comms: &CommTable,
     diagnostics: &mut Diagnostics,
 ) -> Collectives {
-    let Grouping { mut operations, operation_of_member } = group(lanes, orders, comms, diagnostics);
-    let members = list_members(&mut operations, orders, operation_of_member);
-    sort_by_start(&mut operations);
+    let pieces = pieces(orders, comms);
+    let operations_of = |piece: &Piece| piece.iter().map(|members| members.len()).max().unwrap_or(0);
+    let mut operations = vec![Collective::zeroed(); pieces.iter().map(operations_of).sum()];
+    let mut members = vec![RecordRef::NONE; orders.iter().map(Grouped::record_count).sum()];
+    let mut later_operations = &mut operations[..];
+    let mut later_members = &mut members[..];
+    let mut first_member = 0;
+    let mut work = Vec::with_capacity(pieces.len());
+    for piece in pieces {
+        let count = piece.iter().map(|members| members.len()).sum();
+        let operations = later_operations.split_off_mut(..operations_of(&piece)).unwrap_or_default();
+        let members = later_members.split_off_mut(..count).unwrap_or_default();
+        work.push(Assembling { piece, operations, members, first_member });
+        first_member += count;
+    }
+    report_disagreements(work.into_par_iter().flat_map_iter(|work| work.run(lanes)).collect(), lanes, diagnostics);
+    sort_by_start(&mut operations, &members);
     for operation in &operations {
         let recorded = operation.members as usize;
         let size = comms.size(operation.comm);
@@ -61,7 +88,7 @@ pub fn assemble(
                 .add(Diagnostic::CollectiveIncomplete, || incomplete(operation, present, lanes, processes, comms));
         }
     }
-    let extents = Extents::new(&operations, |operation| operation.span);
+    let extents = Extents::new(operations.iter().map(|operation| operation.span));
     Collectives { operations: operations.into(), members: members.into(), extents }
 }
 
@@ -81,77 +108,112 @@ fn incomplete(
     Place::at(absent.and_then(Process::main_lane).unwrap_or(present[0].lane), span.start, detail)
 }
 
-pub fn sort_by_start(operations: &mut [Collective]) {
-    operations.par_sort_unstable_by_key(|operation| (operation.span.start, operation.first_member));
+pub fn sort_by_start(operations: &mut [Collective], members: &[RecordRef]) {
+    let first_member = |operation: &Collective| members[operation.first_member as usize];
+    // Each sequence is mostly in order already, which a merge sort uses.
+    operations.par_sort_by(|a, b| a.span.start.cmp(&b.span.start).then_with(|| first_member(a).cmp(&first_member(b))));
 }
 
-fn group(
-    lanes: &IndexVec<LaneId, Lane>,
-    orders: &[Vec<RecordRef>],
-    comms: &CommTable,
-    diagnostics: &mut Diagnostics,
-) -> Grouping {
-    let mut operations: Vec<Collective> = Vec::new();
-    let mut operation_of_member = Vec::with_capacity(orders.iter().map(Vec::len).sum());
-    let mut by_comm_and_window = FxHashMap::<(CommId, u32), Sequence>::default();
-    let mut disagreements = FxHashMap::default();
+fn pieces<'a>(orders: &'a [Grouped<Sequence>], comms: &CommTable) -> Vec<Piece<'a>> {
+    /// A piece's members then stay in the cache while it goes from lane to lane.
+    const MEMBERS_PER_PIECE: usize = 1 << 14;
+    const LEAST_OPERATIONS: usize = 16;
+    let mut sequences = FxHashMap::<_, Piece>::default();
     for (process, order) in orders.iter().enumerate() {
-        for record in order {
-            let member = &lanes[record.lane].collective_members[record.index as usize];
-            let sequence = by_comm_and_window.entry((member.comm, member.window)).or_default();
-            if sequence.current_process != process {
-                sequence.current_process = process;
-                sequence.joined = 0;
-                if comms.is_self(member.comm) {
-                    sequence.operations.clear();
-                }
-            }
-            if sequence.joined == sequence.operations.len() {
-                sequence.operations.push(operations.len() as u32);
-                operations.push(begun_by(member));
-            }
-            let index = sequence.operations[sequence.joined];
-            sequence.joined += 1;
-            operation_of_member.push(index);
-            let collective = &mut operations[index as usize];
-            if !join(collective, member) {
-                let disagreement = Disagreement { lane: record.lane, member: *member, expected: collective.operation };
-                disagreements.entry(index).or_insert(disagreement);
-            }
+        for (sequence, members) in order.iter() {
+            sequences.entry((sequence, comms.is_self(sequence.comm).then_some(process))).or_default().push(members);
         }
     }
-    report_disagreements(disagreements.into_values().collect(), diagnostics);
-    Grouping { operations, operation_of_member }
+    let mut sequences = Vec::from_iter(sequences);
+    sequences.sort_unstable_by_key(|&(key, _)| key);
+    let mut pieces = Vec::new();
+    for (_, mut rest) in sequences {
+        while !rest.is_empty() {
+            let operations = (MEMBERS_PER_PIECE / rest.len()).max(LEAST_OPERATIONS);
+            let take = |members: &mut &'a [RecordRef]| members.split_off(..operations.min(members.len()));
+            pieces.push(rest.iter_mut().filter_map(take).collect());
+            rest.retain(|members| !members.is_empty());
+        }
+    }
+    pieces
 }
 
-/// Puts each operation's members together, and tells it where they stand.
-fn list_members(
-    operations: &mut [Collective],
-    orders: &[Vec<RecordRef>],
-    operation_of_member: Vec<u32>,
-) -> Vec<RecordRef> {
-    let mut end = 0;
-    for operation in operations.iter_mut() {
-        operation.first_member = end;
-        end += u64::from(operation.members);
-        operation.members = 0;
+impl Assembling<'_> {
+    fn run(mut self, lanes: &IndexVec<LaneId, Lane>) -> Vec<Disagreement> {
+        let mut counts = vec![0; self.operations.len()];
+        for members in &self.piece {
+            for count in &mut counts[..members.len()] {
+                *count += 1;
+            }
+        }
+        let mut has_disagreed = vec![false; self.operations.len()];
+        let mut all_inside = Vec::with_capacity(self.operations.len());
+        let mut disagreements = Vec::new();
+        let mut next_member = self.first_member;
+        for members in mem::take(&mut self.piece) {
+            for (nth, (&id, collective)) in members.iter().zip(&mut *self.operations).enumerate() {
+                let member = member_at(lanes, id);
+                if nth == all_inside.len() {
+                    *collective = begun_by(&member, next_member as u64);
+                    all_inside.push(AllInside::default());
+                    next_member += counts[nth];
+                }
+                self.members[collective.first_member as usize - self.first_member + collective.members as usize] = id;
+                all_inside[nth].add(&member);
+                if !join(collective, &member) && !mem::replace(&mut has_disagreed[nth], true) {
+                    disagreements.push(Disagreement { member: id, expected: collective.operation });
+                }
+            }
+        }
+        for (collective, all_inside) in self.operations.iter_mut().zip(all_inside) {
+            collective.has_all_inside = all_inside.happens().into();
+        }
+        disagreements
     }
-    let mut members = vec![RecordRef::NONE; operation_of_member.len()];
-    for (&record, index) in orders.iter().flatten().zip(operation_of_member) {
-        let operation = &mut operations[index as usize];
-        members[operation.first_member as usize + operation.members as usize] = record;
-        operation.members += 1;
-    }
-    members
 }
 
-fn begun_by(member: &CollectiveMember) -> Collective {
-    let &CollectiveMember { comm, root, window, operation, non_blocking, .. } = member;
-    let span = member.span();
-    Collective { span, first_member: 0, members: 0, comm, root, window, operation, non_blocking, padding: [0; 6] }
+/// Whether there is a moment at which all of an operation's members are in it.
+pub struct AllInside {
+    last_begin: Tick,
+    first_end: Tick,
+}
+
+impl Default for AllInside {
+    fn default() -> Self {
+        AllInside { last_begin: Tick(0), first_end: Tick(u64::MAX) }
+    }
+}
+
+impl AllInside {
+    #[inline]
+    pub fn add(&mut self, member: &CollectiveMember) {
+        self.last_begin = self.last_begin.max(member.begin.time);
+        self.first_end = self.first_end.min(member.end);
+    }
+
+    pub fn happens(&self) -> bool {
+        self.last_begin <= self.first_end
+    }
+}
+
+#[inline(always)]
+fn begun_by(member: &CollectiveMember, first_member: u64) -> Collective {
+    let &CollectiveMember { comm, root, window, operation, is_blocking, .. } = member;
+    let non_blocking = (!is_blocking).into();
+    Collective {
+        span: member.span(),
+        first_member,
+        comm,
+        root,
+        window,
+        operation,
+        non_blocking,
+        ..Collective::zeroed()
+    }
 }
 
 /// Returns whether `member` agrees with those before it.
+#[inline(always)]
 fn join(collective: &mut Collective, member: &CollectiveMember) -> bool {
     collective.span = collective.span.union(member.span());
     collective.members += 1;
@@ -161,10 +223,15 @@ fn join(collective: &mut Collective, member: &CollectiveMember) -> bool {
     member.operation == collective.operation && [collective.root, CollectiveMember::NO_ROOT].contains(&member.root)
 }
 
-fn report_disagreements(mut found: Vec<Disagreement>, diagnostics: &mut Diagnostics) {
-    found.sort_by_key(|disagreement| (disagreement.member.begin.time, disagreement.lane));
-    for Disagreement { lane, member, expected } in found {
-        let CollectiveMember { begin, operation, comm, .. } = member;
+#[inline(always)]
+fn member_at(lanes: &IndexVec<LaneId, Lane>, id: RecordRef) -> CollectiveMember {
+    lanes[id.lane].collective_members.at(id.index as usize)
+}
+
+fn report_disagreements(mut found: Vec<Disagreement>, lanes: &IndexVec<LaneId, Lane>, diagnostics: &mut Diagnostics) {
+    found.sort_by_cached_key(|&Disagreement { member, .. }| (member_at(lanes, member).begin.time, member));
+    for Disagreement { member, expected } in found {
+        let CollectiveMember { begin, operation, comm, .. } = member_at(lanes, member);
         let detail = || {
             if operation == expected {
                 format!("{operation} on communicator {comm} names another root than the others' does")
@@ -172,7 +239,7 @@ fn report_disagreements(mut found: Vec<Disagreement>, diagnostics: &mut Diagnost
                 format!("{operation} on communicator {comm}, where the others have {expected}")
             }
         };
-        diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(lane, begin.time, detail()));
+        diagnostics.add(Diagnostic::CollectiveMismatch, || Place::at(member.lane, begin.time, detail()));
     }
 }
 

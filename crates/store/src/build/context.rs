@@ -11,6 +11,7 @@ pub struct BuildContext<'a> {
     pub definitions: &'a Definitions,
     /// Zero for the lanes that are left out.
     pub input_bytes: IndexVec<LaneId, u64>,
+    pub total_input_bytes: u64,
     pub budget: Budget,
     pub progress: &'a Progress,
     pub part: &'a Part,

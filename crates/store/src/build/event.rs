@@ -103,6 +103,33 @@ impl Event<'_> {
         self
     }
 
+    /// The same without a metric's values or a program's arguments, which are borrowed.
+    #[inline(always)]
+    pub fn without_lists(self) -> Event<'static> {
+        use Event::*;
+        match self {
+            Metric { metric, .. } => Metric { metric, values: &[] },
+            ProgramBegin { program, .. } => ProgramBegin { program, arguments: &[] },
+            Enter { region } => Enter { region },
+            Leave { region } => Leave { region },
+            Send { envelope, request } => Send { envelope, request },
+            SendCompleted { request } => SendCompleted { request },
+            ReceivePosted { request } => ReceivePosted { request },
+            Receive { envelope, request } => Receive { envelope, request },
+            MatchedReceive { message, bytes } => MatchedReceive { message, bytes },
+            MatchedReceiveCompleted { request, bytes } => MatchedReceiveCompleted { request, bytes },
+            CollectiveBegin { request } => CollectiveBegin { request },
+            CollectiveEnd { comm, part, request } => CollectiveEnd { comm, part, request },
+            WindowCollectiveBegin => WindowCollectiveBegin,
+            WindowCollectiveEnd { window, part, synchronises_processes } => {
+                WindowCollectiveEnd { window, part, synchronises_processes }
+            }
+            ContextEnter { context, unwind_distance } => ContextEnter { context, unwind_distance },
+            ContextLeave { context } => ContextLeave { context },
+            Record(fields) => Record(fields),
+        }
+    }
+
     /// The kind that it is counted as.
     #[inline(always)]
     pub(super) fn kind(&self) -> RecordKind {

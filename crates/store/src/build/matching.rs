@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::channels::Channel;
 use super::requests::ProcessOrder;
-use crate::{Extents, Lane, MessageEnd};
+use crate::{Extents, Lane, MessageEnds, Rows};
 
 /// `lanes` are those of whole processes. `orders` has one for every process.
 pub fn pair<'a>(
@@ -27,15 +27,18 @@ pub fn pair<'a>(
 
 /// Gives partners to the ends on one `side` of a process's `lanes`.
 fn find_partners(process: ProcessId, first_lane: LaneId, lanes: &mut [&mut Lane], side: Side, orders: &[ProcessOrder]) {
+    let unpaired = |lane: &&mut Lane| vec![RecordRef::NONE; lane.ends(side).len()];
+    let mut of_lanes: Vec<_> = lanes.iter().map(unpaired).collect();
     for (channel, ends) in orders[process.index()].channels(side).iter() {
         let Some(peer) = orders.get(channel.peer.index()) else { continue };
         let opposite = if side == Side::Send { &peer.receives } else { &peer.sends };
         let partners = opposite.on(Channel { peer: process, ..channel }, orders.len());
         for (end, &partner) in ends.iter().zip(partners) {
-            let lane = &mut lanes[end.lane.index() - first_lane.index()];
-            let column = if side == Side::Send { &mut lane.sends } else { &mut lane.receives };
-            column[end.index as usize].partner = partner;
+            of_lanes[end.lane.index() - first_lane.index()][end.index as usize] = partner;
         }
+    }
+    for (lane, partners) in lanes.iter_mut().zip(of_lanes) {
+        lane.ends_mut(side).partners = Rows::new(&partners);
     }
 }
 
@@ -58,7 +61,7 @@ pub struct Surveys(Vec<Survey>);
 
 impl Surveys {
     pub fn new(lanes: &IndexVec<LaneId, Lane>, processes: &IndexVec<ProcessId, Process>) -> Self {
-        let received_at = |_, partner: RecordRef| lanes[partner.lane].receives[partner.index as usize].time;
+        let received_at = |_, partner: RecordRef| lanes[partner.lane].receives.at(partner.index as usize).time;
         let of_lane = |(id, lane)| survey(LaneId::from_usize(id), lane, processes, received_at);
         Surveys(lanes.raw.par_iter().enumerate().map(of_lane).collect())
     }
@@ -79,31 +82,31 @@ pub fn survey(
     received_at: impl Fn(usize, RecordRef) -> Tick,
 ) -> Survey {
     let mut diagnostics = Diagnostics::default();
-    let mut report = |kind, direction: &str, end: &MessageEnd| {
+    let mut report = |kind, direction: &str, ends: &MessageEnds, index: usize| {
         diagnostics.add(kind, || {
+            let end = ends.at(index);
             let peer =
                 end.known_peer().map_or("an unknown rank".into(), |peer| format!("rank {}", processes[peer].rank));
             Place::at(id, end.time, format!("{direction} {peer}, tag {}, communicator {}", end.tag, end.comm))
         });
     };
-    let mut surveyed = 0;
-    let send_extents = Extents::new(&lane.sends, |send| {
-        surveyed += 1;
+    let send_extents = Extents::new((0..lane.sends.len()).map(|index| {
+        let send = lane.sends.at(index);
         let Some(partner) = send.partner.some() else {
-            report(Diagnostic::UnmatchedSend, "to", send);
+            report(Diagnostic::UnmatchedSend, "to", &lane.sends, index);
             return Span::at(send.time);
         };
-        let received = received_at(surveyed - 1, partner);
+        let received = received_at(index, partner);
         if received < send.time {
-            report(Diagnostic::ReceiveBeforeSend, "to", send);
+            report(Diagnostic::ReceiveBeforeSend, "to", &lane.sends, index);
         }
         Span::between(send.time, received)
-    });
+    }));
     let mut unmatched_receives = Vec::new();
-    for (index, receive) in (0..).zip(lane.receives.iter()) {
-        if receive.partner.some().is_none() {
-            report(Diagnostic::UnmatchedReceive, "from", receive);
-            unmatched_receives.push(index);
+    for index in 0..lane.receives.len() {
+        if lane.receives.at(index).partner.some().is_none() {
+            report(Diagnostic::UnmatchedReceive, "from", &lane.receives, index);
+            unmatched_receives.push(index as u32);
         }
     }
     Survey { send_extents, unmatched_receives, diagnostics }

@@ -14,6 +14,7 @@ mod context;
 mod definitions;
 mod error;
 mod event;
+mod grouped;
 mod lane;
 mod launches;
 mod matching;

@@ -283,7 +283,7 @@ impl Linker<'_> {
     fn index_extents(&mut self) {
         for thread in 0..self.process.lanes.len() {
             let records = &self.process.lanes[thread].lane.records;
-            let extents = Extents::new(records, |record| record.reach(|id| self.record(id)));
+            let extents = Extents::new(records.iter().map(|record| record.reach(|id| self.record(id))));
             self.process.lanes[thread].lane.record_extents = extents;
         }
     }

@@ -1,5 +1,6 @@
 //! Pairs the messages of one rank's share of the processes, with the other ranks of its job.
 
+use std::mem;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -11,7 +12,7 @@ use super::built_lane::BuiltLane;
 use super::channels::Channel;
 use super::matching;
 use super::requests::ProcessOrder;
-use crate::{Job, Parcel};
+use crate::{Job, Parcel, Rows};
 
 /// It precedes the ends of one channel in a parcel, and names them as the process that is to pair with them does.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,8 +30,23 @@ struct Share<'a> {
     lanes: Vec<BuiltLane>,
     /// For every process. Those of other ranks are empty.
     orders: Vec<ProcessOrder>,
-    /// For each of `lanes` that sends to another rank's process: when each of those sends was received.
-    received_elsewhere: Vec<Vec<Tick>>,
+    /// For each of `lanes`.
+    elsewhere: Vec<Elsewhere>,
+}
+
+/// What a lane learns from other ranks. Each has one for every end of its side, or is empty if all partners are here.
+#[derive(Clone, Default)]
+struct Elsewhere {
+    partners_of_sends: Vec<RecordRef>,
+    partners_of_receives: Vec<RecordRef>,
+    /// When each send to another rank's process was received.
+    received: Vec<Tick>,
+}
+
+impl Elsewhere {
+    fn partners(&mut self, side: Side) -> &mut Vec<RecordRef> {
+        if side == Side::Send { &mut self.partners_of_sends } else { &mut self.partners_of_receives }
+    }
 }
 
 /// The lanes come back paired and surveyed.
@@ -44,10 +60,11 @@ pub fn pair(batches: Vec<Batch>, processes: &IndexVec<ProcessId, Process>, job: 
     }
     orders.resize_with(processes.len(), ProcessOrder::default);
     matching::pair(lanes.iter_mut().map(|built| &mut built.lane), processes, &orders);
-    let mut share = Share { job, processes, received_elsewhere: vec![Vec::new(); lanes.len()], lanes, orders };
+    let mut share = Share { job, processes, elsewhere: vec![Elsewhere::default(); lanes.len()], lanes, orders };
     for parcel in job.exchange(share.ends_for_others()) {
         share.pair_with(&parcel);
     }
+    share.pack_partners();
     share.survey();
     let mut orders: Vec<_> = share.orders.drain(start as usize..end as usize).collect();
     for order in &mut orders {
@@ -80,7 +97,7 @@ impl Share<'_> {
                     parcels[owner].push_list(ends);
                     if side == Side::Receive {
                         let time_of =
-                            |&end: &RecordRef| self.lanes[self.place_of(end)].lane.receives[end.index as usize].time;
+                            |&end: &RecordRef| self.lanes[self.place_of(end)].lane.receives.at(end.index as usize).time;
                         parcels[owner].push_list(&Vec::from_iter(ends.iter().map(time_of)));
                     }
                 }
@@ -98,29 +115,42 @@ impl Share<'_> {
             let ends = self.orders[process.index()].channels(side).on(channel, self.processes.len());
             for (nth, (&end, partner)) in ends.iter().zip(partners).enumerate() {
                 let place = self.place_of(end);
-                let lane = &mut self.lanes[place].lane;
+                let of_lane = self.lanes[place].lane.ends(side);
+                let elsewhere = &mut self.elsewhere[place];
                 let index = end.index as usize;
-                if side == Side::Receive {
-                    lane.receives[index].partner = partner;
-                    continue;
+                if elsewhere.partners(side).is_empty() {
+                    elsewhere.partners(side).extend(of_lane.partners.iter());
                 }
-                lane.sends[index].partner = partner;
-                self.received_elsewhere[place].resize(lane.sends.len(), Tick(0));
-                self.received_elsewhere[place][index] = times[nth];
+                elsewhere.partners(side)[index] = partner;
+                if side == Side::Send {
+                    elsewhere.received.resize(of_lane.len(), Tick(0));
+                    elsewhere.received[index] = times[nth];
+                }
+            }
+        }
+    }
+
+    fn pack_partners(&mut self) {
+        for (built, elsewhere) in self.lanes.iter_mut().zip(&mut self.elsewhere) {
+            for side in [Side::Send, Side::Receive] {
+                let partners = mem::take(elsewhere.partners(side));
+                if !partners.is_empty() {
+                    built.lane.ends_mut(side).partners = Rows::new(&partners);
+                }
             }
         }
     }
 
     fn survey(&mut self) {
-        let of_lane = |(built, elsewhere): (&BuiltLane, &Vec<Tick>)| {
+        let of_lane = |(built, elsewhere): (&BuiltLane, &Elsewhere)| {
             matching::survey(built.id, &built.lane, self.processes, |send, partner| {
                 match self.lanes.get(self.place_of(partner)) {
-                    Some(receiver) => receiver.lane.receives[partner.index as usize].time,
-                    None => elsewhere[send],
+                    Some(receiver) => receiver.lane.receives.at(partner.index as usize).time,
+                    None => elsewhere.received[send],
                 }
             })
         };
-        let surveys: Vec<_> = self.lanes.par_iter().zip(&self.received_elsewhere).map(of_lane).collect();
+        let surveys: Vec<_> = self.lanes.par_iter().zip(&self.elsewhere).map(of_lane).collect();
         for (built, survey) in self.lanes.iter_mut().zip(surveys) {
             survey.apply(&mut built.lane, &mut built.diagnostics);
         }

@@ -107,6 +107,15 @@ impl Calls {
         self.stacks.prefetch(entries);
     }
 
+    /// Starts to load the last of the first `entries` entries.
+    #[inline]
+    pub fn prefetch_before(&self, entries: usize) {
+        if let Some(last) = entries.checked_sub(1) {
+            self.ticks.0.prefetch_at(last);
+            self.stacks.prefetch_at(last);
+        }
+    }
+
     /// The stack that is open after the first `entries` entries.
     #[inline]
     pub fn stack_after(&self, entries: usize) -> PathId {
@@ -114,6 +123,7 @@ impl Calls {
     }
 
     /// The function of the innermost call that is open after the first `entries` entries.
+    #[inline]
     pub fn function_after(&self, entries: u32) -> Option<FunctionId> {
         self.function_of(self.stack_after(entries as usize))
     }
@@ -140,7 +150,7 @@ impl Calls {
         self.paths[self.stacks.at(entry)].depth
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_enter(&self, entry: usize) -> bool {
         self.depth(entry) > self.paths[self.stack_after(entry)].depth
     }

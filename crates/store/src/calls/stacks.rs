@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::column::{Column, fitted};
 use crate::packed::{BLOCK, Packed};
-use crate::search::prefetch;
+use crate::search::{prefetch, prefetch_at};
 use crate::ticks::Ticks;
 
 /// Each id is read as a whole word.
@@ -128,6 +128,11 @@ impl Stacks {
     #[inline(always)]
     pub(super) fn at(&self, entry: usize) -> PathId {
         self.view().at(entry)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_at(&self, entry: usize) {
+        prefetch_at(&self.bytes, entry * self.width);
     }
 
     #[inline]

@@ -37,7 +37,9 @@ pub struct WaitingPlace {
 }
 
 impl LaneStudy {
-    fn new(case: &Case, hotspot: &Hotspot, lane: LaneId, mut excesses: Vec<Excess>) -> Self {
+    /// `excesses` are one lane's, and at least one.
+    fn new(case: &Case, hotspot: &Hotspot, mut excesses: Vec<Excess>) -> Self {
+        let lane = excesses[0].lane;
         excesses.sort_by_key(|excess| (excess.span.end, excess.span.start));
         let mut placement = Placement::new(case, lane, &hotspot.paths);
         let mut occurrences = Vec::<Occurrence>::new();
@@ -56,18 +58,21 @@ impl Study {
     pub fn new(case: &Case, hotspot: &Hotspot) -> Result<Option<Study>, Cancelled> {
         /// Of the costliest lane's cost.
         const LEAST_SHARE: f64 = 0.02;
-        let of_lane = |comparison: &mut Comparison, lane| {
-            Ok(LaneStudy::new(
-                case,
-                hotspot,
-                lane,
-                comparison.excesses(lane, &case.losses.costs, &hotspot.paths, &case.scope.cancel)?,
-            ))
+        let costs = &case.losses.costs;
+        let of_part = |comparison: &mut Comparison, delays| {
+            comparison.excesses(delays, costs, &hotspot.paths, &case.scope.cancel)
         };
-        let lanes = hotspot.rows.lanes_above(LEAST_SHARE).into_par_iter();
-        let lanes = lanes.map_init(|| Comparison::new(case.trace, case.analysis), of_lane);
-        let mut lanes = lanes.collect::<Result<Vec<_>, Cancelled>>()?;
-        lanes.retain(|lane| !lane.excesses.is_empty());
+        let parts =
+            Vec::from_iter(hotspot.rows.lanes_above(LEAST_SHARE).into_iter().flat_map(|lane| costs.delays_of(lane)));
+        let parts = parts.into_par_iter().map_init(|| Comparison::new(case.trace, case.analysis), of_part);
+        let mut by_lane = Vec::<Vec<Excess>>::new();
+        for part in parts.collect::<Result<Vec<_>, Cancelled>>()?.into_iter().filter(|part| !part.is_empty()) {
+            match by_lane.last_mut() {
+                Some(earlier) if earlier[0].lane == part[0].lane => earlier.extend(part),
+                _ => by_lane.push(part),
+            }
+        }
+        let lanes: Vec<_> = by_lane.into_par_iter().map(|excesses| LaneStudy::new(case, hotspot, excesses)).collect();
         let mut places = BTreeMap::<_, f64>::new();
         for excess in lanes.iter().flat_map(|lane| &lane.excesses) {
             let wait = case.analysis.wait(excess.wait);

@@ -3,7 +3,7 @@
 use model::query::Details;
 use model::{CollectiveId, FunctionId, Idx, Item, LaneCall, RecordRef, Side, Topology, text};
 use store::schema::FieldType;
-use store::{IndexedRecord, LaneMember, Region, Site};
+use store::{IndexedRecord, Region, Site};
 
 use super::sheet::{Sheet, describe_rank};
 use crate::comm_calls::comms_of_call;
@@ -63,8 +63,8 @@ fn add_comms(sheet: &mut Sheet, LaneCall { lane, call }: LaneCall) {
     }
     let all = &trace.collectives;
     let has_member = |&id: &CollectiveId| {
-        let is_it = |other: LaneMember| std::ptr::eq(other.member, member);
-        all.operations[id].comm == member.comm && trace.members(&all.operations[id]).any(is_it)
+        let operation = &all.operations[id];
+        operation.comm == member.comm && all.member_ids(operation).contains(&RecordRef { lane, index: index as u32 })
     };
     if let Some(id) = all.extents.candidates(member.span()).flatten().map(CollectiveId::from_usize).find(has_member) {
         sheet.more_link("Takes part in", member.operation.to_string(), Some(Item::Collective(id)));
@@ -127,10 +127,10 @@ fn add_counters(sheet: &mut Sheet, scope: &Scope, LaneCall { lane, call }: LaneC
 /// The first few messages that the call itself, and not one of its callees, sends or receives.
 fn add_messages(sheet: &mut Sheet, LaneCall { lane, call }: LaneCall, side: Side) {
     let trace = sheet.trace;
-    let store::Lane { calls, sends, receives, .. } = &trace.lanes[lane];
-    let ends = if side == Side::Send { sends } else { receives };
-    let first = ends.partition_point(|end| end.entries <= call.enter);
-    let inside = (first as u32..).zip(&ends[first..]).take_while(|(_, end)| end.entries <= call.leave);
+    let calls = &trace.lanes[lane].calls;
+    let ends = trace.lanes[lane].ends(side);
+    let first = ends.without_partners().partition_point(|end| end.entries <= call.enter);
+    let inside = (first as u32..).zip(ends.range(first..ends.len())).take_while(|(_, end)| end.entries <= call.leave);
     for (index, end) in inside.take(MOST_CONTENTS) {
         if calls.stack_after(end.entries as usize) != call.path {
             continue;

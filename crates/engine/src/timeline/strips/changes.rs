@@ -1,7 +1,7 @@
 //! Sums many lanes with few calls each, by noting in each bucket only what changes there.
 
 use model::query::{Buckets, Cell};
-use model::{Cancel, Cancelled, FunctionId, Idx, IndexVec, MapItems, Tick};
+use model::{Cancel, Cancelled, FunctionId, Idx, IndexVec, MapItems, Span, Tick};
 use rayon::prelude::*;
 
 use super::displayed::DisplayedCalls;
@@ -90,10 +90,16 @@ impl Columns {
         let weight = i64::from(lane.weight);
         let mut open = column_of[lane.calls.stack_after(lane.inside.start).index()];
         table[open].lanes += weight;
+        let mut first_column = 0;
+        let mut bucket_span = Span::default();
         lane.calls.scan(lane.inside.clone(), |tick, stack| {
-            let bucket = bucket_of(tick, buckets);
-            let changes = &mut table[bucket * width..][..width];
-            let ticks = weight * tick.since(edges[bucket]) as i64;
+            if tick >= bucket_span.end {
+                let bucket = bucket_of(tick, buckets);
+                first_column = bucket * width;
+                bucket_span = Span { start: edges[bucket], end: edges[bucket + 1] };
+            }
+            let changes = &mut table[first_column..][..width];
+            let ticks = weight * tick.since(bucket_span.start) as i64;
             changes[open].lanes -= weight;
             changes[open].ticks += ticks;
             open = column_of[stack.index()];

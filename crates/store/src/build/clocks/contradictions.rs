@@ -4,7 +4,7 @@ use model::{Contradictions, Diagnostic, Diagnostics, Idx, LaneId, Place, Span, T
 use rayon::prelude::*;
 
 use super::dependencies::{CollectiveOrder, deliveries};
-use crate::{Collective, LaneMember, Operation, Site, Trace};
+use crate::{Collective, Operation, Site, Trace};
 
 /// Replaces what was reported before. The messages must have been surveyed.
 pub fn report(trace: &mut Trace) {
@@ -32,12 +32,8 @@ struct EarlyLeaver {
     last_arrival: Site,
 }
 
-fn early_leaver<'a>(trace: &Trace, order: &CollectiveOrder<'a>, collective: &'a Collective) -> Option<EarlyLeaver> {
-    let mut all_inside = collective.span;
-    for LaneMember { member, .. } in trace.members(collective) {
-        all_inside = Span { start: all_inside.start.max(member.begin.time), end: all_inside.end.min(member.end) };
-    }
-    if all_inside.start <= all_inside.end {
+fn early_leaver<'a>(order: &CollectiveOrder<'a>, collective: &'a Collective) -> Option<EarlyLeaver> {
+    if collective.has_all_inside != 0 {
         return None;
     }
     let participants = order.participants(collective);
@@ -52,7 +48,7 @@ fn early_leaver<'a>(trace: &Trace, order: &CollectiveOrder<'a>, collective: &'a 
 fn report_early_leavers(trace: &Trace, diagnostics: &mut Diagnostics) -> Contradictions {
     let order = CollectiveOrder::new(trace);
     let operations = trace.collectives.operations.raw.par_iter();
-    let found: Vec<_> = operations.filter_map(|collective| early_leaver(trace, &order, collective)).collect();
+    let found: Vec<_> = operations.filter_map(|collective| early_leaver(&order, collective)).collect();
     let mut all = Contradictions::default();
     for EarlyLeaver { lane, left, operation, last_arrival } in found {
         let lead = last_arrival.time.since(left);

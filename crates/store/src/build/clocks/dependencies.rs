@@ -2,18 +2,18 @@
 
 use model::{CommKind, FunctionId, IndexVec, LaneId, MapItems, ProcessId, RecordRef, Span, Topology};
 
-use crate::{Collective, CollectiveMember, MessageEnd, Site, Trace, prefetch_ahead};
+use crate::{Collective, CollectiveMember, MessageEnd, Site, Trace};
 
 /// A message that has both its ends.
 #[derive(Clone, Copy)]
-pub struct Delivery<'a> {
+pub struct Delivery {
     pub send: Site,
     pub sender: ProcessId,
     pub receiver: ProcessId,
-    pub receive: &'a MessageEnd,
+    pub receive: MessageEnd,
 }
 
-impl Delivery<'_> {
+impl Delivery {
     /// The time before the receive in which its `lane` may have waited for it.
     pub fn wait(&self, trace: &Trace, lane: LaneId) -> Span {
         let last_entry = (self.receive.entries as usize).checked_sub(1);
@@ -22,14 +22,15 @@ impl Delivery<'_> {
     }
 }
 
-pub fn delivery<'a>(trace: &Trace, lane: LaneId, receive: &'a MessageEnd) -> Option<Delivery<'a>> {
+#[inline]
+pub fn delivery(trace: &Trace, lane: LaneId, receive: MessageEnd) -> Option<Delivery> {
     let partner = receive.partner.some()?;
     let sending = &trace.lanes[partner.lane];
-    let send = sending.sends[partner.index as usize].site(partner.lane);
+    let send = sending.sends.at(partner.index as usize).site(partner.lane);
     Some(Delivery { send, sender: sending.location.process, receiver: trace.lanes[lane].location.process, receive })
 }
 
-pub fn deliveries(trace: &Trace, lane: LaneId) -> impl Iterator<Item = Delivery<'_>> {
+pub fn deliveries(trace: &Trace, lane: LaneId) -> impl Iterator<Item = Delivery> {
     trace.lanes[lane].receives.iter().filter_map(move |receive| delivery(trace, lane, receive))
 }
 
@@ -47,10 +48,10 @@ enum Flow {
 
 /// A member of a collective. None that `waits` can leave before all that are awaited have entered.
 #[derive(Clone, Copy)]
-pub struct Participant<'a> {
+pub struct Participant {
     pub id: RecordRef,
     pub process: ProcessId,
-    pub member: &'a CollectiveMember,
+    pub member: CollectiveMember,
     pub is_awaited: bool,
     pub waits: bool,
 }
@@ -91,19 +92,18 @@ impl<'a> CollectiveOrder<'a> {
     }
 
     /// In order of rank. There are none where the standard promises no order.
-    pub fn participants(&self, collective: &'a Collective) -> impl Iterator<Item = Participant<'a>> + Clone + use<'a> {
+    pub fn participants(&self, collective: &'a Collective) -> impl Iterator<Item = Participant> + Clone + use<'a> {
         let trace = self.trace;
         let flow = self.flow(collective);
-        let ids = &trace.collectives.members[collective.first_member as usize..][..collective.members as usize];
+        let ids = trace.collectives.member_ids(collective);
         ids.iter().filter_map(move |&id| participant(trace, collective, flow?, id))
     }
 }
 
-fn participant<'a>(trace: &'a Trace, collective: &Collective, flow: Flow, id: RecordRef) -> Option<Participant<'a>> {
-    let lane = &trace.lanes[id.lane];
-    prefetch_ahead(&lane.collective_members, id.index as usize);
-    let member = &lane.collective_members[id.index as usize];
-    let process = lane.location.process;
+#[inline(always)]
+fn participant(trace: &Trace, collective: &Collective, flow: Flow, id: RecordRef) -> Option<Participant> {
+    let member = trace.member(id);
+    let process = trace.location(id.lane).process;
     let is_root = process == collective.root;
     let gives = member.sent > 0;
     let gets = member.received > 0;

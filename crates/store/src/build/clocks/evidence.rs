@@ -121,7 +121,7 @@ impl Gatherer<'_> {
         let needs_all = |part: &&Participant| part.is_awaited && part.waits;
         let root = || sole(|part| part.is_awaited).or_else(|| sole(|part| part.waits));
         let Some(hub) = parts.iter().find(needs_all).or_else(root) else { return };
-        let exits_with_all = |part: &&Participant| needs_all(part) && part.member.non_blocking == 0;
+        let exits_with_all = |part: &&Participant| needs_all(part) && part.member.is_blocking;
         let shortest_stay = parts.iter().filter(exits_with_all).map(|part| part.member.span().ticks()).min();
         let entry = |part: &Participant| Reading { process: part.process, time: part.member.begin.time };
         let exit = |part: &Participant| Reading { process: part.process, time: part.member.end };
@@ -154,8 +154,9 @@ impl Gatherer<'_> {
 pub fn gather(trace: &Trace, soundness: &Soundness, clock_of: &ClockOf) -> Vec<Evidence> {
     let mut gatherer = Gatherer { clock_of, time_zero: trace.clock.run.start, by_pair: FxHashMap::default() };
     for lane in trace.lanes.indices() {
-        for of_one_call in trace.lanes[lane].receives.chunk_by(|a, b| a.entries == b.entries) {
-            let deliveries = of_one_call.iter().filter_map(|receive| delivery(trace, lane, receive));
+        let receives = Vec::from_iter(trace.lanes[lane].receives.iter());
+        for of_one_call in receives.chunk_by(|a, b| a.entries == b.entries) {
+            let deliveries = of_one_call.iter().filter_map(|&receive| delivery(trace, lane, receive));
             for delivery in deliveries.filter(|delivery| soundness.trusts_message(delivery)) {
                 let send = Reading { process: delivery.sender, time: delivery.send.time };
                 gatherer.add_wait(send, delivery.receiver, delivery.wait(trace, lane), of_one_call.len() == 1);

@@ -101,7 +101,7 @@ impl<'a> FloorSearch<'a> {
 
     fn send_of(&self, lane: LaneId, arrival: Arrival) -> Option<Site> {
         let Arriving::Receive(index) = arrival.what else { return None };
-        Some(delivery(self.trace, lane, &self.trace.lanes[lane].receives[index as usize])?.send)
+        Some(delivery(self.trace, lane, self.trace.lanes[lane].receives.at(index as usize))?.send)
     }
 
     /// What must be visited before the new time of `cause` is known.

@@ -47,7 +47,7 @@ fn fitted_if_it_matters(trace: &Trace, typed: &Offsets, run_ticks: u64) -> Optio
 }
 
 fn receive_times(trace: &Trace) -> impl Iterator<Item = Tick> {
-    trace.lanes.iter().flat_map(|lane| &lane.receives).map(|receive| receive.time)
+    trace.lanes.iter().flat_map(|lane| lane.receives.iter()).map(|receive| receive.time)
 }
 
 fn apply(trace: &mut Trace, offsets: &Offsets, reason: RepairReason, spill: &Spill) -> Repair {

@@ -6,9 +6,10 @@ use model::{CounterId, Diagnostic, Idx, IndexVec, LaneId, MapItems, Span, Tick};
 use rayon::prelude::*;
 
 use super::contradictions;
-use crate::build::{collectives, matching};
+use crate::build::collectives::{self, AllInside};
+use crate::build::matching;
 use crate::schema::RecordKind;
-use crate::{Attribute, Counter, Extents, Lane, Series, Site, Spill, Trace};
+use crate::{Attribute, Counter, Extents, Lane, LaneMember, Rows, Series, Site, Spill, Trace};
 
 /// A record that depends on another lane. They sort as their lane recorded them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,20 +78,28 @@ fn move_communication(lane: &mut Lane, id: LaneId, retiming: &impl Retiming) {
             site.time = retiming.record(site.lane, site.time, site.entries);
         }
     };
-    for send in lane.sends.iter_mut() {
+    let mut sends = Vec::from_iter(lane.sends.iter());
+    for send in &mut sends {
         send.time = retiming.record(id, send.time, send.entries);
         move_site(&mut send.request);
     }
-    for (index, receive) in (0..).zip(lane.receives.iter_mut()) {
+    lane.sends.unpaired = Rows::new(&sends);
+
+    let mut receives = Vec::from_iter(lane.receives.iter());
+    for (index, receive) in (0..).zip(&mut receives) {
         let what = Arriving::Receive(index);
         receive.time = retiming.arrival(id, Arrival { time: receive.time, entries: receive.entries, what });
         move_site(&mut receive.request);
     }
-    for (index, member) in (0..).zip(lane.collective_members.iter_mut()) {
+    lane.receives.unpaired = Rows::new(&receives);
+
+    let mut members = Vec::from_iter(lane.collective_members.iter());
+    for (index, member) in (0..).zip(&mut members) {
         let what = Arriving::CollectiveEnd(index);
         member.end = retiming.arrival(id, Arrival { time: member.end, entries: member.end_entries, what });
         move_site(&mut member.begin);
     }
+    lane.collective_members = Rows::new(&members);
 }
 
 fn move_calls_and_records(lane: &mut Lane, id: LaneId, retiming: &impl Retiming) {
@@ -142,15 +151,21 @@ fn index_again(trace: &mut Trace) {
     matching::Surveys::new(&trace.lanes, &trace.processes).apply(&mut trace.lanes, &mut trace.diagnostics);
     for lane in trace.lanes.indices() {
         trace.lanes[lane].record_extents =
-            Extents::new(&trace.lanes[lane].records, |record| record.reach(|id| trace.record(id)));
+            Extents::new(trace.lanes[lane].records.iter().map(|record| record.reach(|id| trace.record(id))));
     }
     let mut operations = trace.collectives.operations.raw.clone();
     for operation in &mut operations {
-        operation.span =
-            trace.members(operation).map(|part| part.member.span()).reduce(Span::union).unwrap_or_default();
+        let mut span = None::<Span>;
+        let mut all_inside = AllInside::default();
+        for LaneMember { member, .. } in trace.members(operation) {
+            span = Some(span.map_or(member.span(), |span| span.union(member.span())));
+            all_inside.add(&member);
+        }
+        operation.span = span.unwrap_or_default();
+        operation.has_all_inside = all_inside.happens().into();
     }
-    collectives::sort_by_start(&mut operations);
-    trace.collectives.extents = Extents::new(&operations, |operation| operation.span);
+    collectives::sort_by_start(&mut operations, &trace.collectives.members);
+    trace.collectives.extents = Extents::new(operations.iter().map(|operation| operation.span));
     trace.collectives.operations = operations.into();
     trace.clock.run = trace.lanes.iter().filter_map(|lane| lane.extent).reduce(Span::union).unwrap_or_default();
     contradictions::report(trace);

@@ -59,7 +59,7 @@ fn routes_with_leftovers(trace: &Trace) -> FxHashSet<Route> {
         for send in lane.sends.iter().filter(|send| send.partner.some().is_none()) {
             routes.insert(Route { sender: own, receiver: send.peer, comm: send.comm, tag: send.tag });
         }
-        for receive in lane.unmatched_receives.iter().map(|&index| &lane.receives[index as usize]) {
+        for receive in lane.unmatched_receives.iter().map(|&index| lane.receives.at(index as usize)) {
             routes.insert(Route { sender: receive.peer, receiver: own, comm: receive.comm, tag: receive.tag });
         }
     }

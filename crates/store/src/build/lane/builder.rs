@@ -19,7 +19,7 @@ use crate::build::event::{CallRun, Event, EventAttribute};
 use crate::build::request_log::Action;
 use crate::column::fitted;
 use crate::schema::{self, AnyFields, MeasurementOnOff, RecordKind, RmaAtomic, RmaGet, RmaPut};
-use crate::{Attribute, AttributeSite, Column, Extents, Lane, Reading, Record, RecordCount, Site};
+use crate::{Attribute, AttributeSite, Column, Extents, Lane, MessageEnds, Reading, Record, RecordCount, Rows, Site};
 
 pub struct LaneBuilder<'a> {
     context: &'a BuildContext<'a>,
@@ -319,11 +319,11 @@ impl<'a> LaneBuilder<'a> {
             extent: self.first_event.map(|start| Span { start, end: self.now }),
             incomplete: false,
             calls,
-            sends: fitted(self.communication.sends),
-            receives: fitted(self.communication.receives),
+            sends: MessageEnds::default(),
+            receives: MessageEnds::default(),
             send_extents: Extents::default(),
             unmatched_receives: Column::default(),
-            collective_members: fitted(self.communication.members),
+            collective_members: Rows::default(),
             launches: Column::default(),
             interruptions,
             attributes: self.attributes.map(|attributes| attributes.finish()).unwrap_or_default(),
@@ -335,6 +335,7 @@ impl<'a> LaneBuilder<'a> {
         Ok(BuiltLane {
             id: self.id,
             lane,
+            unlinked: self.communication.unlinked,
             log: self.communication.log,
             probed: self.communication.probed,
             claimed: self.meter.settle(used_bytes),

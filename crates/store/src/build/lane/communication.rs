@@ -4,7 +4,7 @@ use model::{CommId, Diagnostic, Diagnostics, LaneId, Place, ProcessId, RecordRef
 use rustc_hash::FxHashMap;
 
 use super::forecast::{Forecast, communication_bytes};
-use crate::build::built_lane::CommTraffic;
+use crate::build::built_lane::{CommTraffic, Unlinked};
 use crate::build::channels::Channel;
 use crate::build::definitions::Definitions;
 use crate::build::event::{CollectivePart, Envelope, Root};
@@ -28,9 +28,7 @@ pub struct CommunicationBuilder<'a> {
     /// Indices into `comms`, as is `latest_comm`.
     comms_by_id: FxHashMap<CommId, usize>,
     latest_comm: usize,
-    pub sends: Vec<MessageEnd>,
-    pub receives: Vec<MessageEnd>,
-    pub members: Vec<CollectiveMember>,
+    pub unlinked: Unlinked,
     pub log: Vec<LogEntry>,
     pub probed: Vec<Channel>,
 }
@@ -43,16 +41,19 @@ impl<'a> CommunicationBuilder<'a> {
             comms: Vec::new(),
             comms_by_id: FxHashMap::default(),
             latest_comm: 0,
-            sends: Vec::with_capacity(forecast.sends),
-            receives: Vec::with_capacity(forecast.receives),
-            members: Vec::with_capacity(forecast.collectives),
+            unlinked: Unlinked {
+                sends: Vec::with_capacity(forecast.sends),
+                receives: Vec::with_capacity(forecast.receives),
+                members: Vec::with_capacity(forecast.collectives),
+            },
             log: Vec::with_capacity(forecast.log_length()),
             probed: Vec::new(),
         }
     }
 
     pub fn used_bytes(&self) -> usize {
-        communication_bytes(self.sends.len() + self.receives.len(), self.members.len())
+        let Unlinked { sends, receives, members } = &self.unlinked;
+        communication_bytes(sends.len() + receives.len(), members.len())
     }
 
     pub fn traffic(&self) -> Vec<CommTraffic> {
@@ -115,11 +116,11 @@ impl<'a> CommunicationBuilder<'a> {
         let end = unpaired_end(site, Channel { peer, comm, tag }, bytes, other_record);
         match side {
             Side::Send => {
-                self.sends.push(end);
+                self.unlinked.sends.push(end);
                 self.log(site, Action::Send, request);
             }
             Side::Receive => {
-                self.receives.push(end);
+                self.unlinked.receives.push(end);
                 self.log(site, Action::Receive, request);
             }
         }
@@ -139,7 +140,7 @@ impl<'a> CommunicationBuilder<'a> {
     pub fn matched_receive(&mut self, site: Site, action: Action, id: u64, bytes: u64) {
         let other_record = if action == Action::MatchedReceive { Site::BLOCKING } else { Site::UNRECORDED };
         let channel = Channel { peer: MessageEnd::UNKNOWN_PEER, comm: UNKNOWN_COMM, tag: 0 };
-        self.receives.push(unpaired_end(site, channel, bytes, other_record));
+        self.unlinked.receives.push(unpaired_end(site, channel, bytes, other_record));
         self.log(site, action, Some(id));
     }
 
@@ -163,15 +164,15 @@ impl<'a> CommunicationBuilder<'a> {
     ) {
         let comm = self.comm_of_window(window);
         self.add_member(site, comm, window.min(CollectiveMember::NO_WINDOW - 1), part, None);
-        if let Some(member) = self.members.last_mut() {
-            member.is_local = (!synchronises_processes).into();
+        if let Some(member) = self.unlinked.members.last_mut() {
+            member.is_local = !synchronises_processes;
         }
     }
 
     #[inline(always)]
     fn add_member(&mut self, site: Site, comm: CommId, window: u32, part: CollectivePart, request: Option<u64>) {
         let root = self.root(comm, part.root);
-        self.members.push(CollectiveMember {
+        self.unlinked.members.push(CollectiveMember {
             begin: site,
             end: site.time,
             sent: part.sent,
@@ -181,9 +182,8 @@ impl<'a> CommunicationBuilder<'a> {
             end_entries: site.entries,
             window,
             operation: part.operation,
-            non_blocking: request.is_some().into(),
-            is_local: 0,
-            padding: [0; 5],
+            is_blocking: request.is_none(),
+            is_local: false,
         });
         self.log(site, Action::CollectiveEnd, request);
     }

@@ -46,12 +46,14 @@ impl Forecast {
 
     /// The bytes that it needs only while its batch loads.
     pub(super) fn passing_bytes(&self) -> u64 {
-        (self.log_length() * size_of::<LogEntry>()) as u64
+        let unlinked =
+            (self.sends + self.receives) * size_of::<MessageEnd>() + self.collectives * size_of::<CollectiveMember>();
+        (unlinked + self.log_length() * size_of::<LogEntry>()) as u64
     }
 }
 
-/// With their places in the orders.
+/// Packed, and with their places in the orders.
 pub(super) fn communication_bytes(message_ends: usize, members: usize) -> usize {
-    message_ends * (size_of::<MessageEnd>() + size_of::<RecordRef>())
-        + members * (size_of::<CollectiveMember>() + 2 * size_of::<RecordRef>())
+    const USUAL_ROW_BYTES: usize = 28;
+    message_ends * (USUAL_ROW_BYTES + size_of::<RecordRef>()) + members * (USUAL_ROW_BYTES + 2 * size_of::<RecordRef>())
 }

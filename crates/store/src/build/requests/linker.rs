@@ -8,14 +8,16 @@ use rustc_hash::FxHashMap;
 use super::order::ProcessOrder;
 use super::queue::{Pending, Queue};
 use super::steps::{Step, Steps};
-use crate::build::built_lane::{BuiltLane, ProcessLanes, push_record};
-use crate::build::channels::{Channel, Channels};
+use crate::Site;
+use crate::build::built_lane::{BuiltLane, ProcessLanes, Unlinked, push_record};
+use crate::build::channels::Channel;
+use crate::build::collectives::Sequence;
+use crate::build::grouped::Grouped;
 use crate::build::request_log::{Action, LogEntry};
 use crate::schema::{
     AnyFields, MpiCollectiveBegin, MpiImrecvRequest, MpiIrecvRequest, MpiIsend, MpiIsendComplete,
     NonBlockingCollectiveRequest,
 };
-use crate::{Lane, Site};
 
 const SEND: &str = "a send";
 const RECEIVE: &str = "a receive";
@@ -53,13 +55,14 @@ struct Linker<'a> {
 
 pub fn link(process: ProcessLanes) -> ProcessOrder {
     let steps = Steps::take_from(process.lanes);
-    let queue_for =
-        |count: fn(&Lane) -> usize| Queue::with_capacity(process.lanes.iter().map(|built| count(&built.lane)).sum());
+    let queue_for = |count: fn(&Unlinked) -> usize| {
+        Queue::with_capacity(process.lanes.iter().map(|built| count(&built.unlinked)).sum())
+    };
     let mut linker = Linker {
         cursors: vec![Cursor::default(); process.lanes.len()],
         sends: queue_for(|lane| lane.sends.len()),
         receives: queue_for(|lane| lane.receives.len()),
-        collectives: queue_for(|lane| lane.collective_members.len()),
+        collectives: queue_for(|lane| lane.members.len()),
         process,
         steps: &steps,
         probed_by_message: FxHashMap::default(),
@@ -142,7 +145,7 @@ impl Linker<'_> {
     fn complete_send(&mut self, step: Step) {
         if let Some(pending) = self.sends.take(step) {
             let send = self.sends.order[pending.slot];
-            self.process[send.lane].lane.sends[send.index as usize].request = step.site;
+            self.process[send.lane].unlinked.sends[send.index as usize].request = step.site;
         } else {
             self.keep(step.site, MpiIsendComplete { request: step.request }.into());
             self.report_unstarted(step.site, SEND);
@@ -158,7 +161,7 @@ impl Linker<'_> {
         self.completed_receive_requests = true;
         match posted {
             Some(posted) => {
-                self.process[lane].lane.receives[receive.index as usize].request = self.steps.at(posted.start).site
+                self.process[lane].unlinked.receives[receive.index as usize].request = self.steps.at(posted.start).site
             }
             None => self.report_unstarted(step.site, RECEIVE),
         }
@@ -186,7 +189,7 @@ impl Linker<'_> {
         let record = advance(&mut self.cursor(site.lane).receives, site.lane);
         self.receives.complete(probed.as_ref().map(|probed| probed.pending), record);
         let Some(Probed { pending, channel }) = probed else { return self.report_unstarted(site, RECEIVE) };
-        let receive = &mut self.process[site.lane].lane.receives[record.index as usize];
+        let receive = &mut self.process[site.lane].unlinked.receives[record.index as usize];
         receive.peer = channel.peer;
         receive.comm = channel.comm;
         receive.tag = channel.tag;
@@ -201,8 +204,7 @@ impl Linker<'_> {
         self.collectives.complete(begun, member);
         match begun {
             Some(begun) => {
-                self.process[site.lane].lane.collective_members[member.index as usize].begin =
-                    self.steps.at(begun.start).site;
+                self.process[site.lane].unlinked.members[member.index as usize].begin = self.steps.at(begun.start).site;
             }
             None => self.report_unstarted(site, COLLECTIVE),
         }
@@ -276,11 +278,20 @@ impl Linker<'_> {
             first.diagnostics.merge(never_completed(&never_sent, SEND));
             first.diagnostics.merge(unfinished_collectives);
         }
-        let lane_of = |record: RecordRef| &self.process[record.lane].lane;
+        let lane_of = |record: RecordRef| &self.process[record.lane].unlinked;
+        let group_ends = || {
+            rayon::join(
+                || Grouped::new(&sends.order, |send| Channel::of(&lane_of(send).sends[send.index as usize])),
+                || Grouped::new(&receives.order, |end| Channel::of(&lane_of(end).receives[end.index as usize])),
+            )
+        };
+        let sequence_of = |member: RecordRef| Sequence::of(&lane_of(member).members[member.index as usize]);
+        let ((sends, receives), collectives) =
+            rayon::join(group_ends, || Grouped::new(&collectives.order, sequence_of));
         ProcessOrder {
-            sends: Channels::new(&sends.order, |send| &lane_of(send).sends[send.index as usize]),
-            receives: Channels::new(&receives.order, |receive| &lane_of(receive).receives[receive.index as usize]),
-            collectives: collectives.order,
+            sends,
+            receives,
+            collectives,
             completed_receive_requests: self.completed_receive_requests,
             unfinished_receives: never_completed(&never_received, RECEIVE),
         }
@@ -290,7 +301,7 @@ impl Linker<'_> {
 /// A cancelled send is no message, so it leaves its column and the traffic. `cancelled` is sorted.
 fn remove_sends(built: &mut BuiltLane, cancelled: &[u32]) {
     let mut traffic: FxHashMap<_, _> = built.traffic.iter_mut().map(|used| (used.comm, &mut used.traffic)).collect();
-    let sends = built.lane.sends.in_memory();
+    let sends = &mut built.unlinked.sends;
     for send in cancelled.iter().map(|&index| &sends[index as usize]).filter(|send| send.known_peer().is_some()) {
         if let Some(traffic) = traffic.get_mut(&send.comm) {
             traffic.sends -= 1;

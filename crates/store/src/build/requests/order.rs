@@ -1,10 +1,12 @@
 //! The order in which a process started its communication.
 
-use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Process, ProcessId, RecordRef, Side};
+use model::{Diagnostic, Diagnostics, IndexVec, LaneId, Process, ProcessId, Side};
 use serde::{Deserialize, Serialize};
 
 use crate::Lane;
 use crate::build::channels::Channels;
+use crate::build::collectives::Sequence;
+use crate::build::grouped::Grouped;
 
 /// Its channels stay with the rank that read them.
 #[derive(Default, Serialize, Deserialize)]
@@ -13,7 +15,7 @@ pub struct ProcessOrder {
     pub sends: Channels,
     #[serde(skip)]
     pub receives: Channels,
-    pub collectives: Vec<RecordRef>,
+    pub collectives: Grouped<Sequence>,
     pub(super) completed_receive_requests: bool,
     pub(super) unfinished_receives: Diagnostics,
 }
