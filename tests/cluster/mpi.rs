@@ -78,6 +78,28 @@ fn exchanges_of_several_pieces_arrive_whole() {
 }
 
 #[test]
+fn ranks_that_share_long_replays_find_the_same_gains() {
+    let mut run = synthetic::Simulation::new(16, 1);
+    for _ in 0..12_000 {
+        for (slow_rank, function) in [(3, "solve"), (9, "assemble")] {
+            for rank in 0..16 {
+                run.compute(rank, function, if rank == slow_rank { 150_000 } else { 100_000 });
+            }
+            run.allreduce();
+        }
+    }
+    let sandbox = Sandbox::new();
+    run.finish().write(&sandbox.path("run")).unwrap();
+    let expected = sandbox.run("findings run --format json --no-index");
+    assert_eq!(expected.out.matches(r#""imbalance""#).count(), 2, "{}", expected.out);
+    for ranks in [2, 7] {
+        index(&sandbox, ranks, "run").says(0, &[]);
+        assert!(sandbox.uses_index());
+        assert_eq!(sandbox.run("findings run --format json").out, expected.out, "{ranks} ranks");
+    }
+}
+
+#[test]
 fn a_missing_archive_or_a_full_disk_ends_the_job_with_its_cause() {
     let sandbox = Sandbox::new();
     index(&sandbox, 3, "run").says(1, &["tracelane-mpi", "run"]);

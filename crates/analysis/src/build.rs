@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use model::{CallPathId, Cancel, Cancelled, FunctionId, IndexVec, LaneId, Process};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use store::{Column, Spill, Trace};
+use store::{Column, Spill, Spillable, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
@@ -72,11 +72,13 @@ impl<'a> Basis<'a> {
             lanes.push(LaneAnalysis { waits, idle, holdups, traffic, delays, dependencies, waiting_by_path });
         }
         let teams = IndexVec::from(detected.teams);
-        let path = critical_path(trace, &lanes, &teams).into();
+        let mut path = Column::from(critical_path(trace, &lanes, &teams));
+        let mut order = Column::from(order);
+        spill.columns([&mut path as &mut dyn Spillable, &mut order].into_iter())?;
         cancel.check()?;
         let synchronisations = delays.synchronisations;
         let Basis { roles, call_paths, .. } = self;
-        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, order: order.into() })
+        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, order })
     }
 }
 

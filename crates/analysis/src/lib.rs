@@ -32,7 +32,7 @@ pub use causes::{Blamed, Comparison, Cost, Costs, Excess, LaneDelays, Misorderin
 pub use delays::Delay;
 pub use logical_time::{Act, LogicalTime, StepPlace, Stepped};
 pub use profile::{Profile, flushes};
-pub use replay::{Cursor, Savings};
+pub use replay::{ReplayHelpers, Savings};
 pub use roles::{Activity, Construct, MpiCall, Role};
 pub use span_sums::SpanSums;
 pub use teams::Team;

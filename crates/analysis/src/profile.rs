@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use model::{CallPathId, IndexVec, InterruptionKind, LaneId, Span};
+use model::{CallPathId, IndexVec, InterruptionKind, LaneId, MapItems, PathId, Span};
 use rustc_hash::FxHashMap;
 use store::{Lane, Trace};
 
@@ -198,13 +198,15 @@ fn spreads_over_calls(wait: &Wait) -> bool {
 
 fn waiting_by_path(trace: &Trace, analysis: &Analysis, lane: LaneId) -> Vec<PathWaiting> {
     let calls = &trace.lanes[lane].calls;
-    let mut by_path = std::collections::BTreeMap::new();
+    let empty = |&path: &CallPathId| PathWaiting { path, waits: Vec::new(), totals: Vec::new() };
+    let mut by_stack = analysis.call_paths.of_lane[lane].map(empty);
     let mut hint = 0;
     for (index, wait) in (0..).zip(&analysis.lanes[lane].waits.all) {
-        let mut add = |stack, ticks: u64| {
-            let path = analysis.call_paths.of_lane[lane][stack];
-            let of_path =
-                by_path.entry(path).or_insert_with(|| PathWaiting { path, waits: Vec::new(), totals: vec![0.0] });
+        let mut add = |stack: PathId, ticks: u64| {
+            let of_path = &mut by_stack[stack];
+            if of_path.totals.is_empty() {
+                of_path.totals.push(0.0);
+            }
             let total = of_path.totals[of_path.waits.len()] + ticks as f64;
             if of_path.waits.last() == Some(&index) {
                 of_path.totals.pop();
@@ -221,5 +223,7 @@ fn waiting_by_path(trace: &Trace, analysis: &Analysis, lane: LaneId) -> Vec<Path
             add(calls.stack_after(wait.entries as usize), wait.span.ticks());
         }
     }
-    by_path.into_values().collect()
+    let mut all = Vec::from_iter(by_stack.into_iter().filter(|of_path| !of_path.waits.is_empty()));
+    all.sort_by_key(|of_path| of_path.path);
+    all
 }

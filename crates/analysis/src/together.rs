@@ -18,15 +18,26 @@ use crate::waits::LaneWaits;
 #[derive(Default, Serialize, Deserialize)]
 struct Contribution {
     detected: Detected,
-    /// Its parts of the search among the processes.
-    among: Vec<Found>,
     traffic: Vec<LaneTraffic>,
+}
+
+/// What travels is held three times over, so it goes a part at a time.
+const ROUNDS: usize = 16;
+
+/// The leader gets all ranks' parts of the search among the processes, in order. The others get none.
+fn gather_in_rounds(mut own: Vec<Found>, job: &Job) -> io::Result<Vec<Found>> {
+    let mut by_rank = Vec::from_iter((0..job.rank_count()).map(|_| Vec::new()));
+    for rounds_left in (1..=ROUNDS).rev() {
+        let some = Vec::from_iter(own.drain(..own.len() / rounds_left));
+        for (of_rank, more) in by_rank.iter_mut().zip(job.gather(some)?.into_iter().flatten()) {
+            of_rank.extend(more);
+        }
+    }
+    Ok(by_rank.into_iter().flatten().collect())
 }
 
 /// Brings what was found for each lane to the rank that has the lane. It stays in the order of the parts.
 fn deliver(trace: &Trace, among: &mut [Found], job: &Job) -> IndexVec<LaneId, Vec<LaneFound>> {
-    /// What travels is held three times over, so each round takes only some lanes.
-    const ROUNDS: usize = 16;
     let is_here = |lane| job.share().contains(&trace.location(lane).process.0);
     let mut delivered = trace.lanes.map(|_| Vec::new());
     for round in 0..ROUNDS {
@@ -111,21 +122,20 @@ impl Analysis {
         let processes = &trace.processes.raw[job.share().start as usize..job.share().end as usize];
         let mut among = basis.detector().among_processes(job.rank(), job.rank_count());
         let mut delivered = deliver(trace, &mut among, job);
+        let among = gather_in_rounds(among, job)?;
         let mut detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)
             .map_err(stopped)?;
         let in_step = mem::take(&mut detected.in_step);
         let share = Share { trace, job, in_step, spill };
-        let Some(contributions) = job.gather(Contribution { detected, among, traffic: basis.traffic_of(processes) })?
-        else {
+        let Some(contributions) = job.gather(Contribution { detected, traffic: basis.traffic_of(processes) })? else {
             return share.assist().map(|()| None);
         };
         let mut all = Contribution::default();
         for more in contributions {
             all.detected.append(more.detected);
-            all.among.extend(more.among);
             all.traffic.extend(more.traffic);
         }
-        all.detected.found.extend(all.among);
+        all.detected.found.extend(among);
         let mut failure = None;
         let find_delays = |waits: &_, synchronisations: &_| {
             share.lead(waits, synchronisations).map_err(|error| {

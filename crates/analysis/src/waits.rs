@@ -140,16 +140,17 @@ impl LaneWaits {
     }
 
     /// The same, where they are near the wait `hint`, which is moved there.
-    #[inline]
+    #[inline(always)]
     pub fn around_near(&self, window: Span, hint: &mut usize) -> Range<usize> {
+        let all = &*self.all;
         let has_ended = |wait: &Wait| wait.span.end <= window.start;
         let first = if self.latest.is_empty() {
-            partition_point_near(&self.all, *hint, has_ended)
+            partition_point_near(all, *hint, has_ended)
         } else {
-            partition_point_near(&self.latest, *hint, |&index| has_ended(&self.all[index as usize]))
+            partition_point_near(&self.latest, *hint, |&index| has_ended(&all[index as usize]))
         };
         *hint = first;
-        first..partition_point_near(&self.all, first, |wait| wait.span.start < window.end).max(first)
+        first..partition_point_near(all, first, |wait| wait.span.start < window.end).max(first)
     }
 
     pub fn touching(&self, window: Span) -> impl Iterator<Item = (u32, &Wait)> {
@@ -158,7 +159,7 @@ impl LaneWaits {
     }
 
     /// The ticks of the waits [`Self::around`] `window`, with the first and the last cut to it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ticks_of(&self, around: Range<usize>, window: Span) -> u64 {
         let Some(last) = around.clone().next_back() else { return 0 };
         let before = window.start.since(self.all[around.start].span.start);

@@ -27,7 +27,6 @@ mod recording;
 mod records;
 mod responder;
 mod run;
-mod savings;
 mod scope;
 mod selection;
 mod source_text;

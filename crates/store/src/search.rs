@@ -2,14 +2,30 @@
 
 use std::ops::Range;
 
-/// Like `partition_point`, galloping away from `hint`.
-#[inline]
+/// Like `partition_point`, where the answer is mostly within a few of `hint`.
+#[inline(always)]
 pub fn partition_point_near<T>(items: &[T], hint: usize, is_before: impl Fn(&T) -> bool) -> usize {
+    const FEW: usize = 3;
+    let mut point = hint.min(items.len());
+    for _ in 0..FEW {
+        if items.get(point).is_some_and(&is_before) {
+            point += 1;
+        } else if point == 0 || is_before(&items[point - 1]) {
+            return point;
+        } else {
+            point -= 1;
+        }
+    }
+    partition_point_further(items, point, is_before)
+}
+
+#[inline(never)]
+fn partition_point_further<T>(items: &[T], hint: usize, is_before: impl Fn(&T) -> bool) -> usize {
     let Range { start, end } = gallop(items.len(), hint, |index| is_before(&items[index]));
     start + items[start..end].partition_point(is_before)
 }
 
-/// The same among the indices below `len`.
+/// The same among the indices below `len`, galloping away from `hint`.
 #[inline]
 pub(crate) fn index_partition_point_near(len: usize, hint: usize, is_before: impl Fn(usize) -> bool) -> usize {
     index_partition_point(gallop(len, hint, &is_before), is_before)

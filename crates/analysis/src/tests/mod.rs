@@ -1,5 +1,5 @@
 mod collectives;
-mod helpers;
+pub mod helpers;
 mod messages;
 mod one_sided;
 mod threads;

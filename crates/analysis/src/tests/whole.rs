@@ -1,23 +1,18 @@
 //! What holds for a whole analysis: the critical path, the replay, profiles and logical time.
 
 use model::{CallPathId, Cancel, Cancelled, LaneId, MapItems, Span};
+use store::Trace;
 use synthetic::Record::Send;
 use synthetic::{Archive, Simulation, example, tangle};
 
 use super::helpers::*;
-use crate::{Analysis, Comparison, Cursor, LogicalTime, Profile, Savings, Weighed};
+use crate::{Analysis, Comparison, LogicalTime, Profile, Savings, SpanSums, Weighed};
 
 /// A share of all the time in a span of one lane.
-struct Saving {
-    lane: LaneId,
-    span: Span,
-    share: f64,
-}
-
-impl Savings for Saving {
-    fn within(&self, lane: LaneId, span: Span, _: &mut Cursor) -> f64 {
-        if lane == self.lane { self.share * span.within(self.span).ticks() as f64 } else { 0.0 }
-    }
+fn saving(trace: &Trace, lane: LaneId, span: Span, share: f64) -> Savings {
+    let mut saved = trace.lanes.map(|_| SpanSums::default());
+    saved[lane].push(span, share * span.ticks() as f64);
+    Savings::InSpans(saved)
 }
 
 #[test]
@@ -58,8 +53,8 @@ fn the_critical_path_crosses_a_thread_that_has_messages_but_no_calls() {
 #[test]
 fn a_replay_that_saves_nothing_ends_as_recorded() {
     let trace = loaded(&example());
-    let nothing = Saving { lane: LaneId(0), span: trace.clock.run, share: 0.0 };
-    assert_eq!(analysed(&trace).replay(&trace, trace.clock.run, &nothing, &Cancel::default()), Ok(0.0));
+    let nothing = saving(&trace, LaneId(0), trace.clock.run, 0.0);
+    assert_eq!(analysed(&trace).replay(&trace, trace.clock.run, &nothing, None, &Cancel::default()), Ok(0.0));
 }
 
 #[test]
@@ -73,8 +68,8 @@ fn a_replay_gains_only_as_much_as_the_next_slowest_allows() {
     let trace = loaded(&run.finish());
     let analysis = analysed(&trace);
     let gain = |lane, share| {
-        let saving = Saving { lane: LaneId(lane), span: span(start, start + 6000), share };
-        analysis.replay(&trace, trace.clock.run, &saving, &Cancel::default()).unwrap()
+        let saving = saving(&trace, LaneId(lane), span(start, start + 6000), share);
+        analysis.replay(&trace, trace.clock.run, &saving, None, &Cancel::default()).unwrap()
     };
     assert_eq!([gain(1, 0.25), gain(1, 1.0), gain(2, 1.0)], [1500.0, 3000.0, 0.0]);
 }
@@ -122,8 +117,8 @@ fn cancelled_work_gives_nothing() {
     let slow_lane = LaneId(10);
     assert!(!comparison.blame(slow_lane, &costs, &cancel).unwrap().is_empty());
     assert!(comparison.blame(slow_lane, &costs, &cancelled).is_err());
-    let saving = Saving { lane: slow_lane, span: trace.clock.run, share: 0.1 };
-    assert_eq!(analysis.replay(&trace, trace.clock.run, &saving, &cancelled), Err(Cancelled));
+    let saving = saving(&trace, slow_lane, trace.clock.run, 0.1);
+    assert_eq!(analysis.replay(&trace, trace.clock.run, &saving, None, &cancelled), Err(Cancelled));
 
     let weigh_and_cancel = |_, _: &_| {
         cancel.set();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use analysis::{Activity, Analysis, Construct, Savings};
+use analysis::{Activity, Analysis, Construct, ReplayHelpers, Savings};
 use model::query::{Finding, Instance, Pattern};
 use model::{CallPathId, Cancelled, Diagnostic, Item, LaneId, Span, WaitRef};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,6 @@ use crate::calls;
 use crate::cancellable::Cancellable;
 use crate::caveats::Stakes;
 use crate::losses::{Account, Losses, unexplained_ticks};
-use crate::savings::SavedPaths;
 use crate::scope::Scope;
 use crate::waits::waiting_call;
 
@@ -27,6 +26,7 @@ pub struct Case<'a> {
     pub stakes: Stakes,
     /// Whether so few dependencies are missing that a replay means something.
     can_replay: bool,
+    helpers: Option<&'a ReplayHelpers<'a>>,
 }
 
 /// A finding's words.
@@ -48,13 +48,28 @@ pub struct Figures {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(scope: &'a Scope, analysis: &'a Analysis, span: Span, losses: &'a Losses) -> Self {
+    pub fn new(
+        scope: &'a Scope,
+        analysis: &'a Analysis,
+        span: Span,
+        losses: &'a Losses,
+        helpers: Option<&'a ReplayHelpers<'a>>,
+    ) -> Self {
         const MOST_UNEXPLAINED: f64 = 0.1;
         let trace = &*scope.trace;
         let unexplained = unexplained_ticks(scope, analysis, &losses.busy, &losses.weights);
         let is_whole = trace.diagnostics.count(Diagnostic::PartialLoad) == 0;
         let can_replay = is_whole && unexplained < MOST_UNEXPLAINED * span.ticks() as f64;
-        Case { scope, trace, analysis, span, losses, stakes: Stakes::new(scope, span, unexplained), can_replay }
+        Case {
+            scope,
+            trace,
+            analysis,
+            span,
+            losses,
+            stakes: Stakes::new(scope, span, unexplained),
+            can_replay,
+            helpers,
+        }
     }
 
     /// Of the range.
@@ -86,8 +101,10 @@ impl<'a> Case<'a> {
     }
 
     /// How much sooner the range would end.
-    pub fn gain(&self, savings: &impl Savings) -> Result<Option<f64>, Cancelled> {
-        self.can_replay.then(|| self.analysis.replay(self.trace, self.span, savings, &self.scope.cancel)).transpose()
+    pub fn gain(&self, savings: &Savings) -> Result<Option<f64>, Cancelled> {
+        self.can_replay
+            .then(|| self.analysis.replay(self.trace, self.span, savings, self.helpers, &self.scope.cancel))
+            .transpose()
     }
 
     /// The figures of rows whose time could all be saved, from the calls of the leading path on the leading lane.
@@ -95,7 +112,7 @@ impl<'a> Case<'a> {
         let leader = rows.leader(self.analysis);
         let calls = self.calls_of(leader.lane, leader.path);
         let keys = rows.keys();
-        let savings = SavedPaths::new(self.trace, self.analysis, |lane, path| keys.contains(&(lane, path)));
+        let savings = Savings::in_paths(self.analysis, |lane, path| keys.contains(&(lane, path)));
         Ok(Figures {
             cost: rows.cost(),
             lanes,

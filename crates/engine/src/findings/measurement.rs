@@ -1,6 +1,6 @@
 //! The time that the tracer takes.
 
-use analysis::{Activity, SpanSums, flushes};
+use analysis::{Activity, Savings, SpanSums, flushes};
 use model::query::{Finding, Instance, Pattern};
 use model::{CallPathId, Cancelled, Diagnostic, FunctionId, IndexVec, LaneId, MapItems, Span, text};
 use rayon::prelude::*;
@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::case::{Case, Figures, Wording};
 use super::pattern::{Occurrence, pattern_of};
 use crate::losses::Account;
-use crate::savings::SavedSpans;
 
 pub fn find(case: &Case) -> Result<Vec<Finding>, Cancelled> {
     Ok(buffer_flushes(case)?.into_iter().chain(short_calls(case)?).collect())
@@ -39,7 +38,7 @@ fn buffer_flushes(case: &Case) -> Result<Option<Finding>, Cancelled> {
             lanes,
             path: leader.path,
             pattern: pattern_of(&pauses, case.steps_around(leader.lane, leader.path, pauses.len()), case.span),
-            gain: case.gain(&SavedSpans(saved))?,
+            gain: case.gain(&Savings::InSpans(saved))?,
             worst: case.longest_of(leader.lane, leader.path, &pauses)?,
         }
     } else {

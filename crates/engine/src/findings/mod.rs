@@ -19,6 +19,7 @@ mod unexplained;
 mod words;
 mod wrong_order;
 
+use analysis::ReplayHelpers;
 use model::query::{Diagnosis, Finding};
 use model::{Cancelled, Span};
 use rayon::prelude::*;
@@ -33,6 +34,11 @@ type Rule = fn(&Case) -> Result<Vec<Finding>, Cancelled>;
 
 /// There are no findings before the analysis.
 pub fn diagnosis(scope: &Scope, span: Span) -> Result<Diagnosis, Cancelled> {
+    diagnosis_with(scope, span, None)
+}
+
+/// The same, where the other ranks of a job may help.
+pub fn diagnosis_with(scope: &Scope, span: Span, helpers: Option<&ReplayHelpers>) -> Result<Diagnosis, Cancelled> {
     const RULES: [Rule; 8] = [
         delays::find,
         threads::find,
@@ -47,8 +53,12 @@ pub fn diagnosis(scope: &Scope, span: Span) -> Result<Diagnosis, Cancelled> {
         return Ok(Diagnosis::default());
     };
     let losses = Losses::new(scope, analysis, span)?;
-    let case = Case::new(scope, analysis, span, &losses);
-    let by_rule: Vec<_> = RULES.par_iter().with_max_len(1).map(|rule| rule(&case)).collect::<Result<_, _>>()?;
+    let case = Case::new(scope, analysis, span, &losses, helpers);
+    let by_rule: Vec<_> = match helpers {
+        // They help with one replay at a time.
+        Some(_) => RULES.iter().map(|rule| rule(&case)).collect::<Result<_, _>>()?,
+        None => RULES.par_iter().with_max_len(1).map(|rule| rule(&case)).collect::<Result<_, _>>()?,
+    };
     scope.cancel.check()?;
     let mut findings = by_rule.concat();
     let on_hosts = findings.iter().map(|finding| finding.ticks).sum();

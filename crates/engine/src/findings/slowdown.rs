@@ -1,6 +1,6 @@
 //! A function whose calls take longer and longer on most ranks. Nobody waits for that, so no loss shows it.
 
-use analysis::{Activity, SpanSums};
+use analysis::{Activity, Savings, SpanSums};
 use model::query::{Finding, Pattern};
 use model::{CallPathId, Cancelled, LaneId, MapItems, Span, text};
 use rayon::prelude::*;
@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::case::{Case, Figures, Wording};
 use super::pattern::median;
 use super::words::capitalised;
-use crate::savings::SavedSpans;
 use crate::sums;
 
 const LEAST_COST: f64 = 0.1;
@@ -160,7 +159,7 @@ fn describe(case: &Case, candidate: &Candidate) -> Result<Finding, Cancelled> {
         lanes,
         path,
         pattern: Pattern::Growing,
-        gain: case.gain(&SavedSpans(saved))?,
+        gain: case.gain(&Savings::InSpans(saved))?,
         worst: case.instance_in(lane, path, last.span)?,
     };
     Ok(case.finding(wording, figures))

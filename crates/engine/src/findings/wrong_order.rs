@@ -1,13 +1,12 @@
 //! Receives in an order that leaves a rank waiting with messages at hand.
 
-use analysis::{MpiCall, SpanSums};
+use analysis::{MpiCall, Savings, SpanSums};
 use model::query::Finding;
 use model::{Cancelled, MapItems, Span};
 
 use super::case::{Case, Figures, Wording};
 use super::pattern::{Occurrence, pattern_of};
 use crate::losses::Account;
-use crate::savings::SavedSpans;
 
 const LEAST_COST: f64 = 0.05;
 
@@ -58,7 +57,7 @@ pub fn find(case: &Case) -> Result<Vec<Finding>, Cancelled> {
         lanes,
         path: leader.path,
         pattern,
-        gain: case.gain(&SavedSpans(saved))?,
+        gain: case.gain(&Savings::InSpans(saved))?,
         worst: case.instance_of_wait(worst.wait, case.analysis.wait(worst.wait).span.start),
     };
     Ok(vec![case.finding(wording, figures)])

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
-use analysis::Analysis;
 use analysis::start_up::after_start_up;
+use analysis::{Analysis, ReplayHelpers};
 use legend::Layers;
 use model::{Cancelled, ClockOptions, Phase, Progress, RepairWhen, Storage};
 use store::build::correct_clocks;
@@ -68,7 +68,10 @@ pub(super) unsafe fn append_all(
     let analysis = Arc::new(analysis?.ok_or(Cancelled)?);
     progress.begin(Phase::Findings)?;
     let scope = scope_of(trace, &analysis, progress)?;
-    let diagnosis = findings::diagnosis(&scope, scope.catalogue.after_start_up)?;
+    let helpers = job.and_then(ReplayHelpers::of);
+    let diagnosis = findings::diagnosis_with(&scope, scope.catalogue.after_start_up, helpers.as_ref());
+    helpers.map(ReplayHelpers::dismiss).transpose()?;
+    let diagnosis = diagnosis?;
     progress.begin(Phase::Indexing)?;
     let analysis = Section::append(columns, &*analysis)?;
     Ok(Sections { recorded, repaired, analysis, findings: Section::append(columns, &diagnosis)? })
@@ -84,7 +87,8 @@ pub(super) fn assist(mut trace: Trace, columns: &ColumnFile, job: &Job) -> io::R
     spill.finish()?;
     outcome?;
     // The disk then works while the leader does, and not after it.
-    columns.sync()
+    columns.sync()?;
+    ReplayHelpers::serve(&trace, job)
 }
 
 fn repair(trace: &mut Trace, columns: &ColumnFile) -> io::Result<()> {

@@ -1,11 +1,10 @@
 //! The POP efficiencies, from each thread's useful time and a replay with free transfers.
 
-use analysis::{Activity, Analysis};
+use analysis::{Activity, Analysis, Savings};
 use model::query::{Efficiencies, Efficiency, ThreadEfficiency};
 use model::{Cancelled, FunctionId, IndexVec, LaneId, MapItems, PathId, Span, Topology, WaitKind};
 use rayon::prelude::*;
 
-use crate::savings::SavedPaths;
 use crate::scope::Scope;
 
 /// A thread's time outside MPI and SHMEM calls, and outside polling.
@@ -82,7 +81,7 @@ pub fn efficiencies(scope: &Scope, question: &Efficiencies) -> Result<Vec<Effici
         for (path, node) in analysis.call_paths.nodes.iter_enumerated() {
             is_transfer[path] |= is_transfer[node.parent];
         }
-        SavedPaths::new(trace, analysis, |_, path| is_transfer[path])
+        Savings::in_paths(analysis, |_, path| is_transfer[path])
     });
     let of_spans = spans.into_par_iter().map(|span| efficiency(scope, &threads, free_transfers.as_ref(), span));
     Ok(of_spans.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
@@ -101,7 +100,7 @@ struct Load<'a> {
 fn efficiency(
     scope: &Scope,
     threads: &[UsefulTime],
-    free_transfers: Option<&SavedPaths>,
+    free_transfers: Option<&Savings>,
     span: Span,
 ) -> Result<Option<Efficiency>, Cancelled> {
     scope.cancel.check()?;
@@ -121,7 +120,7 @@ fn efficiency(
         threads: None,
     };
     if let Some((analysis, free_transfers)) = scope.analysis.as_deref().zip(free_transfers) {
-        let sooner = analysis.replay(&scope.trace, span, free_transfers, &scope.cancel)?;
+        let sooner = analysis.replay(&scope.trace, span, free_transfers, None, &scope.cancel)?;
         efficiency.ideal = Some((span.ticks() as f64 - sooner).max(busiest.useful as f64));
         let useful = |load: &Load| (load.useful as f64 - load.thread.lost_to_threading(analysis, span)).max(0.0);
         let mean_useful = loads.iter().map(useful).sum::<f64>() / loads.len() as f64;

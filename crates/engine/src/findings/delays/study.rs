@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use analysis::{Comparison, Excess, SpanSums};
+use analysis::{Comparison, Excess, Savings, SpanSums};
 use model::query::Pattern;
 use model::{CallPathId, Cancelled, FunctionId, LaneId, MapItems, Span, Topology, WaitKind};
 use rayon::prelude::*;
@@ -11,7 +11,6 @@ use super::placement::Placement;
 use crate::findings::case::Case;
 use crate::findings::hotspots::Hotspot;
 use crate::findings::pattern::{Occurrence, notable, pattern_of};
-use crate::savings::SavedSpans;
 
 pub struct LaneStudy {
     pub lane: LaneId,
@@ -160,7 +159,7 @@ impl Study {
     }
 
     /// `lanes` is sorted.
-    pub fn savings(&self, case: &Case, hotspot: &Hotspot, lanes: &[LaneId]) -> SavedSpans {
+    pub fn savings(&self, case: &Case, hotspot: &Hotspot, lanes: &[LaneId]) -> Savings {
         let mut saved = case.trace.lanes.map(|_| SpanSums::default());
         let mut against_other_ranks = BTreeMap::<_, Vec<&Excess>>::new();
         for study in self.lanes.iter().filter(|study| lanes.binary_search(&study.lane).is_ok()) {
@@ -185,6 +184,6 @@ impl Study {
                 }
             }
         }
-        SavedSpans(saved)
+        Savings::InSpans(saved)
     }
 }
