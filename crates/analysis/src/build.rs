@@ -11,7 +11,7 @@ use store::{Column, Spill, Spillable, Trace};
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
 use crate::delays::{Delay, Delays, Linker, Synchronisations, causal_order};
-use crate::detect::Detector;
+use crate::detect::{Detector, Found};
 use crate::detected::Detected;
 use crate::path::critical_path;
 use crate::roles::Role;
@@ -26,6 +26,27 @@ pub(crate) struct Basis<'a> {
     roles: IndexVec<FunctionId, Role>,
     call_paths: CallPaths,
     cancel: &'a Cancel,
+}
+
+/// All lanes' delays, and the order of their waits.
+pub(crate) struct Ordered {
+    delays: Delays,
+    order: Vec<LaneId>,
+}
+
+impl Ordered {
+    /// The arguments are those of [`Delays::new`].
+    pub fn new(
+        waits: &mut IndexVec<LaneId, LaneWaits>,
+        found: Vec<Found>,
+        find_delays: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &Synchronisations) -> Result<Vec<Column<Delay>>, Cancelled>,
+        spill: &Spill,
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
+        let mut delays = Delays::new(waits, found, find_delays, spill, cancel)?;
+        let order = causal_order(waits, &mut delays, cancel)?;
+        Ok(Ordered { delays, order })
+    }
 }
 
 impl<'a> Basis<'a> {
@@ -43,27 +64,16 @@ impl<'a> Basis<'a> {
         processes.par_iter().with_max_len(1).flat_map_iter(of_process).collect()
     }
 
-    /// The global steps. They need what was detected on all lanes.
-    pub fn link(
+    /// `detected` is of all lanes, and its waits have moved to `waits`.
+    pub fn finish(
         self,
         detected: Detected,
-        find_delays: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &Synchronisations) -> Result<Vec<Column<Delay>>, Cancelled>
-        + Send,
-        count_traffic: impl FnOnce(&Self) -> Vec<LaneTraffic> + Send,
+        waits: IndexVec<LaneId, LaneWaits>,
+        Ordered { delays, order }: Ordered,
+        traffic: Vec<LaneTraffic>,
         spill: &Spill,
     ) -> Result<Analysis, Cancelled> {
         let Basis { trace, cancel, .. } = self;
-        let mut waits = IndexVec::from(detected.waits);
-
-        // Parts of linking and all of ordering take one core, and the rest fills the others.
-        let link = || {
-            let mut delays = Delays::new(&mut waits, detected.found, find_delays, spill, cancel)?;
-            let order = causal_order(&waits, &mut delays, cancel)?;
-            Ok((delays, order))
-        };
-        let (linked, traffic) = rayon::join(link, || count_traffic(&self));
-        let (delays, order) = linked?;
-
         let mut lanes = IndexVec::with_capacity(waits.len());
         let of_waits = waits.into_iter().zip(delays.lanes).zip(detected.idle);
         let of_others = detected.dependencies.into_iter().zip(traffic).zip(detected.holdups);
@@ -89,11 +99,18 @@ impl Analysis {
         let mut among = basis.detector().among_processes(0, 1);
         let take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
         let mut detected = Detected::new(basis.detector(), &trace.processes.raw, take, spill)?;
-        detected.found.extend(among);
+        let mut found = mem::take(&mut detected.found);
+        found.extend(among);
+        let mut waits = IndexVec::from(mem::take(&mut detected.waits));
         let in_step = mem::take(&mut detected.in_step);
         let find_delays = move |waits: &_, synchronisations: &_| {
             Linker { trace, waits, synchronisations, first_lane: 0, in_step: &in_step }.delays(spill, cancel)
         };
-        basis.link(detected, find_delays, |basis| basis.traffic_of(&trace.processes.raw), spill)
+        // Parts of linking and all of ordering take one core, and the traffic fills the others.
+        let (ordered, traffic) = rayon::join(
+            || Ordered::new(&mut waits, found, find_delays, spill, cancel),
+            || basis.traffic_of(&trace.processes.raw),
+        );
+        basis.finish(detected, waits, ordered?, traffic, spill)
     }
 }

@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use store::{Column, Job, Spill, Trace};
 
 use crate::analysis::Analysis;
-use crate::build::{Basis, LaneTraffic};
+use crate::build::{Basis, LaneTraffic, Ordered};
 use crate::delays::{Delay, Linker, Synchronisations};
 use crate::detect::{Found, InStep, LaneFound};
 use crate::detected::Detected;
 use crate::waits::LaneWaits;
 
-/// What one rank has found.
-#[derive(Default, Serialize, Deserialize)]
-struct Contribution {
-    detected: Detected,
+/// What one rank hands in last.
+#[derive(Serialize, Deserialize)]
+struct Linked {
+    delays: Vec<Column<Delay>>,
     traffic: Vec<LaneTraffic>,
 }
 
@@ -96,21 +96,40 @@ impl Share<'_> {
             .map_err(stopped)
     }
 
-    /// Returns the delays of all lanes.
-    fn lead(
-        self,
-        waits: &IndexVec<LaneId, LaneWaits>,
-        synchronisations: &Synchronisations,
-    ) -> io::Result<Vec<Column<Delay>>> {
-        // SAFETY: both stay borrowed until the gathering, before which `assist` drops its copies.
-        unsafe { self.job.lend(&(waits, synchronisations)) }?;
-        let own = self.delays(waits, synchronisations)?;
-        Ok(self.job.gather(own)?.into_iter().flatten().flatten().collect())
+    /// The other ranks count all of it, while the leader lists the synchronisations.
+    fn traffic(&self, basis: &Basis) -> Vec<LaneTraffic> {
+        let processes = &self.trace.processes.raw;
+        let others = self.job.rank_count() - 1;
+        let edge = |nth: usize| processes.len() * nth / others;
+        match self.job.rank() {
+            0 if others == 0 => basis.traffic_of(processes),
+            0 => Vec::new(),
+            rank => basis.traffic_of(&processes[edge(rank - 1)..edge(rank)]),
+        }
     }
 
-    fn assist(self) -> io::Result<()> {
-        let own = self.job.borrow().and_then(|(waits, synchronisations)| self.delays(&waits, &synchronisations))?;
-        self.job.gather(own).map(drop)
+    /// Returns those of all lanes.
+    fn lead(
+        self,
+        basis: &Basis,
+        waits: &IndexVec<LaneId, LaneWaits>,
+        synchronisations: &Synchronisations,
+    ) -> io::Result<Linked> {
+        // SAFETY: both stay borrowed until the gathering, before which `assist` drops its copies.
+        unsafe { self.job.lend(&(waits, synchronisations)) }?;
+        let own = Linked { delays: self.delays(waits, synchronisations)?, traffic: self.traffic(basis) };
+        let mut all = Linked { delays: Vec::new(), traffic: Vec::new() };
+        for more in self.job.gather(own)?.into_iter().flatten() {
+            all.delays.extend(more.delays);
+            all.traffic.extend(more.traffic);
+        }
+        Ok(all)
+    }
+
+    fn assist(self, basis: &Basis) -> io::Result<()> {
+        let traffic = self.traffic(basis);
+        let delays = self.job.borrow().and_then(|(waits, synchronisations)| self.delays(&waits, &synchronisations))?;
+        self.job.gather(Linked { delays, traffic }).map(drop)
     }
 }
 
@@ -127,23 +146,28 @@ impl Analysis {
             .map_err(stopped)?;
         let in_step = mem::take(&mut detected.in_step);
         let share = Share { trace, job, in_step, spill };
-        let Some(contributions) = job.gather(Contribution { detected, traffic: basis.traffic_of(processes) })? else {
-            return share.assist().map(|()| None);
-        };
-        let mut all = Contribution::default();
-        for more in contributions {
-            all.detected.append(more.detected);
-            all.traffic.extend(more.traffic);
+        let Some(of_ranks) = job.gather(detected)? else { return share.assist(&basis).map(|()| None) };
+        let mut all = Detected::default();
+        for more in of_ranks {
+            all.append(more);
         }
-        all.detected.found.extend(among);
+        all.found.extend(among);
+
+        let mut waits = IndexVec::from(mem::take(&mut all.waits));
+        let mut traffic = Vec::new();
         let mut failure = None;
-        let find_delays = |waits: &_, synchronisations: &_| {
-            share.lead(waits, synchronisations).map_err(|error| {
+        let find_delays = |waits: &_, synchronisations: &_| match share.lead(&basis, waits, synchronisations) {
+            Ok(linked) => {
+                traffic = linked.traffic;
+                Ok(linked.delays)
+            }
+            Err(error) => {
                 failure = Some(error);
-                Cancelled
-            })
+                Err(Cancelled)
+            }
         };
-        let analysis = basis.link(all.detected, find_delays, |_| all.traffic, spill);
-        failure.map_or(analysis.map(Some).map_err(stopped), Err)
+        let ordered = Ordered::new(&mut waits, mem::take(&mut all.found), find_delays, spill, &cancel);
+        let ordered = ordered.map_err(|cancelled| failure.unwrap_or_else(|| stopped(cancelled)))?;
+        basis.finish(all, waits, ordered, traffic, spill).map(Some).map_err(stopped)
     }
 }

@@ -3,11 +3,13 @@
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serializer};
 
-pub fn serialize<T: Pod, S: Serializer>(items: &[T], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytemuck::cast_slice(items))
+pub fn serialize<T: Pod, S: Serializer>(items: &impl AsRef<[T]>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytemuck::cast_slice(items.as_ref()))
 }
 
-pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+pub fn deserialize<'de, T: Pod, L: AsRef<[T]> + FromIterator<T>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<L, D::Error> {
     let bytes = <&[u8]>::deserialize(deserializer)?;
     Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
 }

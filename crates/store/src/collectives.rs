@@ -113,7 +113,7 @@ impl Row for CollectiveMember {
     }
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Collective {
     /// From the earliest begin to the latest end.
@@ -148,6 +148,7 @@ impl Collective {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Collectives {
     /// In order of start.
+    #[serde(with = "crate::as_bytes")]
     pub operations: IndexVec<CollectiveId, Collective>,
     /// Each operation's members stand together, in order of rank.
     pub members: Column<RecordRef>,

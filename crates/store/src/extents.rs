@@ -5,7 +5,7 @@ use std::ops::Range;
 use model::Span;
 use serde::{Deserialize, Serialize};
 
-use crate::column::Column;
+use crate::column::{Column, Spillable};
 use crate::search::prefetch;
 
 const BLOCK: usize = 64;
@@ -41,6 +41,10 @@ impl Extents {
             }
         }
         Extents { blocks: blocks.into(), items, longest }
+    }
+
+    pub(crate) fn column(&mut self) -> &mut dyn Spillable {
+        &mut self.blocks
     }
 
     /// Starts to load the first block.

@@ -75,7 +75,8 @@ impl Lane {
 
     /// Those that grow with the events.
     pub fn columns(&mut self) -> Vec<&mut dyn Spillable> {
-        let direct = [self.collective_members.column(), &mut self.records, &mut self.fields];
+        let direct =
+            [self.send_extents.column(), self.collective_members.column(), &mut self.records, &mut self.fields];
         let ends = self.sends.columns().into_iter().chain(self.receives.columns());
         let series = self.series.iter_mut().filter_map(Arc::get_mut).flat_map(Series::columns);
         ends.chain(direct).chain(self.calls.columns()).chain(self.attributes.columns()).chain(series).collect()

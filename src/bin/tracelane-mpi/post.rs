@@ -46,9 +46,11 @@ impl<'a> Post<'a> {
 
     /// `work` owns the ranks, and so ends the orders when it ends.
     pub fn serve_during<T>(mut self, work: JoinHandle<T>) -> thread::Result<T> {
+        // Waking up interrupts the work, and only a leader of others has anything to look for.
+        let is_asked = self.world.rank() == LEADER && self.world.size() > 1;
         loop {
             self.grant_reservations();
-            match self.orders.recv_timeout(LONGEST_PAUSE) {
+            match self.orders.recv_timeout(if is_asked { LONGEST_PAUSE } else { Duration::MAX }) {
                 Ok(Order::Exchange { outgoing, answer }) => _ = answer.send(self.exchange(outgoing)),
                 Ok(Order::Reserve { bytes, answer }) => _ = answer.send(self.reserve(bytes)),
                 Err(RecvTimeoutError::Timeout) => {}

@@ -24,7 +24,7 @@ impl Analysis {
         cancel: &Cancel,
     ) -> Result<f64, Cancelled> {
         const LEAST_DEPENDENCIES: usize = 1 << 17;
-        const LEAST_FOR_EACH_LANE: usize = 256;
+        const LEAST_FOR_EACH_LANE: usize = 2048;
         let script = Script { trace, analysis: self, savings, cancel };
         let pieces = script.pieces(span, LEAST_DEPENDENCIES.max(LEAST_FOR_EACH_LANE * self.lanes.len()));
         let played = match helpers.filter(|_| pieces.len() > 1) {

@@ -65,7 +65,9 @@ fn assemble_together(
     job: &Job,
     progress: &Progress,
 ) -> Result<Trace, BuildError> {
-    let shares = job.gather(share::pair(batches, &definitions.processes, job)).map_err(BuildError::SpillFailed)?;
+    let mut share = share::pair(batches, &definitions.processes, job);
+    job.spill(share.lanes.iter_mut().map(|built| &mut built.lane)).map_err(BuildError::SpillFailed)?;
+    let shares = job.gather(share).map_err(BuildError::SpillFailed)?;
     let trace = shares.map(|shares| assemble(definitions, shares, Messages::Paired, progress)).transpose()?;
     job.broadcast(trace).map_err(BuildError::SpillFailed)
 }

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::shares::Shares;
 use super::{Parcel, Ranks};
 use crate::column_file::with_writable_columns;
-use crate::{ColumnFile, MappedFile, with_columns_into};
+use crate::{ColumnFile, Lane, MappedFile, with_columns_into};
 
 const LEADER: usize = 0;
 
@@ -65,6 +65,11 @@ impl Job {
     pub fn exchange(&self, outgoing: Vec<Parcel>) -> Vec<Parcel> {
         let incoming = self.ranks.exchange(outgoing.into_iter().map(|parcel| parcel.bytes).collect());
         incoming.into_iter().map(|bytes| Parcel { bytes }).collect()
+    }
+
+    /// All in one write. Handed over from memory, each column would have to ask the leader for its place.
+    pub(crate) fn spill<'a>(&self, lanes: impl Iterator<Item = &'a mut Lane>) -> io::Result<()> {
+        self.columns.spill(lanes)
     }
 
     /// Its columns are dropped, so that they are the receiver's alone.
