@@ -66,13 +66,23 @@ fn index(name: &str, ranks: usize) -> Job {
 }
 
 pub fn measure() {
+    const ROUNDS: usize = 5;
     let apart = index_halves_apart();
     stencil("1G", 256, 75_000);
-    let [one, two, four] = [1, 2, 4].map(|ranks| index("1G", ranks));
+    // They take turns, so that a slow spell of the machine hits both alike.
+    let rounds = [(); ROUNDS].map(|()| [1, 2].map(|ranks| index("1G", ranks)));
+    let [of_one, of_two] = [0, 1].map(|nth| {
+        let mut jobs = rounds.each_ref().map(|round| &round[nth]);
+        jobs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        jobs
+    });
+    let [one, two] = [of_one, of_two].map(|jobs| jobs[ROUNDS / 2]);
+    let four = index("1G", 4);
+    let listed = |jobs: [&Job; ROUNDS]| jobs.map(|job| format!("{:.1}", job.seconds)).join(", ");
     row(
         "1G: 2 ranks' speed over 1 rank's",
         one.seconds / two.seconds,
-        format!("{:.0} s and {:.0} s", two.seconds, one.seconds),
+        format!("medians of {} s and of {} s", listed(of_two), listed(of_one)),
     );
     row("1G: the same for two jobs on its halves that share nothing", one.seconds / apart, format!("{apart:.0} s"));
     row(

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use store::{Column, Trace};
 
 use crate::call_paths::CallPaths;
-use crate::delays::{Delay, Synchronisations};
+use crate::delays::{Delay, PeriodOrder, Synchronisations};
 use crate::dependencies::Dependency;
 use crate::roles::{Role, records_user_functions};
 use crate::span_sums::SpanSums;
@@ -27,8 +27,8 @@ pub struct Analysis {
     /// The critical path, in order of time.
     pub path: Column<Stretch>,
     pub(crate) synchronisations: Synchronisations,
-    /// The lane of each wait, with every wait after those that it passes its cost on to.
-    pub(crate) order: Column<LaneId>,
+    /// In order of time. There is at least one.
+    pub(crate) periods: Vec<PeriodOrder>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -10,8 +10,8 @@ use store::{Column, Spill, Spillable, Trace};
 
 use crate::analysis::{Analysis, LaneAnalysis};
 use crate::call_paths::CallPaths;
-use crate::delays::{Delay, Delays, Linker, Synchronisations, causal_order};
-use crate::detect::{Detector, Found};
+use crate::delays::{Delays, Linker, Order, least_for_a_part};
+use crate::detect::Detector;
 use crate::detected::Detected;
 use crate::path::critical_path;
 use crate::roles::Role;
@@ -28,25 +28,10 @@ pub(crate) struct Basis<'a> {
     cancel: &'a Cancel,
 }
 
-/// All lanes' delays, and the order of their waits.
+/// All lanes' delays, and the order of the waits in each period.
 pub(crate) struct Ordered {
-    delays: Delays,
-    order: Vec<LaneId>,
-}
-
-impl Ordered {
-    /// The arguments are those of [`Delays::new`].
-    pub fn new(
-        waits: &mut IndexVec<LaneId, LaneWaits>,
-        found: Vec<Found>,
-        find_delays: impl FnOnce(&IndexVec<LaneId, LaneWaits>, &Synchronisations) -> Result<Vec<Column<Delay>>, Cancelled>,
-        spill: &Spill,
-        cancel: &Cancel,
-    ) -> Result<Self, Cancelled> {
-        let mut delays = Delays::new(waits, found, find_delays, spill, cancel)?;
-        let order = causal_order(waits, &mut delays, cancel)?;
-        Ok(Ordered { delays, order })
-    }
+    pub delays: Delays,
+    pub orders: Vec<Order>,
 }
 
 impl<'a> Basis<'a> {
@@ -69,11 +54,12 @@ impl<'a> Basis<'a> {
         self,
         detected: Detected,
         waits: IndexVec<LaneId, LaneWaits>,
-        Ordered { delays, order }: Ordered,
+        Ordered { mut delays, orders }: Ordered,
         traffic: Vec<LaneTraffic>,
         spill: &Spill,
     ) -> Result<Analysis, Cancelled> {
         let Basis { trace, cancel, .. } = self;
+        let periods = delays.settle(orders);
         let mut lanes = IndexVec::with_capacity(waits.len());
         let of_waits = waits.into_iter().zip(delays.lanes).zip(detected.idle);
         let of_others = detected.dependencies.into_iter().zip(traffic).zip(detected.holdups);
@@ -83,20 +69,28 @@ impl<'a> Basis<'a> {
         }
         let teams = IndexVec::from(detected.teams);
         let mut path = Column::from(critical_path(trace, &lanes, &teams));
-        let mut order = Column::from(order);
-        spill.columns([&mut path as &mut dyn Spillable, &mut order].into_iter())?;
+        spill.columns([&mut path as &mut dyn Spillable].into_iter())?;
         cancel.check()?;
         let synchronisations = delays.synchronisations;
         let Basis { roles, call_paths, .. } = self;
-        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, order })
+        Ok(Analysis { lanes, teams, roles, call_paths, path, synchronisations, periods })
     }
 }
 
 impl Analysis {
     /// Its large columns go to `spill` as soon as each is whole.
     pub fn new(trace: &Trace, spill: &Spill, cancel: &Cancel) -> Result<Self, Cancelled> {
+        Self::in_periods(trace, least_for_a_part(trace.lanes.len()), spill, cancel)
+    }
+
+    pub(crate) fn in_periods(
+        trace: &Trace,
+        waits_in_a_period: usize,
+        spill: &Spill,
+        cancel: &Cancel,
+    ) -> Result<Self, Cancelled> {
         let basis = Basis::new(trace, cancel);
-        let mut among = basis.detector().among_processes(0, 1);
+        let mut among = basis.detector().among_processes(None);
         let take = |lane| among.iter_mut().map(|part| mem::take(part.lane(lane))).collect();
         let mut detected = Detected::new(basis.detector(), &trace.processes.raw, take, spill)?;
         let mut found = mem::take(&mut detected.found);
@@ -106,11 +100,13 @@ impl Analysis {
         let find_delays = move |waits: &_, synchronisations: &_| {
             Linker { trace, waits, synchronisations, first_lane: 0, in_step: &in_step }.delays(spill, cancel)
         };
-        // Parts of linking and all of ordering take one core, and the traffic fills the others.
-        let (ordered, traffic) = rayon::join(
-            || Ordered::new(&mut waits, found, find_delays, spill, cancel),
-            || basis.traffic_of(&trace.processes.raw),
-        );
+        let order = || {
+            let delays = Delays::new(&mut waits, found, find_delays, spill, cancel)?;
+            let periods = delays.periods(trace, &waits, waits_in_a_period);
+            Ok(Ordered { orders: delays.order(&waits, &periods, spill, cancel)?, delays })
+        };
+        // Parts of linking take one core, and the traffic fills the others.
+        let (ordered, traffic) = rayon::join(order, || basis.traffic_of(&trace.processes.raw));
         basis.finish(detected, waits, ordered?, traffic, spill)
     }
 }

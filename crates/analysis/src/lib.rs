@@ -28,11 +28,14 @@ mod waits;
 pub use analysis::{Analysis, LaneAnalysis, Stretch};
 pub use call_finder::CallFinder;
 pub use call_paths::{CallPathNode, CallPaths};
-pub use causes::{Blamed, Comparison, Cost, Costs, Excess, LaneDelays, Misordering, Weighed, WorstDelay};
+pub use causes::{
+    Blamed, Comparison, Cost, CostTally, Costs, Excess, LaneBlame, Misordering, Weighed, WorstDelay, blame_by_lane,
+    least_own_costs,
+};
 pub use delays::Delay;
 pub use logical_time::{Act, LogicalTime, StepPlace, Stepped};
 pub use profile::{Profile, flushes};
-pub use replay::{ReplayHelpers, Savings};
+pub use replay::{Played, Savings, Script};
 pub use roles::{Activity, Construct, MpiCall, Role};
 pub use span_sums::SpanSums;
 pub use teams::Team;

@@ -1,4 +1,4 @@
-//! The analysis by the ranks of a job: each finds its own processes' waits and delays, and the leader does the rest.
+//! The analysis by the ranks of a job: each finds its own processes' waits and delays, and orders some periods.
 
 use std::io;
 use std::mem;
@@ -9,7 +9,7 @@ use store::{Column, Job, Spill, Trace};
 
 use crate::analysis::Analysis;
 use crate::build::{Basis, LaneTraffic, Ordered};
-use crate::delays::{Delay, Linker, Synchronisations};
+use crate::delays::{Delay, Delays, Linker, Order, Period, Synchronisations, least_for_a_part};
 use crate::detect::{Found, InStep, LaneFound};
 use crate::detected::Detected;
 use crate::waits::LaneWaits;
@@ -66,10 +66,6 @@ fn deliver(trace: &Trace, among: &mut [Found], job: &Job) -> IndexVec<LaneId, Ve
     delivered
 }
 
-fn stopped(_: Cancelled) -> io::Error {
-    io::ErrorKind::Interrupted.into()
-}
-
 /// One rank's part in finding the delays.
 struct Share<'a> {
     trace: &'a Trace,
@@ -93,7 +89,7 @@ impl Share<'_> {
         let first_lane = trace.lanes.indices().take_while(|&lane| self.owner_of(lane) < job.rank()).count();
         Linker { trace, waits, synchronisations, first_lane, in_step }
             .delays(spill, &Cancel::default())
-            .map_err(stopped)
+            .map_err(io::Error::from)
     }
 
     /// The other ranks count all of it, while the leader lists the synchronisations.
@@ -133,20 +129,54 @@ impl Share<'_> {
     }
 }
 
+fn order_own(
+    waits: &IndexVec<LaneId, LaneWaits>,
+    delays: &Delays,
+    periods: &[Period],
+    spill: &Spill,
+    job: &Job,
+) -> io::Result<Vec<Order>> {
+    delays.order(waits, &periods[job.part_of(periods.len())], spill, &Cancel::default()).map_err(io::Error::from)
+}
+
+fn lead_ordering(
+    trace: &Trace,
+    waits: &IndexVec<LaneId, LaneWaits>,
+    delays: Delays,
+    spill: &Spill,
+    job: &Job,
+) -> io::Result<Ordered> {
+    let periods = delays.periods(trace, waits, least_for_a_part(trace.lanes.len()));
+    // SAFETY: they stay borrowed until the gathering, before which `assist_ordering` drops its copies.
+    unsafe { job.lend(&(waits, &delays, &periods)) }?;
+    let orders =
+        job.gather(order_own(waits, &delays, &periods, spill, job)?)?.into_iter().flatten().flatten().collect();
+    Ok(Ordered { delays, orders })
+}
+
+fn assist_ordering(spill: &Spill, job: &Job) -> io::Result<()> {
+    let (waits, delays, periods): (_, _, Vec<Period>) = job.borrow()?;
+    let own = order_own(&waits, &delays, &periods, spill, job)?;
+    drop((waits, delays));
+    job.gather(own).map(drop)
+}
+
 impl Analysis {
     /// Only the leader gets it. It is the same as [`Self::new`] gives, and a failure of `spill` is told by that.
     pub fn together(trace: &Trace, spill: &Spill, job: &Job) -> io::Result<Option<Self>> {
         let cancel = Cancel::default();
         let basis = Basis::new(trace, &cancel);
         let processes = &trace.processes.raw[job.share().start as usize..job.share().end as usize];
-        let mut among = basis.detector().among_processes(job.rank(), job.rank_count());
+        let mut among = basis.detector().among_processes(Some(job));
         let mut delivered = deliver(trace, &mut among, job);
         let among = gather_in_rounds(among, job)?;
-        let mut detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)
-            .map_err(stopped)?;
+        let mut detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)?;
         let in_step = mem::take(&mut detected.in_step);
         let share = Share { trace, job, in_step, spill };
-        let Some(of_ranks) = job.gather(detected)? else { return share.assist(&basis).map(|()| None) };
+        let Some(of_ranks) = job.gather(detected)? else {
+            share.assist(&basis)?;
+            return assist_ordering(spill, job).map(|()| None);
+        };
         let mut all = Detected::default();
         for more in of_ranks {
             all.append(more);
@@ -166,8 +196,9 @@ impl Analysis {
                 Err(Cancelled)
             }
         };
-        let ordered = Ordered::new(&mut waits, mem::take(&mut all.found), find_delays, spill, &cancel);
-        let ordered = ordered.map_err(|cancelled| failure.unwrap_or_else(|| stopped(cancelled)))?;
-        basis.finish(all, waits, ordered, traffic, spill).map(Some).map_err(stopped)
+        let delays = Delays::new(&mut waits, mem::take(&mut all.found), find_delays, spill, &cancel);
+        let delays = delays.map_err(|cancelled| failure.unwrap_or_else(|| cancelled.into()))?;
+        let ordered = lead_ordering(trace, &waits, delays, spill, job)?;
+        basis.finish(all, waits, ordered, traffic, spill).map(Some).map_err(io::Error::from)
     }
 }

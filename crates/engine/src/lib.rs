@@ -6,6 +6,7 @@ mod catalogue;
 mod caveats;
 mod comm_calls;
 mod computed_once;
+mod crew;
 mod dispatch;
 mod engine;
 mod export;

@@ -8,6 +8,12 @@ use std::time::{Duration, Instant};
 #[error("It was cancelled.")]
 pub struct Cancelled;
 
+impl From<Cancelled> for std::io::Error {
+    fn from(cancelled: Cancelled) -> Self {
+        std::io::Error::other(cancelled)
+    }
+}
+
 #[derive(Default)]
 struct State {
     is_set: AtomicBool,

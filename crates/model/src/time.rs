@@ -40,6 +40,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// Its parts between `cuts`, which lie inside it and are in order.
+    pub fn cut_at(self, cuts: impl IntoIterator<Item = Tick>) -> impl Iterator<Item = Span> {
+        let mut reached = self.start;
+        cuts.into_iter().chain([self.end]).map(move |end| Span { start: std::mem::replace(&mut reached, end), end })
+    }
+
     /// From the earlier of the two to the later.
     #[inline]
     pub fn between(a: Tick, b: Tick) -> Span {

@@ -1,17 +1,20 @@
 //! Gives the cost of a lane's delays to the call paths that took longer than on the lanes that waited.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use model::{CallPathId, Cancel, Cancelled, IndexVec, LaneId, Span, WaitRef};
-use rustc_hash::FxHashMap;
+use model::{CallPathId, Cancel, Cancelled, IndexVec, LaneId, MapItems, Span, WaitRef};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use store::Trace;
 
 use super::comparison::Comparison;
-use super::costs::{Cost, Costs};
-use super::pooling::{Charged, least_own_cost, pooled};
+use super::costs::{Cost, Costs, LaneCosts};
+use super::pooling::{Charged, pooled};
+use crate::analysis::Analysis;
 use crate::delays::Delay;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Blamed {
     pub path: CallPathId,
     /// Without that of its callees.
@@ -20,14 +23,14 @@ pub struct Blamed {
 }
 
 /// The delay that adds the most to a path's cost.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct WorstDelay {
     pub ticks: f64,
     pub span: Span,
 }
 
 /// The part of one delay that is due to some call paths.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Excess {
     pub lane: LaneId,
     /// From when the lane was last in step with the waiter until it came.
@@ -45,19 +48,93 @@ pub struct Excess {
     pub is_in_chain: bool,
 }
 
+/// What some of a lane's delays are put down to.
+#[derive(Serialize, Deserialize)]
+pub struct LaneBlame {
+    lane: LaneId,
+    paths: Vec<Blamed>,
+}
+
 /// Some of a lane's delays, in order of their end.
-#[derive(Clone)]
-pub struct LaneDelays {
-    pub lane: LaneId,
-    indices: Range<usize>,
+#[derive(Clone, Copy)]
+struct CostedDelays<'a> {
+    lane: LaneId,
+    delays: &'a [Delay],
+    costs: &'a [Cost],
 }
 
 impl Costs {
-    /// In parts that the cores can share, and that do not depend on their number.
-    pub fn delays_of(&self, lane: LaneId) -> impl Iterator<Item = LaneDelays> + use<> {
-        const PART: usize = 4096;
-        let count = self.of_delays[lane].len();
-        (0..count).step_by(PART).map(move |first| LaneDelays { lane, indices: first..count.min(first + PART) })
+    fn parts<'a>(&'a self, analysis: &'a Analysis) -> impl Iterator<Item = CostedDelays<'a>> {
+        self.parts.iter().map(|LaneCosts { lane, first_delay, of_delays }| {
+            let delays = &analysis.lanes[*lane].delays[*first_delay..][..of_delays.len()];
+            CostedDelays { lane: *lane, delays, costs: of_delays }
+        })
+    }
+
+    /// Delays that cost less than their lane's `least` are pooled. [`blame_by_lane`] adds the results up.
+    pub fn blame(
+        &self,
+        trace: &Trace,
+        analysis: &Analysis,
+        least: &IndexVec<LaneId, f64>,
+        cancel: &Cancel,
+    ) -> Result<Vec<LaneBlame>, Cancelled> {
+        let of_part =
+            |comparison: &mut Comparison, part: CostedDelays| comparison.blame(part, least[part.lane], cancel);
+        Vec::from_iter(self.parts(analysis))
+            .into_par_iter()
+            .map_init(|| Comparison::new(trace, analysis), of_part)
+            .collect()
+    }
+
+    /// What the `wanted` paths add to each delay of the `lanes`. Each list is of one lane, and a lane's lists are in order.
+    pub fn excesses(
+        &self,
+        trace: &Trace,
+        analysis: &Analysis,
+        lanes: &[LaneId],
+        wanted: &IndexVec<CallPathId, bool>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Vec<Excess>>, Cancelled> {
+        /// So that the cores share a lane.
+        const DELAYS_AT_A_TIME: usize = 4096;
+        let lanes: FxHashSet<_> = lanes.iter().collect();
+        let mut chunks = Vec::new();
+        for CostedDelays { lane, delays, costs } in self.parts(analysis).filter(|part| lanes.contains(&part.lane)) {
+            let pairs = delays.chunks(DELAYS_AT_A_TIME).zip(costs.chunks(DELAYS_AT_A_TIME));
+            chunks.extend(pairs.map(|(delays, costs)| CostedDelays { lane, delays, costs }));
+        }
+        let of_chunk = |comparison: &mut Comparison, chunk| comparison.excesses(chunk, wanted, cancel);
+        chunks.into_par_iter().map_init(|| Comparison::new(trace, analysis), of_chunk).collect()
+    }
+}
+
+/// Each lane's are in order of path.
+pub fn blame_by_lane(trace: &Trace, parts: impl IntoIterator<Item = LaneBlame>) -> IndexVec<LaneId, Vec<Blamed>> {
+    let mut lanes = trace.lanes.map(|_| Vec::new());
+    for LaneBlame { lane, paths } in parts {
+        lanes[lane].extend(paths);
+    }
+    lanes.raw.par_iter_mut().for_each(|all| {
+        all.sort_by_key(|blamed| blamed.path);
+        all.dedup_by(|later, kept| {
+            let is_same = later.path == kept.path;
+            if is_same {
+                kept.add(later.cost, later.worst);
+            }
+            is_same
+        });
+    });
+    lanes
+}
+
+impl Blamed {
+    #[inline]
+    fn add(&mut self, cost: Cost, worst: WorstDelay) {
+        self.cost += cost;
+        if worst.ticks > self.worst.ticks {
+            self.worst = worst;
+        }
     }
 }
 
@@ -67,16 +144,14 @@ impl Comparison<'_> {
     /// Many lanes may wait for one that has gone through many paths. Delays that differ little then share a comparison.
     fn visit_delays(
         &mut self,
-        LaneDelays { lane, indices }: LaneDelays,
-        costs: &Costs,
+        CostedDelays { lane, delays, costs }: CostedDelays,
         least: f64,
         cancel: &Cancel,
         mut visit: impl FnMut(&Self, Charged),
     ) -> Result<(), Cancelled> {
         const MANY_PATHS: usize = 256;
         const MOST_DIFFERENCE: u64 = 32;
-        let delays = &self.analysis.lanes[lane].delays[indices.clone()];
-        let mut costly = pooled(delays, &costs.of_delays[lane][indices], least).peekable();
+        let mut costly = pooled(delays, costs, least).peekable();
         while let Some(mut charged) = costly.next() {
             cancel.check()?;
             let delay = charged.delay;
@@ -96,39 +171,28 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// In order of path.
-    pub fn blame(&mut self, lane: LaneId, costs: &Costs, cancel: &Cancel) -> Result<Vec<Blamed>, Cancelled> {
+    fn blame(&mut self, delays: CostedDelays, least: f64, cancel: &Cancel) -> Result<LaneBlame, Cancelled> {
         let mut by_path = FxHashMap::<_, Blamed>::default();
-        let least = least_own_cost(costs, lane);
-        let delays = LaneDelays { lane, indices: 0..costs.of_delays[lane].len() };
-        self.visit_delays(delays, costs, least, cancel, |comparison, Charged { delay, cost, own_ticks }| {
+        self.visit_delays(delays, least, cancel, |comparison, Charged { delay, cost, own_ticks }| {
             for part in &comparison.shares {
                 let worst = WorstDelay { ticks: own_ticks * part.share, span: delay.span };
-                let blamed =
-                    by_path.entry(part.path).or_insert(Blamed { path: part.path, cost: Cost::default(), worst });
-                blamed.cost += cost * part.share;
-                if worst.ticks > blamed.worst.ticks {
-                    blamed.worst = worst;
-                }
+                let unblamed = Blamed { path: part.path, cost: Cost::default(), worst };
+                by_path.entry(part.path).or_insert(unblamed).add(cost * part.share, worst);
             }
         })?;
-        let mut all: Vec<_> = by_path.into_values().collect();
-        all.sort_unstable_by_key(|blamed| blamed.path);
-        Ok(all)
+        Ok(LaneBlame { lane: delays.lane, paths: by_path.into_values().collect() })
     }
 
-    /// What the `wanted` paths add to each of the delays.
-    pub fn excesses(
+    fn excesses(
         &mut self,
-        delays: LaneDelays,
-        costs: &Costs,
+        delays: CostedDelays,
         wanted: &IndexVec<CallPathId, bool>,
         cancel: &Cancel,
     ) -> Result<Vec<Excess>, Cancelled> {
         let analysis = self.analysis;
         let lane = delays.lane;
         let mut all = Vec::new();
-        self.visit_delays(delays, costs, 0.0, cancel, |comparison, Charged { delay, cost, .. }| {
+        self.visit_delays(delays, 0.0, cancel, |comparison, Charged { delay, cost, .. }| {
             let share: f64 = comparison.shares.iter().filter(|part| wanted[part.path]).map(|part| part.share).sum();
             if share == 0.0 {
                 return;

@@ -1,16 +1,19 @@
 //! Passes the cost of waiting to the delays, and up their chains.
 
-use std::ops::{AddAssign, Mul};
+use std::ops::{AddAssign, Mul, Range};
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, WaitRef};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use store::{prefetch_at, prefetch_behind};
 
 use crate::analysis::Analysis;
-use crate::delays::{Delay, NONE, Synchronisations};
+use crate::delays::{Delay, NONE, PeriodOrder, Synchronisations};
 use crate::waits::Wait;
 
 /// Ticks of waiting.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
     /// Of those that wait for the lane itself.
     pub direct: f64,
@@ -52,7 +55,7 @@ pub struct Weighed {
 }
 
 /// The part of a wait that its lane could have avoided by receiving in another order.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Misordering {
     pub wait: WaitRef,
     /// Of the wait alone.
@@ -60,14 +63,28 @@ pub struct Misordering {
     pub cost: Cost,
 }
 
-/// Together these are all the waiting.
+/// What a lane's own work in each of its delays of one period is to answer for.
+pub(super) struct LaneCosts {
+    pub lane: LaneId,
+    pub first_delay: usize,
+    pub of_delays: Vec<Cost>,
+}
+
+/// Those of some periods. With the misorderings they are all the waiting there.
+#[derive(Default)]
 pub struct Costs {
-    /// What the lane's own work in each of its delays is to answer for.
-    pub(crate) of_delays: IndexVec<LaneId, Vec<Cost>>,
+    /// By period, and then by lane.
+    pub(super) parts: Vec<LaneCosts>,
+}
+
+/// One period's.
+#[derive(Serialize, Deserialize)]
+pub struct CostTally {
+    /// From the last to the first.
     pub misorderings: Vec<Misordering>,
     /// How many delays have a cost, and the sum of that.
-    pub(crate) costly_delays: usize,
-    pub(crate) of_all_delays: f64,
+    pub(super) costly_delays: usize,
+    pub(super) of_lanes: IndexVec<LaneId, f64>,
 }
 
 /// All that the pass needs of a lane, kept close together since it goes from lane to lane.
@@ -75,60 +92,90 @@ struct LanePassing<'a> {
     waits: &'a [Wait],
     waiting_totals: &'a [u64],
     delays: &'a [Delay],
-    of_delays: &'a mut [Cost],
+    /// The period's first of each. The two lists below start with them.
+    first_wait: usize,
+    first_delay: usize,
+    of_delays: Vec<Cost>,
     /// Its waits inherit cost at a rate per tick. This is how the rate changes at each, from the last to the first.
     rate_changes: Vec<Weighed>,
     rate: Weighed,
     /// The waits that the pass has yet to reach.
     left: usize,
+    of_all_delays: f64,
 }
 
 struct Passing<'a> {
     synchronisations: &'a Synchronisations,
     lanes: IndexVec<LaneId, LanePassing<'a>>,
-    /// For each synchronisation, how many of its waits have yet to get their cost.
-    outstanding: Vec<u32>,
+    /// For each synchronisation that the pass is in, how many of its waits have yet to get their cost.
+    outstanding: FxHashMap<u32, usize>,
     misorderings: Vec<Misordering>,
     costly_delays: usize,
-    of_all_delays: f64,
 }
 
 impl Analysis {
-    pub fn costs(&self, weigh: impl Fn(LaneId, &Wait) -> Weighed, cancel: &Cancel) -> Result<Costs, Cancelled> {
-        let synchronisations = &self.synchronisations;
-        let waits_of = |operation| {
-            let members = &synchronisations.members[synchronisations.members_of(operation)];
-            members.iter().filter(|member| member.wait != NONE).count() as u32
-        };
-        let mut of_delays = self.lanes.map(|lane| vec![Cost::default(); lane.delays.len()]);
-        let lanes = self.lanes.iter().zip(&mut of_delays).map(|(lane, of_delays)| LanePassing {
-            waits: &lane.waits.all,
-            waiting_totals: &lane.waits.totals,
-            delays: &lane.delays,
-            of_delays,
-            rate_changes: vec![Weighed::default(); lane.waits.all.len()],
-            rate: Weighed::default(),
-            left: lane.waits.all.len(),
+    /// The parts of the run whose costs can be found apart.
+    pub fn period_count(&self) -> usize {
+        self.periods.len()
+    }
+
+    /// With a tally for each of the `periods`.
+    pub fn costs(
+        &self,
+        periods: Range<usize>,
+        weigh: impl Fn(LaneId, &Wait) -> Weighed + Sync,
+        cancel: &Cancel,
+    ) -> Result<(Costs, Vec<CostTally>), Cancelled> {
+        let passed = self.periods[periods].par_iter().map(|order| self.pass_through(order, &weigh, cancel));
+        let (parts, tallies): (Vec<_>, _) = passed.collect::<Result<_, _>>()?;
+        Ok((Costs { parts: parts.into_iter().flatten().collect() }, tallies))
+    }
+
+    fn pass_through(
+        &self,
+        PeriodOrder { period, lanes: order }: &PeriodOrder,
+        weigh: &impl Fn(LaneId, &Wait) -> Weighed,
+        cancel: &Cancel,
+    ) -> Result<(Vec<LaneCosts>, CostTally), Cancelled> {
+        let lanes = self.lanes.iter().map(|lane| {
+            let waits = period.waits_among(&lane.waits.all);
+            let delays = period.delays_among(&lane.delays);
+            LanePassing {
+                waits: &lane.waits.all,
+                waiting_totals: &lane.waits.totals,
+                delays: &lane.delays,
+                first_wait: waits.start,
+                first_delay: delays.start,
+                of_delays: vec![Cost::default(); delays.len()],
+                rate_changes: vec![Weighed::default(); waits.len()],
+                rate: Weighed::default(),
+                left: waits.end,
+                of_all_delays: 0.0,
+            }
         });
         let mut passing = Passing {
-            synchronisations,
+            synchronisations: &self.synchronisations,
             lanes: lanes.collect(),
-            outstanding: (0..synchronisations.ends.len() as u32).map(waits_of).collect(),
+            outstanding: FxHashMap::default(),
             misorderings: Vec::new(),
             costly_delays: 0,
-            of_all_delays: 0.0,
         };
-        let order = &*self.order;
+        let order = &**order;
         for (place, &lane) in order.iter().enumerate().rev() {
             cancel.check()?;
             if let Some(&later) = order.get(place.wrapping_sub(TURNS_AHEAD)) {
                 let later = &passing.lanes[later];
                 later.prefetch_wait(later.left.wrapping_sub(1));
             }
-            passing.take_wait(lane, &weigh);
+            passing.take_wait(lane, weigh);
         }
-        let Passing { misorderings, costly_delays, of_all_delays, .. } = passing;
-        Ok(Costs { of_delays, misorderings, costly_delays, of_all_delays })
+
+        let Passing { lanes, misorderings, costly_delays, .. } = passing;
+        let tally = CostTally { misorderings, costly_delays, of_lanes: lanes.map(|lane| lane.of_all_delays) };
+        let costly = lanes.into_iter_enumerated().filter(|(_, passed)| passed.of_all_delays > 0.0);
+        let parts =
+            costly.map(|(lane, LanePassing { first_delay, of_delays, .. })| LaneCosts { lane, first_delay, of_delays });
+        Ok((parts.collect(), tally))
     }
 }
 
@@ -139,13 +186,13 @@ impl LanePassing<'_> {
     #[inline(always)]
     fn prefetch_wait(&self, index: usize) {
         prefetch_at(self.waits, index);
-        prefetch_at(&self.rate_changes, index);
+        prefetch_at(&self.rate_changes, index.wrapping_sub(self.first_wait));
     }
 
     #[inline(always)]
     fn prefetch_delay(&self, index: usize) {
         prefetch_at(self.delays, index);
-        prefetch_at(self.of_delays, index);
+        prefetch_at(&self.of_delays, index.wrapping_sub(self.first_delay));
         prefetch_at(self.waiting_totals, self.left);
     }
 }
@@ -161,25 +208,30 @@ impl Passing<'_> {
     fn take_wait(&mut self, lane: LaneId, weigh: &impl Fn(LaneId, &Wait) -> Weighed) {
         /// What rounding leaves of a rate that has been taken off again.
         const NOISE: f64 = 1e-12;
-        let LanePassing { waits, waiting_totals, rate_changes, rate, left, .. } = &mut self.lanes[lane];
+        let LanePassing { waits, waiting_totals, first_wait, rate_changes, rate, left, .. } = &mut self.lanes[lane];
         *left -= 1;
         let index = *left;
         let wait = &waits[index];
         prefetch_behind(waits, index);
-        prefetch_behind(rate_changes, index);
+        prefetch_behind(rate_changes, index - *first_wait);
         prefetch_behind(waiting_totals, index);
-        rate.ticks += rate_changes[index].ticks;
-        rate.weighted += rate_changes[index].weighted;
+        let change = &mut rate_changes[index - *first_wait];
+        rate.ticks += change.ticks;
+        rate.weighted += change.weighted;
         let inherited = |rate: f64| if rate > NOISE { rate * wait.span.ticks() as f64 } else { 0.0 };
         // The rate has done its part, and a shared wait keeps what it inherits here until all of its operation have.
         let from_below = Weighed { ticks: inherited(rate.ticks), weighted: inherited(rate.weighted) };
-        rate_changes[index] = from_below;
+        *change = from_below;
         if !wait.is_shared() {
             let cost = cost_of(weigh(lane, wait), from_below);
             return self.settle_single(WaitRef { lane, index: index as u32 }, wait, cost);
         }
-        self.outstanding[wait.link as usize] -= 1;
-        if self.outstanding[wait.link as usize] == 0 {
+        let members = &self.synchronisations.members[self.synchronisations.members_of(wait.link)];
+        let waiters = || members.iter().filter(|member| member.wait != NONE).count();
+        let outstanding = self.outstanding.entry(wait.link).or_insert_with(waiters);
+        *outstanding -= 1;
+        if *outstanding == 0 {
+            self.outstanding.remove(&wait.link);
             self.settle_shared(wait.link, weigh);
         }
     }
@@ -207,7 +259,8 @@ impl Passing<'_> {
             if earlier.wait != NONE {
                 let waiter = &self.lanes[earlier.lane];
                 let wait = &waiter.waits[earlier.wait as usize];
-                let cost = cost_of(weigh(earlier.lane, wait), waiter.rate_changes[earlier.wait as usize]);
+                let cost =
+                    cost_of(weigh(earlier.lane, wait), waiter.rate_changes[earlier.wait as usize - waiter.first_wait]);
                 per_tick += cost * (1.0 / wait.span.ticks() as f64);
             }
             let yet_to_come = members.len() - 1 - place;
@@ -220,24 +273,26 @@ impl Passing<'_> {
 
     #[inline(always)]
     fn charge(&mut self, lane: LaneId, index: u32, cost: Cost) {
-        let LanePassing { waiting_totals, delays, of_delays, rate_changes, .. } = &mut self.lanes[lane];
+        let LanePassing {
+            waiting_totals, delays, first_wait, first_delay, of_delays, rate_changes, of_all_delays, ..
+        } = &mut self.lanes[lane];
         let delay = &delays[index as usize];
         prefetch_behind(delays, index as usize);
-        prefetch_behind(of_delays, index as usize);
+        prefetch_behind(of_delays, index as usize - *first_delay);
         let direct = f64::from(delay.direct);
-        of_delays[index as usize] = cost * direct;
+        of_delays[index as usize - *first_delay] = cost * direct;
         self.costly_delays += usize::from(cost.total() * direct > 0.0);
-        self.of_all_delays += cost.total() * direct;
+        *of_all_delays += cost.total() * direct;
         if direct < 1.0 && cost.total() > 0.0 {
             let first = delay.first_upstream as usize;
             let end = delay.upstream_end as usize;
             let per_tick = (1.0 - direct) / (waiting_totals[end] - waiting_totals[first]).max(1) as f64;
             let mut change = |wait: usize, factor: f64| {
-                rate_changes[wait].ticks += cost.total() * factor;
-                rate_changes[wait].weighted += cost.weighted * factor;
+                rate_changes[wait - *first_wait].ticks += cost.total() * factor;
+                rate_changes[wait - *first_wait].weighted += cost.weighted * factor;
             };
             change(end - 1, per_tick);
-            if first > 0 {
+            if first > *first_wait {
                 change(first - 1, -per_tick);
             }
         }

@@ -5,6 +5,7 @@ mod comparison;
 mod costs;
 mod pooling;
 
-pub use blame::{Blamed, Excess, LaneDelays, WorstDelay};
+pub use blame::{Blamed, Excess, LaneBlame, WorstDelay, blame_by_lane};
 pub use comparison::Comparison;
-pub use costs::{Cost, Costs, Misordering, Weighed};
+pub use costs::{Cost, CostTally, Costs, Misordering, Weighed};
+pub use pooling::least_own_costs;

@@ -1,8 +1,8 @@
 //! Lets one delay stand for several small ones, where a run has too many to compare each.
 
-use model::LaneId;
+use model::{IndexVec, LaneId, MapItems};
 
-use super::costs::{Cost, Costs};
+use super::costs::{Cost, CostTally};
 use crate::delays::Delay;
 
 /// A delay that is to be compared.
@@ -15,22 +15,24 @@ pub struct Charged<'a> {
     pub own_ticks: f64,
 }
 
-/// The least cost of a delay that is sure to be compared itself. It is zero for all but large runs.
-pub fn least_own_cost(costs: &Costs, lane: LaneId) -> f64 {
+/// For each lane, the least cost of a delay that is sure to be compared itself. It is zero for all but large runs.
+///
+/// It is given the tallies of all periods.
+pub fn least_own_costs(tallies: &[CostTally]) -> IndexVec<LaneId, f64> {
     const MOST_UNPOOLED: usize = 1 << 18;
     const POOLS_PER_LANE: f64 = 1024.0;
     const POOLS_PER_RUN: f64 = 65_536.0;
-    if costs.costly_delays <= MOST_UNPOOLED {
-        return 0.0;
-    }
-    let of_lane: f64 = costs.of_delays[lane].iter().map(|cost| cost.total()).sum();
-    (of_lane / POOLS_PER_LANE).min(costs.of_all_delays / POOLS_PER_RUN)
+    let of_lane = |lane: LaneId| tallies.iter().map(|tally| tally.of_lanes[lane]).sum::<f64>();
+    let of_lanes: IndexVec<LaneId, f64> = tallies[0].of_lanes.indices().map(of_lane).collect();
+    let of_run: f64 = of_lanes.iter().sum();
+    let is_pooled = tallies.iter().map(|tally| tally.costly_delays).sum::<usize>() > MOST_UNPOOLED;
+    of_lanes.map(|of_lane| if is_pooled { (of_lane / POOLS_PER_LANE).min(of_run / POOLS_PER_RUN) } else { 0.0 })
 }
 
 /// The delays that have a cost. Those below `least` are pooled until they reach it, and one of each pool is drawn with a
 /// chance in proportion to its cost. So the costs still add up, and no path is favoured.
 pub fn pooled<'a>(delays: &'a [Delay], costs: &'a [Cost], least: f64) -> impl Iterator<Item = Charged<'a>> {
-    let mut random = fastrand::Rng::with_seed(delays.len() as u64);
+    let mut random = fastrand::Rng::with_seed(delays.first().map_or(0, |first| first.span.end.0));
     let mut costly = delays.iter().zip(costs).filter(|(_, cost)| cost.total() > 0.0);
     let mut pool = None::<Charged>;
     std::iter::from_fn(move || {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use model::{Cancel, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Tick, WaitRef};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use store::{Column, Spill};
 
 use super::synchronisations::Synchronisations;
@@ -43,6 +44,7 @@ impl Delay {
 /// What each wait's `link` is to be. The waits may lie in a file, where scattered changes are slow.
 pub(super) type Links = IndexVec<LaneId, Vec<u32>>;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Delays {
     /// Each lane's are in order of their end.
     pub lanes: IndexVec<LaneId, Column<Delay>>,

@@ -7,10 +7,12 @@ mod in_step;
 mod linker;
 mod linking;
 mod order;
+mod periods;
 mod synchronisations;
 
 pub(crate) use linker::Linker;
 pub use linking::Delay;
 pub(crate) use linking::{Delays, NONE};
-pub(crate) use order::causal_order;
-pub(crate) use synchronisations::Synchronisations;
+pub(crate) use order::{Order, PeriodOrder};
+pub(crate) use periods::{Period, least_for_a_part};
+pub(crate) use synchronisations::{Member, Synchronisations};

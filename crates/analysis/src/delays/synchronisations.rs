@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Tick};
+use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, Span, Tick};
 use serde::{Deserialize, Serialize};
-use store::{Column, Site, Spill, Spillable, partition_point_near, prefetch_ahead, prefetch_at};
+use store::{Column, Site, Spill, Spillable, Trace, partition_point_near, prefetch_ahead, prefetch_at};
 
 use super::linking::{Links, NONE};
 use crate::detect::Found;
@@ -74,6 +74,35 @@ impl Synchronisations {
     pub fn members_of(&self, operation: u32) -> Range<usize> {
         let start = operation.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         start as usize..self.ends[operation as usize] as usize
+    }
+
+    /// Fewer than `count` moments inside `span`, in order, at which one of all ranks ends. `is_fit` gets its members and that end.
+    pub fn spread_over(
+        &self,
+        trace: &Trace,
+        span: Span,
+        count: usize,
+        is_fit: impl Fn(&[Member], Tick) -> bool,
+    ) -> Vec<Tick> {
+        /// Trying one may take a look at every lane.
+        const MOST_TRIED: usize = 4;
+        if count < 2 {
+            return Vec::new();
+        }
+        let members_of = |operation| &self.members[self.members_of(operation)];
+        let end_of = |operation| self.members[self.members_of(operation).end - 1].arrival;
+        let ranks = trace.processes.iter().filter(|process| process.main_lane().is_some()).count();
+        let is_inside = |end| span.start < end && end < span.end;
+        let mut operations = Vec::from_iter(0..self.ends.len() as u32);
+        operations.retain(|&operation| members_of(operation).len() >= ranks && is_inside(end_of(operation)));
+        operations.sort_by_cached_key(|&operation| end_of(operation));
+        let first_fit = |group: &[u32]| {
+            group.iter().copied().take(MOST_TRIED).find(|&operation| is_fit(members_of(operation), end_of(operation)))
+        };
+        let groups = operations.chunks(operations.len().div_ceil(count).max(1)).skip(1);
+        let mut moments: Vec<_> = groups.filter_map(first_fit).map(end_of).collect();
+        moments.dedup();
+        moments
     }
 
     /// Every member that comes while others wait has a delay. Each moment's waiting is shared by those yet to come.

@@ -17,7 +17,7 @@ mod wrong_order;
 
 use model::{Call, Cancel, FunctionId, IndexVec, LaneId, Process};
 use rayon::prelude::*;
-use store::{Site, Trace};
+use store::{Job, Site, Trace};
 
 use crate::roles::Role;
 use crate::streams::Streams;
@@ -48,8 +48,8 @@ impl<'a> Detector<'a> {
         found
     }
 
-    /// In parts, which each have all lanes. Each of so many `ranks` gets a run of them.
-    pub fn among_processes(self, rank: usize, ranks: usize) -> Vec<Found> {
+    /// In parts, which each have all lanes. Each rank of a `job` gets a run of them.
+    pub fn among_processes(self, job: Option<&Job>) -> Vec<Found> {
         let mut parts: Vec<_> = collectives::parts(self.trace).map(Some).collect();
         parts.push(None);
         let of_part = |&operations: &Option<_>| {
@@ -60,7 +60,7 @@ impl<'a> Detector<'a> {
             }
             found
         };
-        parts[parts.len() * rank / ranks..parts.len() * (rank + 1) / ranks]
+        parts[job.map_or(0..parts.len(), |job| job.part_of(parts.len()))]
             .par_iter()
             .with_max_len(1)
             .map(of_part)

@@ -21,7 +21,7 @@ pub(crate) struct Cursor {
 
 /// What a replay is of.
 #[derive(Clone, Copy)]
-pub(super) struct Script<'a> {
+pub struct Script<'a> {
     pub trace: &'a Trace,
     pub analysis: &'a Analysis,
     pub savings: &'a Savings,
@@ -29,11 +29,11 @@ pub(super) struct Script<'a> {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Played {
+pub struct Played {
     /// The ticks by which the last main thread would reach the end of the span, or its own end, sooner.
-    pub gain: f64,
+    pub(super) gain: f64,
     /// Every lane has that lead at the end, or is idle and has more. What follows can then be played by itself.
-    pub ends_in_step: bool,
+    pub(super) ends_in_step: bool,
 }
 
 struct LaneReplay<'a> {
@@ -58,7 +58,7 @@ struct Replay<'a> {
 }
 
 impl Script<'_> {
-    pub fn play(self, span: Span) -> Result<Played, Cancelled> {
+    pub(super) fn play(self, span: Span) -> Result<Played, Cancelled> {
         let Script { analysis, cancel, .. } = self;
         let in_span: Vec<_> = analysis.lanes.iter().map(|lane| dependencies_in(&lane.dependencies, span)).collect();
         // Allocated apart, the lanes' leads would all start alike, and compete for the same sets of the cache.

@@ -8,7 +8,7 @@ use super::playing::Cursor;
 use crate::analysis::Analysis;
 use crate::span_sums::SpanSums;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Savings {
     /// So many ticks in certain spans of each lane.
     InSpans(IndexVec<LaneId, SpanSums>),

@@ -1,9 +1,8 @@
-use model::{Cancel, LaneId};
+use model::LaneId;
 use synthetic::Record::{CollectiveComplete, CollectiveRequest};
 use synthetic::{ALLREDUCE, Archive, BARRIER, BCAST, Collective, GATHER, WORLD};
 
 use super::helpers::*;
-use crate::{Comparison, Weighed};
 
 const ALLTOALLV: u8 = 9;
 const SCAN: u8 = 14;
@@ -119,18 +118,7 @@ fn each_moment_of_waiting_is_shared_by_the_members_yet_to_come() {
         collective(&mut archive, rank, of_world(BARRIER, 0), work..101);
     }
     let trace = loaded(&archive);
-    let analysis = analysed(&trace);
-    let cancel = Cancel::default();
-    let costs = analysis.costs(|_, wait| Weighed { ticks: wait.span.ticks() as f64, weighted: 0.0 }, &cancel).unwrap();
-    let mut comparison = Comparison::new(&trace, &analysis);
-    let blame = |lane| {
-        comparison
-            .blame(LaneId(lane), &costs, &cancel)
-            .unwrap()
-            .iter()
-            .map(|blamed| blamed.cost.total())
-            .sum::<f64>()
-            .round()
-    };
+    let blamed = blamed(&trace, &analysed(&trace));
+    let blame = |lane| blamed[LaneId(lane)].iter().map(|blamed| blamed.cost.total()).sum::<f64>().round();
     assert_eq!([0, 1, 2, 3].map(blame), [0.0, 10.0, 10.0, 190.0]);
 }

@@ -6,13 +6,17 @@ use synthetic::Record::Send;
 use synthetic::{Archive, Simulation, example, tangle};
 
 use super::helpers::*;
-use crate::{Analysis, Comparison, LogicalTime, Profile, Savings, SpanSums, Weighed};
+use crate::{Analysis, LogicalTime, Profile, Savings, Script, SpanSums, Weighed};
 
 /// A share of all the time in a span of one lane.
 fn saving(trace: &Trace, lane: LaneId, span: Span, share: f64) -> Savings {
     let mut saved = trace.lanes.map(|_| SpanSums::default());
     saved[lane].push(span, share * span.ticks() as f64);
     Savings::InSpans(saved)
+}
+
+fn gain(trace: &Trace, analysis: &Analysis, savings: &Savings, cancel: &Cancel) -> Result<f64, Cancelled> {
+    Script { trace, analysis, savings, cancel }.gain(trace.clock.run)
 }
 
 #[test]
@@ -54,7 +58,7 @@ fn the_critical_path_crosses_a_thread_that_has_messages_but_no_calls() {
 fn a_replay_that_saves_nothing_ends_as_recorded() {
     let trace = loaded(&example());
     let nothing = saving(&trace, LaneId(0), trace.clock.run, 0.0);
-    assert_eq!(analysed(&trace).replay(&trace, trace.clock.run, &nothing, None, &Cancel::default()), Ok(0.0));
+    assert_eq!(gain(&trace, &analysed(&trace), &nothing, &Cancel::default()), Ok(0.0));
 }
 
 #[test]
@@ -67,11 +71,11 @@ fn a_replay_gains_only_as_much_as_the_next_slowest_allows() {
     run.allreduce();
     let trace = loaded(&run.finish());
     let analysis = analysed(&trace);
-    let gain = |lane, share| {
+    let gain_of = |lane, share| {
         let saving = saving(&trace, LaneId(lane), span(start, start + 6000), share);
-        analysis.replay(&trace, trace.clock.run, &saving, None, &Cancel::default()).unwrap()
+        gain(&trace, &analysis, &saving, &Cancel::default()).unwrap()
     };
-    assert_eq!([gain(1, 0.25), gain(1, 1.0), gain(2, 1.0)], [1500.0, 3000.0, 0.0]);
+    assert_eq!([gain_of(1, 0.25), gain_of(1, 1.0), gain_of(2, 1.0)], [1500.0, 3000.0, 0.0]);
 }
 
 #[test]
@@ -103,6 +107,30 @@ fn a_profile_agrees_with_a_plain_scan_however_many_waits_it_has() {
 }
 
 #[test]
+fn periods_give_the_blame_that_the_whole_run_gives() {
+    let mut most_periods = [0; 2];
+    for seed in 0..20 {
+        for (archive, most) in [hybrid_run(seed, seed % 2 == 0), tangle(seed, 3000)].iter().zip(&mut most_periods) {
+            let trace = loaded(archive);
+            let whole = analysed(&trace);
+            let cut = Analysis::in_periods(&trace, 10, &Default::default(), &Cancel::default()).unwrap();
+            assert_eq!(whole.period_count(), 1);
+            *most = cut.period_count().max(*most);
+            let [whole, cut] = [whole, cut].map(|analysis| blamed(&trace, &analysis).raw.concat());
+            assert_eq!(whole.len(), cut.len(), "seed {seed}");
+            for (whole, cut) in whole.iter().zip(cut) {
+                let differences = [whole.cost.direct - cut.cost.direct, whole.cost.indirect - cut.cost.indirect];
+                assert!(
+                    whole.path == cut.path && differences.iter().all(|by| by.abs() < 1e-6),
+                    "{whole:?} and {cut:?}"
+                );
+            }
+        }
+    }
+    assert!(most_periods[0] > 10, "{most_periods:?}");
+}
+
+#[test]
 fn cancelled_work_gives_nothing() {
     let trace = loaded(&example());
     let cancelled = Cancel::default();
@@ -112,19 +140,18 @@ fn cancelled_work_gives_nothing() {
 
     let analysis = analysed(&trace);
     let cancel = Cancel::default();
-    let costs = analysis.costs(|_, wait| Weighed { ticks: wait.span.ticks() as f64, weighted: 0.0 }, &cancel).unwrap();
-    let mut comparison = Comparison::new(&trace, &analysis);
+    let (costs, _) = analysis.costs(0..1, by_length, &cancel).unwrap();
     let slow_lane = LaneId(10);
-    assert!(!comparison.blame(slow_lane, &costs, &cancel).unwrap().is_empty());
-    assert!(comparison.blame(slow_lane, &costs, &cancelled).is_err());
+    assert!(!blamed(&trace, &analysis)[slow_lane].is_empty());
+    assert!(costs.blame(&trace, &analysis, &trace.lanes.map(|_| 0.0), &cancelled).is_err());
     let saving = saving(&trace, slow_lane, trace.clock.run, 0.1);
-    assert_eq!(analysis.replay(&trace, trace.clock.run, &saving, None, &cancelled), Err(Cancelled));
+    assert_eq!(gain(&trace, &analysis, &saving, &cancelled), Err(Cancelled));
 
     let weigh_and_cancel = |_, _: &_| {
         cancel.set();
         Weighed::default()
     };
-    assert!(analysis.costs(weigh_and_cancel, &cancel).is_err());
+    assert!(analysis.costs(0..1, weigh_and_cancel, &cancel).is_err());
 }
 
 #[test]

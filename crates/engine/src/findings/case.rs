@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use analysis::{Activity, Analysis, Construct, ReplayHelpers, Savings};
+use analysis::{Activity, Analysis, Construct, Savings};
 use model::query::{Finding, Instance, Pattern};
 use model::{CallPathId, Cancelled, Diagnostic, Item, LaneId, Span, WaitRef};
 use rustc_hash::FxHashMap;
@@ -13,6 +13,7 @@ use super::rows::Rows;
 use crate::calls;
 use crate::cancellable::Cancellable;
 use crate::caveats::Stakes;
+use crate::crew::Crew;
 use crate::losses::{Account, Losses, unexplained_ticks};
 use crate::scope::Scope;
 use crate::waits::waiting_call;
@@ -23,10 +24,10 @@ pub struct Case<'a> {
     pub analysis: &'a Analysis,
     pub span: Span,
     pub losses: &'a Losses,
+    pub crew: &'a Crew<'a>,
     pub stakes: Stakes,
     /// Whether so few dependencies are missing that a replay means something.
     can_replay: bool,
-    helpers: Option<&'a ReplayHelpers<'a>>,
 }
 
 /// A finding's words.
@@ -48,28 +49,13 @@ pub struct Figures {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(
-        scope: &'a Scope,
-        analysis: &'a Analysis,
-        span: Span,
-        losses: &'a Losses,
-        helpers: Option<&'a ReplayHelpers<'a>>,
-    ) -> Self {
+    pub fn new(scope: &'a Scope, analysis: &'a Analysis, span: Span, losses: &'a Losses, crew: &'a Crew<'a>) -> Self {
         const MOST_UNEXPLAINED: f64 = 0.1;
         let trace = &*scope.trace;
         let unexplained = unexplained_ticks(scope, analysis, &losses.busy, &losses.weights);
         let is_whole = trace.diagnostics.count(Diagnostic::PartialLoad) == 0;
         let can_replay = is_whole && unexplained < MOST_UNEXPLAINED * span.ticks() as f64;
-        Case {
-            scope,
-            trace,
-            analysis,
-            span,
-            losses,
-            stakes: Stakes::new(scope, span, unexplained),
-            can_replay,
-            helpers,
-        }
+        Case { scope, trace, analysis, span, losses, stakes: Stakes::new(scope, span, unexplained), can_replay, crew }
     }
 
     /// Of the range.
@@ -102,9 +88,7 @@ impl<'a> Case<'a> {
 
     /// How much sooner the range would end.
     pub fn gain(&self, savings: &Savings) -> Result<Option<f64>, Cancelled> {
-        self.can_replay
-            .then(|| self.analysis.replay(self.trace, self.span, savings, self.helpers, &self.scope.cancel))
-            .transpose()
+        self.can_replay.then(|| self.crew.gain(savings, self.span)).transpose()
     }
 
     /// The figures of rows whose time could all be saved, from the calls of the leading path on the leading lane.

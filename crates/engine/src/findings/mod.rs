@@ -19,11 +19,12 @@ mod unexplained;
 mod words;
 mod wrong_order;
 
-use analysis::ReplayHelpers;
+use analysis::Analysis;
 use model::query::{Diagnosis, Finding};
 use model::{Cancelled, Span};
 use rayon::prelude::*;
 
+use crate::crew::Crew;
 use crate::losses::{Loss, Losses};
 use crate::scope::Scope;
 use case::Case;
@@ -34,11 +35,16 @@ type Rule = fn(&Case) -> Result<Vec<Finding>, Cancelled>;
 
 /// There are no findings before the analysis.
 pub fn diagnosis(scope: &Scope, span: Span) -> Result<Diagnosis, Cancelled> {
-    diagnosis_with(scope, span, None)
+    let Some(analysis) = scope.analysis.as_deref() else { return Ok(Diagnosis::default()) };
+    diagnosis_with_crew(scope, analysis, &Crew::new(scope, analysis, None), span)
 }
 
-/// The same, where the other ranks of a job may help.
-pub fn diagnosis_with(scope: &Scope, span: Span, helpers: Option<&ReplayHelpers>) -> Result<Diagnosis, Cancelled> {
+pub fn diagnosis_with_crew(
+    scope: &Scope,
+    analysis: &Analysis,
+    crew: &Crew,
+    span: Span,
+) -> Result<Diagnosis, Cancelled> {
     const RULES: [Rule; 8] = [
         delays::find,
         threads::find,
@@ -49,15 +55,15 @@ pub fn diagnosis_with(scope: &Scope, span: Span, helpers: Option<&ReplayHelpers>
         measurement::find,
         slowdown::find,
     ];
-    let Some(analysis) = scope.analysis.as_deref().filter(|_| span.ticks() > 0) else {
+    if span.ticks() == 0 {
         return Ok(Diagnosis::default());
-    };
-    let losses = Losses::new(scope, analysis, span)?;
-    let case = Case::new(scope, analysis, span, &losses, helpers);
-    let by_rule: Vec<_> = match helpers {
-        // They help with one replay at a time.
-        Some(_) => RULES.iter().map(|rule| rule(&case)).collect::<Result<_, _>>()?,
-        None => RULES.par_iter().with_max_len(1).map(|rule| rule(&case)).collect::<Result<_, _>>()?,
+    }
+    let losses = Losses::with_crew(scope, analysis, crew, span)?;
+    let case = Case::new(scope, analysis, span, &losses, crew);
+    let by_rule: Vec<_> = if crew.is_alone() {
+        RULES.par_iter().with_max_len(1).map(|rule| rule(&case)).collect::<Result<_, _>>()?
+    } else {
+        RULES.iter().map(|rule| rule(&case)).collect::<Result<_, _>>()?
     };
     scope.cancel.check()?;
     let mut findings = by_rule.concat();

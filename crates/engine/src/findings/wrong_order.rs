@@ -21,7 +21,7 @@ pub fn find(case: &Case) -> Result<Vec<Finding>, Cancelled> {
     let mut saved = case.trace.lanes.map(|_| SpanSums::default());
     let mut occurrences = Vec::new();
     let mut worst = None::<&analysis::Misordering>;
-    for misordering in case.losses.costs.misorderings.iter().rev() {
+    for misordering in case.losses.misorderings.iter().rev() {
         let lane = misordering.wait.lane;
         let span = case.analysis.wait(misordering.wait).span;
         // The work that would have filled the wait is what follows it.

@@ -1,17 +1,19 @@
 //! Works out what an index holds beyond the recorded trace, with the large columns kept in its file.
 
 use std::fs::File;
-use std::io;
 use std::sync::Arc;
+use std::{io, panic, thread};
 
+use analysis::Analysis;
 use analysis::start_up::after_start_up;
-use analysis::{Analysis, ReplayHelpers};
 use legend::Layers;
-use model::{Cancelled, ClockOptions, Phase, Progress, RepairWhen, Storage};
+use model::query::Diagnosis;
+use model::{Cancel, Cancelled, ClockOptions, Phase, Progress, RepairWhen, Storage};
 use store::build::correct_clocks;
 use store::{ColumnFile, Job, MappedFile, Spill, Trace};
 
 use super::sections::{Section, Sections};
+use crate::crew::Crew;
 use crate::scope::Scope;
 use crate::tracks::Tracks;
 use crate::{catalogue, findings};
@@ -67,14 +69,26 @@ pub(super) unsafe fn append_all(
     spill.finish()?;
     let analysis = Arc::new(analysis?.ok_or(Cancelled)?);
     progress.begin(Phase::Findings)?;
-    let scope = scope_of(trace, &analysis, progress)?;
-    let helpers = job.and_then(ReplayHelpers::of);
-    let diagnosis = findings::diagnosis_with(&scope, scope.catalogue.after_start_up, helpers.as_ref());
-    helpers.map(ReplayHelpers::dismiss).transpose()?;
-    let diagnosis = diagnosis?;
+    if let Some(job) = job.filter(|job| job.rank_count() > 1) {
+        // SAFETY: a finished analysis never changes.
+        unsafe { job.lend(&*analysis) }?;
+    }
+    let scope = scope_of(trace, &analysis, progress.cancel())?;
+    // The disk then works beside the findings, and not after them. A cancel does not wait for it.
+    let to_flush = columns.clone();
+    let flushing = thread::spawn(move || to_flush.sync());
+    let diagnosis = diagnose(&scope, &analysis, job)?;
     progress.begin(Phase::Indexing)?;
+    flushing.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
     let analysis = Section::append(columns, &*analysis)?;
     Ok(Sections { recorded, repaired, analysis, findings: Section::append(columns, &diagnosis)? })
+}
+
+fn diagnose(scope: &Scope, analysis: &Analysis, job: Option<&Job>) -> Result<Diagnosis, ContentsError> {
+    let crew = Crew::new(scope, analysis, job);
+    let diagnosis = findings::diagnosis_with_crew(scope, analysis, &crew, scope.catalogue.after_start_up);
+    crew.dismiss()?;
+    Ok(diagnosis?)
 }
 
 /// The part in [`append_all`] of a rank other than the leader.
@@ -86,9 +100,9 @@ pub(super) fn assist(mut trace: Trace, columns: &ColumnFile, job: &Job) -> io::R
     let outcome = Analysis::together(&trace, &spill, job);
     spill.finish()?;
     outcome?;
-    // The disk then works while the leader does, and not after it.
-    columns.sync()?;
-    ReplayHelpers::serve(&trace, job)
+    let analysis = Arc::new(job.borrow()?);
+    let scope = scope_of(trace, &analysis, &Cancel::default())?;
+    Crew::new(&scope, &analysis, Some(job)).serve()
 }
 
 fn repair(trace: &mut Trace, columns: &ColumnFile) -> io::Result<()> {
@@ -99,9 +113,9 @@ fn repair(trace: &mut Trace, columns: &ColumnFile) -> io::Result<()> {
 }
 
 /// Findings without a filter are the same under every legend.
-fn scope_of(trace: Trace, analysis: &Arc<Analysis>, progress: &Progress) -> io::Result<Scope> {
+fn scope_of(trace: Trace, analysis: &Arc<Analysis>, cancel: &Cancel) -> io::Result<Scope> {
     let layers = Layers::new(&[]).map_err(io::Error::other)?;
     let catalogue = catalogue::build(&trace, &layers, &Tracks::new(&trace), Storage::Indexed);
     let scope = Scope::new(Arc::new(trace), Arc::new(catalogue), Arc::default());
-    Ok(scope.for_query(Some(analysis.clone()), Arc::default(), progress.cancel().clone()))
+    Ok(scope.for_query(Some(analysis.clone()), Arc::default(), cancel.clone()))
 }

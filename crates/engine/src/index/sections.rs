@@ -22,7 +22,7 @@ impl Stored for Trace {
 }
 
 impl Stored for Analysis {
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 }
 
 impl Stored for Diagnosis {

@@ -1,19 +1,22 @@
 //! What each lane does in a range when it does not wait.
 
+use std::ops::Range;
+
 use analysis::{Analysis, Profile};
 use model::{CallPathId, Cancelled, Idx, IndexVec, LaneId, Span, Topology};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::scope::Scope;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PathTicks {
     pub path: CallPathId,
     pub ticks: f64,
 }
 
 /// Exclusive times, in order of path.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Busy {
     pub all: Vec<PathTicks>,
     /// The part of a main thread's time in which its workers have nothing to do.
@@ -22,6 +25,15 @@ pub struct Busy {
 
 impl Busy {
     pub fn of_lanes(scope: &Scope, analysis: &Analysis, span: Span) -> Result<IndexVec<LaneId, Busy>, Cancelled> {
+        Self::of_some(scope, analysis, 0..scope.trace.lanes.len(), span).map(IndexVec::from)
+    }
+
+    pub fn of_some(
+        scope: &Scope,
+        analysis: &Analysis,
+        lanes: Range<usize>,
+        span: Span,
+    ) -> Result<Vec<Busy>, Cancelled> {
         let trace = &*scope.trace;
         let of_lane = |profile: &mut Profile, lane| {
             scope.cancel.check()?;
@@ -47,8 +59,7 @@ impl Busy {
             }
             Ok(Busy { all, serial: listed(profile) })
         };
-        let lanes = (0..trace.lanes.len()).into_par_iter().map_init(|| Profile::new(trace, analysis), of_lane);
-        lanes.collect::<Result<Vec<_>, _>>().map(IndexVec::from)
+        lanes.into_par_iter().map_init(|| Profile::new(trace, analysis), of_lane).collect()
     }
 
     pub fn ticks_in(&self, path: CallPathId) -> f64 {

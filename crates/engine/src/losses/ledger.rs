@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use analysis::{Analysis, Comparison, Cost, Costs, WorstDelay};
+use analysis::{Analysis, Cost, Costs, Misordering, WorstDelay};
 use model::{CallPathId, Cancelled, Idx, IndexVec, LaneId, MapItems, Span, Topology};
 use rayon::prelude::*;
 
@@ -10,6 +10,7 @@ use store::Trace;
 
 use super::joins_collectives;
 use super::{Account, Busy, PathTicks, Weights};
+use crate::crew::{Charges, Crew};
 use crate::scope::Scope;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,8 @@ pub struct Losses {
     /// In order of lane and path.
     pub rows: Vec<Loss>,
     pub costs: Costs,
+    /// From the last to the first.
+    pub misorderings: Vec<Misordering>,
     pub busy: IndexVec<LaneId, Busy>,
     pub weights: Weights,
 }
@@ -46,21 +49,22 @@ pub struct Losses {
 impl Losses {
     /// Only what the filters keep is lost. A cause of that need not be shown, nor lie in `span`.
     pub fn new(scope: &Scope, analysis: &Analysis, span: Span) -> Result<Losses, Cancelled> {
+        Self::with_crew(scope, analysis, &Crew::new(scope, analysis, None), span)
+    }
+
+    pub fn with_crew(scope: &Scope, analysis: &Analysis, crew: &Crew, span: Span) -> Result<Losses, Cancelled> {
         let weights = Weights::new(scope, analysis, span);
-        let (costs, busy) = rayon::join(
-            || analysis.costs(|lane, wait| weights.weigh(scope, analysis, lane, wait, span), &scope.cancel),
-            || Busy::of_lanes(scope, analysis, span),
-        );
-        let mut losses = Losses { rows: Vec::new(), costs: costs?, busy: busy?, weights };
+        let Charges { costs, blamed, misorderings, busy } = crew.charges(&weights, span)?;
+        let mut losses = Losses { rows: Vec::new(), costs, misorderings, busy, weights };
         let mut misordered = scope.trace.lanes.map(|_| Vec::new());
-        for misordering in &losses.costs.misorderings {
+        for misordering in &losses.misorderings {
             misordered[misordering.wait.lane].push(misordering);
         }
-        let of_lane = |comparison: &mut Comparison, lane| {
+        let of_lane = |lane| {
             let lane = LaneId::from_usize(lane);
             let mut ledger =
                 Ledger { scope, analysis, lane, weight: losses.weights.of_lane[lane], rows: BTreeMap::new() };
-            for blamed in comparison.blame(lane, &losses.costs, &scope.cancel)? {
+            for blamed in &blamed[lane] {
                 let account = if joins_collectives(&scope.trace, lane) {
                     Account::LateDevice
                 } else {
@@ -75,11 +79,9 @@ impl Losses {
             }
             ledger.add_spent(&losses.busy[lane]);
             ledger.add_idle_workers(&losses.busy[lane], span);
-            Ok(Vec::from_iter(ledger.rows.into_values()))
+            ledger.rows.into_values()
         };
-        let lanes = (0..scope.trace.lanes.len()).into_par_iter();
-        let rows = lanes.map_init(|| Comparison::new(&scope.trace, analysis), of_lane);
-        losses.rows = rows.collect::<Result<Vec<_>, Cancelled>>()?.concat();
+        losses.rows = (0..scope.trace.lanes.len()).into_par_iter().flat_map_iter(of_lane).collect();
         if losses.rows.iter().any(|row| row.account == Account::LateDevice) {
             losses.move_to_holders(&scope.trace);
         }
@@ -152,7 +154,7 @@ impl Ledger<'_> {
             && function.is_none_or(|function| self.scope.shown.has_function[function])
     }
 
-    fn add_misordering(&mut self, misordering: &analysis::Misordering) {
+    fn add_misordering(&mut self, misordering: &Misordering) {
         let wait = self.analysis.wait(misordering.wait);
         let path = self.analysis.call_paths.after(&self.scope.trace, self.lane, wait.entries);
         let row = self.row_in(Account::WrongOrder, path);

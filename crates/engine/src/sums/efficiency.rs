@@ -1,6 +1,6 @@
 //! The POP efficiencies, from each thread's useful time and a replay with free transfers.
 
-use analysis::{Activity, Analysis, Savings};
+use analysis::{Activity, Analysis, Savings, Script};
 use model::query::{Efficiencies, Efficiency, ThreadEfficiency};
 use model::{Cancelled, FunctionId, IndexVec, LaneId, MapItems, PathId, Span, Topology, WaitKind};
 use rayon::prelude::*;
@@ -120,7 +120,8 @@ fn efficiency(
         threads: None,
     };
     if let Some((analysis, free_transfers)) = scope.analysis.as_deref().zip(free_transfers) {
-        let sooner = analysis.replay(&scope.trace, span, free_transfers, None, &scope.cancel)?;
+        let sooner =
+            Script { trace: &scope.trace, analysis, savings: free_transfers, cancel: &scope.cancel }.gain(span)?;
         efficiency.ideal = Some((span.ticks() as f64 - sooner).max(busiest.useful as f64));
         let useful = |load: &Load| (load.useful as f64 - load.thread.lost_to_threading(analysis, span)).max(0.0);
         let mean_useful = loads.iter().map(useful).sum::<f64>() / loads.len() as f64;

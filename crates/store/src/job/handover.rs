@@ -52,6 +52,12 @@ impl Job {
         self.shares.get().map_or(0..0, |shares| shares.of(self.rank()))
     }
 
+    /// This rank's run of so many equal items.
+    pub fn part_of(&self, count: usize) -> Range<usize> {
+        let edge = |rank| count * rank / self.rank_count();
+        edge(self.rank())..edge(self.rank() + 1)
+    }
+
     pub fn owner_of(&self, process: ProcessId) -> Option<usize> {
         self.shares.get()?.owner_of(process)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use analysis::{Comparison, Excess, Savings, SpanSums};
+use analysis::{Excess, Savings, SpanSums};
 use model::query::Pattern;
 use model::{CallPathId, Cancelled, FunctionId, LaneId, MapItems, Span, Topology, WaitKind};
 use rayon::prelude::*;
@@ -57,20 +57,7 @@ impl Study {
     pub fn new(case: &Case, hotspot: &Hotspot) -> Result<Option<Study>, Cancelled> {
         /// Of the costliest lane's cost.
         const LEAST_SHARE: f64 = 0.02;
-        let costs = &case.losses.costs;
-        let of_part = |comparison: &mut Comparison, delays| {
-            comparison.excesses(delays, costs, &hotspot.paths, &case.scope.cancel)
-        };
-        let parts =
-            Vec::from_iter(hotspot.rows.lanes_above(LEAST_SHARE).into_iter().flat_map(|lane| costs.delays_of(lane)));
-        let parts = parts.into_par_iter().map_init(|| Comparison::new(case.trace, case.analysis), of_part);
-        let mut by_lane = Vec::<Vec<Excess>>::new();
-        for part in parts.collect::<Result<Vec<_>, Cancelled>>()?.into_iter().filter(|part| !part.is_empty()) {
-            match by_lane.last_mut() {
-                Some(earlier) if earlier[0].lane == part[0].lane => earlier.extend(part),
-                _ => by_lane.push(part),
-            }
-        }
+        let by_lane = case.crew.excesses(&case.losses.costs, &hotspot.rows.lanes_above(LEAST_SHARE), &hotspot.paths)?;
         let lanes: Vec<_> = by_lane.into_par_iter().map(|excesses| LaneStudy::new(case, hotspot, excesses)).collect();
         let mut places = BTreeMap::<_, f64>::new();
         for excess in lanes.iter().flat_map(|lane| &lane.excesses) {
