@@ -101,7 +101,7 @@ mod tests {
         let analysis = analysed(&trace);
         let Span { start, end } = trace.clock.run;
         let mut saved = trace.lanes.map(|_| SpanSums::default());
-        saved[LaneId(1)].push(Span { start, end: Tick(1000) }, 500.0);
+        saved[LaneId(2)].push(Span { start, end: Tick(1000) }, 500.0);
         let savings = Savings::InSpans(saved);
         let script = Script { trace: &trace, analysis: &analysis, savings: &savings, cancel: &Cancel::default() };
         let pieces = [Span { start, end: Tick(2000) }, Span { start: Tick(2000), end }];

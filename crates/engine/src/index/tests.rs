@@ -200,8 +200,8 @@ fn a_section_changes_only_with_its_version() {
         found.push([stored(&*scope.trace), stored(&**scope.analysis.as_ref().unwrap()), of_findings]);
     }
     let expected = [
-        ["4 a8cd8503789a7eab", "3 0e55040ef7bea0cf", "2 2d1cc463476f3af7"],
-        ["4 ac695028bcb1c6b6", "3 b5720a5e0f96f73f", "2 bb018f6b54571cf2"],
+        ["4 b5ea29c857623500", "4 74085e38dcbc0d1e", "2 2d1cc463476f3af7"],
+        ["4 7f39e801f4caaebf", "4 36875d6f3bb2eb3e", "2 bb018f6b54571cf2"],
     ];
     assert_eq!(
         found, expected,
