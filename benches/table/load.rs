@@ -8,11 +8,11 @@ fn bare_read(name: &str) -> String {
 
 fn ratio(what: &str, ours: &Run, other: &Run) {
     let medians = format!("{:.2} s over {:.2} s", ours.seconds, other.seconds);
-    let fastest = ours.least_seconds / other.least_seconds;
+    let warm = ours.warm_seconds / other.warm_seconds;
     row(
         what,
         ours.seconds / other.seconds,
-        format!("{medians}; {fastest:.3} for the fastest of each, {:.2} s", ours.least_seconds),
+        format!("{medians}; {warm:.3} for the runs with warm memory, {:.2} s", ours.warm_seconds),
     );
 }
 

@@ -21,8 +21,9 @@ pub fn command(line: &str) -> Command {
 #[derive(Clone)]
 pub struct Run {
     pub seconds: f64,
-    /// Of all the runs that it stands for, untimed ones too. The machine disturbed that one least.
-    pub least_seconds: f64,
+    /// The median of all runs that it stands for, untimed ones too, whose memory was warm, going by their time in the kernel.
+    pub warm_seconds: f64,
+    kernel_seconds: f64,
     /// The most bytes in memory, and the most that were not backed by a file.
     pub peak: f64,
     pub anonymous: f64,
@@ -48,8 +49,20 @@ impl Memory {
     }
 }
 
+/// Of all children that have ended.
+fn kernel_seconds() -> f64 {
+    // SAFETY: zeros are a valid `rusage`, and the call only fills it.
+    let time = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage.ru_stime
+    };
+    time.tv_sec as f64 + time.tv_usec as f64 / 1e6
+}
+
 /// Runs a shell line, in which `$0` is tracelane.
 pub fn run(line: &str) -> Run {
+    let kernel_before = kernel_seconds();
     let started = Instant::now();
     let mut child = command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut memory = Memory::default();
@@ -62,7 +75,8 @@ pub fn run(line: &str) -> Run {
     let output = child.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(output.status.success(), "{line}: {said}");
-    Run { seconds, least_seconds: seconds, peak, anonymous, said }
+    let kernel_seconds = kernel_seconds() - kernel_before;
+    Run { seconds, warm_seconds: seconds, kernel_seconds, peak, anonymous, said }
 }
 
 /// The median run of each line. They take turns, so that a slow spell of the machine hits all alike.
@@ -70,18 +84,21 @@ pub fn run(line: &str) -> Run {
 /// Each follows two untimed runs of its own. A virtual machine's host takes idle memory back within seconds, and is slow to return it.
 pub fn medians<const N: usize>(lines: [String; N]) -> [Run; N] {
     const ROUNDS: usize = 5;
-    let warmed = |line: &String| {
-        let before = run(line).seconds.min(run(line).seconds);
-        let timed = run(line);
-        Run { least_seconds: before.min(timed.seconds), ..timed }
-    };
-    let rounds: Vec<_> = (0..ROUNDS).map(|_| lines.each_ref().map(warmed)).collect();
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| lines.each_ref().map(|line| [(); 3].map(|()| run(line)))).collect();
     std::array::from_fn(|line| {
-        let mut runs: Vec<_> = rounds.iter().map(|round| &round[line]).collect();
-        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let least_seconds = runs.iter().map(|run| run.least_seconds).fold(f64::INFINITY, f64::min);
-        Run { least_seconds, ..runs[ROUNDS / 2].clone() }
+        let all: Vec<_> = rounds.iter().flat_map(|round| &round[line]).collect();
+        let least = |figure: fn(&Run) -> f64| all.iter().map(|run| figure(run)).fold(f64::INFINITY, f64::min);
+        let most_for_warm = least(|run| run.kernel_seconds) + least(|run| run.seconds) / 4.0;
+        let warm = median(all.iter().copied().filter(|run| run.kernel_seconds <= most_for_warm));
+        let timed = median(rounds.iter().map(|round| &round[line][2]));
+        Run { warm_seconds: warm.seconds, ..timed.clone() }
     })
+}
+
+fn median<'a>(runs: impl Iterator<Item = &'a Run>) -> &'a Run {
+    let mut runs = Vec::from_iter(runs);
+    runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    runs[runs.len() / 2]
 }
 
 /// The time that follows `words` in what tracelane said, in seconds.
