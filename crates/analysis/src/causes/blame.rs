@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use store::Trace;
 
 use super::comparison::Comparison;
-use super::costs::{Cost, Costs, LaneCosts};
+use super::costs::{Cost, Costs, LaneDelays};
 use super::pooling::{Charged, pooled};
 use crate::analysis::Analysis;
 use crate::delays::Delay;
@@ -65,9 +65,12 @@ struct CostedDelays<'a> {
 
 impl Costs {
     fn parts<'a>(&'a self, analysis: &'a Analysis) -> impl Iterator<Item = CostedDelays<'a>> {
-        self.parts.iter().map(|LaneCosts { lane, first_delay, of_delays }| {
-            let delays = &analysis.lanes[*lane].delays[*first_delay..][..of_delays.len()];
-            CostedDelays { lane: *lane, delays, costs: of_delays }
+        self.periods.iter().flat_map(move |period| {
+            period.lanes.iter().map(move |&LaneDelays { lane, ref indices, first_cost }| CostedDelays {
+                lane,
+                delays: &analysis.lanes[lane].delays[indices.clone()],
+                costs: &period.of_delays[first_cost..][..indices.len()],
+            })
         })
     }
 

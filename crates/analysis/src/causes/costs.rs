@@ -63,18 +63,26 @@ pub struct Misordering {
     pub cost: Cost,
 }
 
-/// What a lane's own work in each of its delays of one period is to answer for.
-pub(super) struct LaneCosts {
+/// Where a lane's delays of one period are.
+pub(super) struct LaneDelays {
     pub lane: LaneId,
-    pub first_delay: usize,
+    /// Among the lane's.
+    pub indices: Range<usize>,
+    /// Among the period's.
+    pub first_cost: usize,
+}
+
+pub(super) struct PeriodCosts {
+    /// What the lane's own work in each delay is to answer for. It is one allocation, so that it can go to a scratch file.
     pub of_delays: Vec<Cost>,
+    /// Those that have any cost.
+    pub lanes: Vec<LaneDelays>,
 }
 
 /// Those of some periods. With the misorderings they are all the waiting there.
 #[derive(Default)]
 pub struct Costs {
-    /// By period, and then by lane.
-    pub(super) parts: Vec<LaneCosts>,
+    pub(super) periods: Vec<PeriodCosts>,
 }
 
 /// One period's.
@@ -95,7 +103,7 @@ struct LanePassing<'a> {
     /// The period's first of each. The two lists below start with them.
     first_wait: usize,
     first_delay: usize,
-    of_delays: Vec<Cost>,
+    of_delays: &'a mut [Cost],
     /// Its waits inherit cost at a rate per tick. This is how the rate changes at each, from the last to the first.
     rate_changes: Vec<Weighed>,
     rate: Weighed,
@@ -127,8 +135,8 @@ impl Analysis {
         cancel: &Cancel,
     ) -> Result<(Costs, Vec<CostTally>), Cancelled> {
         let passed = self.periods[periods].par_iter().map(|order| self.pass_through(order, &weigh, cancel));
-        let (parts, tallies): (Vec<_>, _) = passed.collect::<Result<_, _>>()?;
-        Ok((Costs { parts: parts.into_iter().flatten().collect() }, tallies))
+        let (periods, tallies) = passed.collect::<Result<_, _>>()?;
+        Ok((Costs { periods }, tallies))
     }
 
     fn pass_through(
@@ -136,17 +144,26 @@ impl Analysis {
         PeriodOrder { period, lanes: order }: &PeriodOrder,
         weigh: &impl Fn(LaneId, &Wait) -> Weighed,
         cancel: &Cancel,
-    ) -> Result<(Vec<LaneCosts>, CostTally), Cancelled> {
-        let lanes = self.lanes.iter().map(|lane| {
+    ) -> Result<(PeriodCosts, CostTally), Cancelled> {
+        let mut places = Vec::with_capacity(self.lanes.len());
+        let mut delay_count = 0;
+        for (lane, analysed) in self.lanes.iter_enumerated() {
+            let indices = period.delays_among(&analysed.delays);
+            let first_cost = delay_count;
+            delay_count += indices.len();
+            places.push(LaneDelays { lane, indices, first_cost });
+        }
+        let mut of_delays = vec![Cost::default(); delay_count];
+        let mut later_costs = &mut of_delays[..];
+        let lanes = self.lanes.iter().zip(&places).map(|(lane, LaneDelays { indices: delays, .. })| {
             let waits = period.waits_among(&lane.waits.all);
-            let delays = period.delays_among(&lane.delays);
             LanePassing {
                 waits: &lane.waits.all,
                 waiting_totals: &lane.waits.totals,
                 delays: &lane.delays,
                 first_wait: waits.start,
                 first_delay: delays.start,
-                of_delays: vec![Cost::default(); delays.len()],
+                of_delays: later_costs.split_off_mut(..delays.len()).unwrap_or_default(),
                 rate_changes: vec![Weighed::default(); waits.len()],
                 rate: Weighed::default(),
                 left: waits.end,
@@ -172,10 +189,8 @@ impl Analysis {
 
         let Passing { lanes, misorderings, costly_delays, .. } = passing;
         let tally = CostTally { misorderings, costly_delays, of_lanes: lanes.map(|lane| lane.of_all_delays) };
-        let costly = lanes.into_iter_enumerated().filter(|(_, passed)| passed.of_all_delays > 0.0);
-        let parts =
-            costly.map(|(lane, LanePassing { first_delay, of_delays, .. })| LaneCosts { lane, first_delay, of_delays });
-        Ok((parts.collect(), tally))
+        places.retain(|place| tally.of_lanes[place.lane] > 0.0);
+        Ok((PeriodCosts { of_delays, lanes: places }, tally))
     }
 }
 
@@ -192,7 +207,7 @@ impl LanePassing<'_> {
     #[inline(always)]
     fn prefetch_delay(&self, index: usize) {
         prefetch_at(self.delays, index);
-        prefetch_at(&self.of_delays, index.wrapping_sub(self.first_delay));
+        prefetch_at(self.of_delays, index.wrapping_sub(self.first_delay));
         prefetch_at(self.waiting_totals, self.left);
     }
 }
