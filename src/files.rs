@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use platform::output;
+use platform::output::{self, Destination};
 use scene::{Colouring, Command, Page, Theme};
 
 use crate::arguments::Render;
@@ -44,7 +44,13 @@ pub fn render(run: &mut OpenRun, options: &Render) -> Result<(), Error> {
     }));
     let page = Page::of(&view, if options.dark { Theme::DARK } else { Theme::LIGHT });
     let file = &options.output;
-    save(run, &file.path, |out| {
-        out.write_all(&file.format.encode(&page, &run.asker, options.size, PIXELS_PER_POINT)?)
-    })
+    let scene = file.format.scene(&page, &run.asker, options.size, PIXELS_PER_POINT);
+    let anchor = &run.catalogue.facts.anchor;
+    // Among thousands of event files the check takes as long as the encoding, and neither needs a second core.
+    let (destination, bytes) = rayon::join(
+        || Destination::checked(anchor, &file.path),
+        || file.format.encode_scene(&scene?, options.size, PIXELS_PER_POINT),
+    );
+    output::tidy_up_on_signal();
+    Ok(destination?.save(|out| out.write_all(&bytes?))?)
 }

@@ -2,11 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 
 use model::limits;
 use platform::ArchivePaths;
+use rustix::fs::{CWD, Mode, OFlags, openat};
 use store::build::PastLimit;
 
 use crate::anchor::{Anchor, Version};
@@ -19,8 +20,13 @@ use crate::markers::{self, MarkerFile};
 
 /// The file up to its present length, which spares each a read that finds only the end.
 pub fn open_regular(path: &Path) -> io::Result<io::Take<File>> {
+    open_regular_in(CWD, path)
+}
+
+/// The same for a path from an open `folder` on.
+pub fn open_regular_in(folder: impl AsFd, path: &Path) -> io::Result<io::Take<File>> {
     // Opening a pipe would otherwise block for ever.
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = File::from(openat(folder, path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?);
     let about = file.metadata()?;
     if about.is_file() { Ok(file.take(about.len())) } else { Err(io::Error::other("it is not a regular file")) }
 }
@@ -46,19 +52,22 @@ impl Archive {
         })
     }
 
-    pub fn chunks(&self, path: &Path, kind: FileKind) -> io::Result<Chunks<File>> {
+    pub fn open_event_folder(&self) -> io::Result<OwnedFd> {
+        Ok(openat(CWD, self.paths.event_folder(), OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?)
+    }
+
+    pub fn chunks(&self, file: io::Take<File>, kind: FileKind) -> Chunks<File> {
         let chunk_bytes =
             if kind == FileKind::Events { self.anchor.event_chunk_bytes } else { self.anchor.definition_chunk_bytes };
-        let file = open_regular(path)?;
         let length = file.limit();
         if length > chunk_bytes as u64 {
             platform::page_cache::expect_sequential_reads(file.get_ref());
         }
-        Ok(Chunks::new(file.into_inner(), length, kind, chunk_bytes))
+        Chunks::new(file.into_inner(), length, kind, chunk_bytes)
     }
 
     fn walk(&self, path: &Path, kind: FileKind, keep_going: &dyn Fn() -> bool) -> io::Result<Framing> {
-        self.chunks(path, kind)?.walk_rest(&mut Vec::new(), keep_going)
+        self.chunks(open_regular(path)?, kind).walk_rest(&mut Vec::new(), keep_going)
     }
 
     pub fn definitions(&self, keep_going: &dyn Fn() -> bool) -> Result<GlobalDefinitions, OpenError> {

@@ -1,12 +1,14 @@
 //! Reads the files of a few locations.
 
 use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::path::Path;
 use std::{io, mem};
 
 use otf2_sys as sys;
 use store::build::Forecast;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, open_regular, open_regular_in};
 use crate::damage::{Damage, FileProblem};
 use crate::error::OpenError;
 use crate::events::{Decoder, EventSink, Halt, LibraryEnd, read_by_library, through_pipeline};
@@ -53,6 +55,8 @@ enum Reading {
 pub struct LocationReader<'a> {
     archive: &'a Archive,
     handle: Handle,
+    /// Looking up each file's whole path would take a twentieth of the load of many small ones.
+    event_folder: Option<OwnedFd>,
     /// The chunk that is decoded, and the one that is read meanwhile.
     buffer: Vec<u8>,
     next_buffer: Vec<u8>,
@@ -61,17 +65,36 @@ pub struct LocationReader<'a> {
 }
 
 impl<'a> LocationReader<'a> {
-    pub fn open(archive: &'a Archive, locations: impl IntoIterator<Item = u64>) -> Result<Self, OpenError> {
+    pub fn open(archive: &'a Archive, locations: &[u64]) -> Result<Self, OpenError> {
+        /// Fewer are not worth an open file, where a batch has readers for many merged archives.
+        const MANY_LOCATIONS: usize = 16;
         let handle = archive.handle()?;
         // SAFETY: the handle is open. A failure here shows as a failure to get a location's reader.
         unsafe {
-            for location in locations {
+            for &location in locations {
                 sys::OTF2_Reader_SelectLocation(handle.raw(), location);
             }
             sys::OTF2_Reader_OpenDefFiles(handle.raw());
             sys::OTF2_Reader_OpenEvtFiles(handle.raw());
         }
-        Ok(LocationReader { archive, handle, buffer: Vec::new(), next_buffer: Vec::new(), translation: None })
+        let event_folder = (locations.len() >= MANY_LOCATIONS).then(|| archive.open_event_folder().ok()).flatten();
+        Ok(LocationReader {
+            archive,
+            handle,
+            event_folder,
+            buffer: Vec::new(),
+            next_buffer: Vec::new(),
+            translation: None,
+        })
+    }
+
+    /// `path` is in the event folder.
+    fn chunks(&self, path: &Path, kind: FileKind) -> io::Result<Chunks<File>> {
+        let file = match self.event_folder.as_ref().zip(path.file_name()) {
+            Some((folder, name)) => open_regular_in(folder, name.as_ref()),
+            None => open_regular(path),
+        };
+        Ok(self.archive.chunks(file?, kind))
     }
 
     /// Applies the location's id mappings and clock offsets, as far as they can be read.
@@ -81,7 +104,7 @@ impl<'a> LocationReader<'a> {
             Framing::unchecked()
         } else {
             let path = self.archive.paths.local_definitions(location);
-            self.archive.chunks(&path, FileKind::LocalDefinitions)?.walk_rest(&mut self.buffer, &|| true)?
+            self.chunks(&path, FileKind::LocalDefinitions)?.walk_rest(&mut self.buffer, &|| true)?
         };
         if framing.records > 0 {
             self.translation = None;
@@ -105,7 +128,7 @@ impl<'a> LocationReader<'a> {
         if self.archive.anchor.in_sion_containers {
             return Ok(by_library(Framing::unchecked()));
         }
-        let mut chunks = self.archive.chunks(&self.archive.paths.events(location), FileKind::Events)?;
+        let mut chunks = self.chunks(&self.archive.paths.events(location), FileKind::Events)?;
         if !keep_going() {
             return Ok(by_library(Framing::default()));
         }

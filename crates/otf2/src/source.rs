@@ -128,7 +128,7 @@ impl EventSource for ArchiveEvents<'_> {
         }
         let mut files = BTreeMap::new();
         for (part, ids) in ids {
-            files.insert(part, LocationReader::open(&self.parts[part].archive, ids)?);
+            files.insert(part, LocationReader::open(&self.parts[part].archive, &ids)?);
         }
         Ok(BatchReader { events: self, files })
     }

@@ -113,21 +113,37 @@ fn is_recorded_in(anchor: &Path, path: &Path) -> bool {
     is_anchor(path) || (crate::has_extension(path, &["json", "gz", "sqlite"]) && path.parent().is_some_and(is_anchor))
 }
 
+/// A path that is no part of a recording.
+pub struct Destination<'a>(&'a Path);
+
+impl<'a> Destination<'a> {
+    /// For something made from the archive at `anchor`. It may have to list all of that archive's files.
+    pub fn checked(anchor: &Path, path: &'a Path) -> Result<Self, SaveError> {
+        let places = [path.into(), behind_links(path).unwrap_or_else(|_| path.into())];
+        let others = places.iter().flat_map(|place| ArchivePaths::around(place));
+        let mut archives = std::iter::once(ArchivePaths { anchor: anchor.into() }).chain(others);
+        if let Some(archive) = archives.find(|archive| places.iter().any(|place| archive.owns(place))) {
+            return Err(SaveError::InArchive { path: path.into(), anchor: archive.anchor });
+        }
+        if places.iter().any(|place| is_recorded_in(anchor, place)) {
+            return Err(SaveError::InArchive { path: path.into(), anchor: anchor.into() });
+        }
+        Ok(Destination(path))
+    }
+
+    /// Like [`replace`].
+    pub fn save(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), SaveError> {
+        let Destination(path) = self;
+        match replace(path, write) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(SaveError::Unwritable { path: path.into(), error })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 /// Like [`replace`], for something made from the archive at `anchor`.
 pub fn save(anchor: &Path, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), SaveError> {
-    let places = [path.into(), behind_links(path).unwrap_or_else(|_| path.into())];
-    let others = places.iter().flat_map(|place| ArchivePaths::around(place));
-    let mut archives = std::iter::once(ArchivePaths { anchor: anchor.into() }).chain(others);
-    if let Some(archive) = archives.find(|archive| places.iter().any(|place| archive.owns(place))) {
-        return Err(SaveError::InArchive { path: path.into(), anchor: archive.anchor });
-    }
-    if places.iter().any(|place| is_recorded_in(anchor, place)) {
-        return Err(SaveError::InArchive { path: path.into(), anchor: anchor.into() });
-    }
-    match replace(path, write) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(SaveError::Unwritable { path: path.into(), error })
-        }
-        _ => Ok(()),
-    }
+    Destination::checked(anchor, path)?.save(write)
 }

@@ -70,7 +70,7 @@ impl Written {
 
     fn transcript(&self, location: u64, way: Way, last_wanted: Option<usize>) -> Transcript {
         let with_decoder = way != Way::Library;
-        let mut reader = LocationReader::open(&self.archive, [location]).unwrap();
+        let mut reader = LocationReader::open(&self.archive, &[location]).unwrap();
         reader.apply_local_definitions(location).unwrap();
         if !with_decoder {
             reader.do_without_decoder();

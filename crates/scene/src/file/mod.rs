@@ -11,7 +11,7 @@ use std::path::Path;
 use model::Asker;
 
 use crate::page::Page;
-use crate::shapes::Size;
+use crate::shapes::{Scene, Size};
 use crate::timeline::Medium;
 pub use error::{PictureError, UnknownFormat};
 
@@ -34,17 +34,27 @@ impl PictureFormat {
 
     /// `size` is in points, and a PNG has `scale` pixels for each.
     pub fn encode(self, page: &Page, asker: &Asker, size: Size, scale: f32) -> Result<Vec<u8>, PictureError> {
+        self.encode_scene(&self.scene(page, asker, size, scale)?, size, scale)
+    }
+
+    /// The first half of [`Self::encode`], which keeps all cores busy.
+    pub fn scene(self, page: &Page, asker: &Asker, size: Size, scale: f32) -> Result<Scene, PictureError> {
         /// Edges in a figure are exact to a third of a point, unless that takes more pixels than these on a side.
         const MOST_PIXELS: f32 = 6000.0;
-        let figure = || {
-            let scale = (MOST_PIXELS / size.width.max(size.height)).clamp(1.0, 3.0).floor();
-            Ok::<_, PictureError>(svg::document(&page.scene(asker, size, scale, Medium::Vector)?, size)?)
-        };
+        let of_figure = (MOST_PIXELS / size.width.max(size.height)).clamp(1.0, 3.0).floor();
+        Ok(match self {
+            Self::Png => page.scene(asker, size, scale, Medium::File),
+            Self::Svg | Self::Pdf => page.scene(asker, size, of_figure, Medium::Vector),
+        }?)
+    }
+
+    /// The second half, which takes one core.
+    pub fn encode_scene(self, scene: &Scene, size: Size, scale: f32) -> Result<Vec<u8>, PictureError> {
         match self {
-            Self::Svg => Ok(figure()?.into_bytes()),
-            Self::Pdf => pdf::encode(&figure()?),
+            Self::Svg => Ok(svg::document(scene, size)?.into_bytes()),
+            Self::Pdf => pdf::encode(&svg::document(scene, size)?),
             Self::Png => {
-                let pixels = raster::rasterised(&page.scene(asker, size, scale, Medium::File)?, size, scale)?;
+                let pixels = raster::rasterised(scene, size, scale)?;
                 Ok(png::encode(pixels.data(), pixels.width(), pixels.height())?)
             }
         }
