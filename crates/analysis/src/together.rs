@@ -169,8 +169,9 @@ impl Analysis {
         let processes = &trace.processes.raw[job.share().start as usize..job.share().end as usize];
         let mut among = basis.detector().among_processes(Some(job));
         let mut delivered = deliver(trace, &mut among, job);
-        let among = gather_in_rounds(among, job)?;
         let mut detected = Detected::new(basis.detector(), processes, |lane| mem::take(&mut delivered[lane]), spill)?;
+        // Not earlier, when the leader still holds what was delivered.
+        let among = gather_in_rounds(among, job)?;
         let in_step = mem::take(&mut detected.in_step);
         let share = Share { trace, job, in_step, spill };
         let Some(of_ranks) = job.gather(detected)? else {
