@@ -148,14 +148,13 @@ impl<'a> Crew<'a> {
         })
     }
 
-    /// The leader's last call.
+    /// The leader's last call. After it, no other rank opens the job's file, which can then be renamed.
     pub fn dismiss(self) -> io::Result<()> {
-        match (self.failure.into_inner(), self.job) {
-            (Some(failure), _) => Err(failure),
-            // SAFETY: it has no columns.
-            (None, Some(job)) => unsafe { job.lend(&Errand::Dismissal) },
-            (None, None) => Ok(()),
+        if self.failure.get().is_none() {
+            // It notes its own failure.
+            _ = self.share(Errand::Dismissal, || Ok(()));
         }
+        self.failure.into_inner().map_or(Ok(()), Err)
     }
 
     /// All that another rank does.
@@ -175,7 +174,7 @@ impl<'a> Crew<'a> {
                     job.gather(costs.excesses(trace, analysis, &lanes, &paths, cancel)?)?;
                 }
                 Errand::Replay { savings, pieces } => _ = job.gather(self.play(&savings, &pieces)?)?,
-                Errand::Dismissal => return Ok(()),
+                Errand::Dismissal => return job.gather(()).map(drop),
             }
         }
     }
