@@ -14,7 +14,7 @@ pub(crate) enum IndexError {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(
-        "The index cannot be written to {folder}: {cause}.\nAn index takes about 16 bytes for each event. Make room, \
+        "The index cannot be written to {folder}: {cause}.\nAn index takes about 12 bytes for each event. Make room, \
          or name another place with `tracelane index --folder`."
     )]
     NotWritten { folder: PathBuf, cause: io::Error },

@@ -52,7 +52,7 @@ impl Alternatives {
 }
 
 fn offer_index(ui: &mut egui::Ui) -> Option<Access> {
-    let hint = "It goes in your cache folder, and takes about 16 bytes for each event";
+    let hint = "It goes in your cache folder, and takes about 12 bytes for each event";
     let button = ui.button("Build an index").on_hover_text(hint);
     ui.weak("It then opens at once, and need not fit in memory.");
     button.clicked().then_some(Access::BuildIndex)
