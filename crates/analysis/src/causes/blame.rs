@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use store::Trace;
 
+use super::amounts::Cost;
 use super::comparison::Comparison;
-use super::costs::{Cost, Costs, LaneDelays};
+use super::costs::{Costs, LaneDelays};
 use super::pooling::{Charged, pooled};
 use crate::analysis::Analysis;
 use crate::delays::Delay;

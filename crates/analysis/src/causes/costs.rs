@@ -1,6 +1,6 @@
 //! Passes the cost of waiting to the delays, and up their chains.
 
-use std::ops::{AddAssign, Mul, Range};
+use std::ops::Range;
 
 use model::{Cancel, Cancelled, IndexVec, LaneId, MapItems, WaitRef};
 use rayon::prelude::*;
@@ -8,51 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use store::{prefetch_at, prefetch_behind};
 
+use super::amounts::{Cost, Weighed};
 use crate::analysis::Analysis;
 use crate::delays::{Delay, NONE, PeriodOrder, Synchronisations};
 use crate::waits::Wait;
-
-/// Ticks of waiting.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Cost {
-    /// Of those that wait for the lane itself.
-    pub direct: f64,
-    /// Of those further down the chains.
-    pub indirect: f64,
-    /// Of both, as the caller weighs them.
-    pub weighted: f64,
-}
-
-impl Cost {
-    pub fn total(self) -> f64 {
-        self.direct + self.indirect
-    }
-}
-
-impl AddAssign for Cost {
-    #[inline]
-    fn add_assign(&mut self, more: Cost) {
-        self.direct += more.direct;
-        self.indirect += more.indirect;
-        self.weighted += more.weighted;
-    }
-}
-
-impl Mul<f64> for Cost {
-    type Output = Cost;
-
-    #[inline]
-    fn mul(self, factor: f64) -> Cost {
-        Cost { direct: self.direct * factor, indirect: self.indirect * factor, weighted: self.weighted * factor }
-    }
-}
-
-/// What a wait counts as.
-#[derive(Clone, Copy, Default)]
-pub struct Weighed {
-    pub ticks: f64,
-    pub weighted: f64,
-}
 
 /// The part of a wait that its lane could have avoided by receiving in another order.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 
 use model::{IndexVec, LaneId, MapItems};
 
-use super::costs::{Cost, CostTally};
+use super::amounts::Cost;
+use super::costs::CostTally;
 use crate::delays::Delay;
 
 /// A delay that is to be compared.
